@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The one interface between the runtime and a device.  cuda/ implements it over the CUDA Driver
+// API and cpu/ over libgccjit; pools, queues, caches and plans stand above it and serve both.
+// Any thread may call any function, and each failure is a DriverError.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace gangway::runtime {
+
+using DeviceAddress = std::uint64_t;
+
+class DriverError : public std::runtime_error {
+ public:
+  enum class Cause {
+    out_of_memory,
+    bad_access,      // a kernel used an illegal or misaligned address
+    stack_overflow,  // a kernel ran out of stack
+    trap,            // a kernel ran `trap`
+    too_old,         // the driver or the device cannot run our PTX
+    other,
+  };
+
+  // `message` names the call that failed.
+  DriverError(Cause cause, const std::string& message) : runtime_error(message), cause_(cause) {}
+  [[nodiscard]] Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
+};
+
+struct DeviceProperties {
+  std::string name;
+  std::string vendor;
+  std::string driver;
+  // Two devices with equal keys can load each other's compiled code.
+  std::string code_key;
+  std::size_t memory = 0;
+  unsigned multiprocessors = 0;
+  unsigned compute_capability = 0;  // 90 for sm_90
+};
+
+struct Geometry {
+  std::array<unsigned, 3> grid{1, 1, 1};
+  std::array<unsigned, 3> block{1, 1, 1};
+  unsigned dynamic_shared_bytes = 0;
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  [[nodiscard]] virtual unsigned registers() const = 0;
+  // How many blocks of this many threads the whole device runs at one time.
+  [[nodiscard]] virtual unsigned resident_blocks(unsigned threads) const = 0;
+};
+
+class Module {
+ public:
+  virtual ~Module() = default;
+  // The kernel lives as long as its module.
+  virtual Kernel& kernel(const std::string& name) = 0;
+  // The address of a .global or .const variable, for copies.
+  virtual DeviceAddress variable(const std::string& name) = 0;
+};
+
+class Event {
+ public:
+  virtual ~Event() = default;
+  virtual void synchronize() = 0;
+  // Both events were created as timed, and have completed.
+  virtual double milliseconds_since(Event& start) = 0;
+};
+
+// Work runs in order, after the call that queued it returns.  A copy reads and writes pinned host
+// memory in stream order; other host memory has been read or written when the call returns.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  // `parameters` is the kernel's parameter space: each parameter at its natural alignment.
+  virtual void launch(Kernel& kernel, const Geometry& geometry,
+                      std::span<const std::byte> parameters) = 0;
+  virtual void copy_to_device(DeviceAddress to, const void* from, std::size_t bytes) = 0;
+  virtual void copy_to_host(void* to, DeviceAddress from, std::size_t bytes) = 0;
+  virtual void copy_on_device(DeviceAddress to, DeviceAddress from, std::size_t bytes) = 0;
+  virtual void clear(DeviceAddress to, std::size_t bytes) = 0;
+  // `function` runs on another thread and must not call the driver.
+  virtual void call(std::function<void()> function) = 0;
+  virtual void record(Event& event) = 0;
+  virtual void wait(Event& event) = 0;
+  // These two report a fault of earlier work.
+  virtual bool idle() = 0;
+  virtual void synchronize() = 0;
+  // The CUstream, or null on a device that has none.
+  virtual void* native_handle() = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual std::size_t free_memory() = 0;
+  // Aligned to 256 bytes.
+  virtual DeviceAddress allocate(std::size_t bytes) = 0;
+  virtual void release(DeviceAddress address) = 0;
+  // Host memory that kernels can also reach, at the same address.
+  virtual void* allocate_pinned(std::size_t bytes) = 0;
+  virtual void release_pinned(void* address) = 0;
+  // Makes sure that each thread has this much stack.
+  virtual void reserve_stack(std::size_t bytes) = 0;
+
+  // PTX to machine code, which may be stored and loaded by another process.
+  virtual std::string compile(std::string_view ptx) = 0;
+  virtual std::unique_ptr<Module> load(std::string_view code) = 0;
+
+  virtual std::unique_ptr<Stream> create_stream() = 0;
+  virtual std::unique_ptr<Event> create_event(bool timed) = 0;
+};
+
+class Driver {
+ public:
+  virtual ~Driver() = default;
+  // Neither of these two creates a context.
+  virtual unsigned device_count() = 0;
+  virtual DeviceProperties properties(unsigned ordinal) = 0;
+  virtual std::unique_ptr<Device> open(unsigned ordinal) = 0;
+};
+
+// Null where there is no NVIDIA driver or no GPU; an error where one is there but unusable.
+std::unique_ptr<Driver> open_cuda_driver();
+std::unique_ptr<Driver> open_cpu_driver(unsigned device_count);
+
+}  // namespace gangway::runtime

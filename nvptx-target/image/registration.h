@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// What a program's constructor gives to GOMP_offload_register_ver, and libgomp to our plugin.
+#pragma once
+
+#include <cstdint>
+
+namespace gangway::image {
+
+// The device half of libgomp's version word.  Stock GCC's nvptx images, which reach the same
+// plugin, use small numbers.
+inline constexpr unsigned device_version = 0x4701;
+
+struct Registration {
+  const char* image;
+  std::uint64_t image_bytes;
+  // For each function and each variable of the host table, in its order, the index in the image.
+  const std::uint32_t* regions;
+  std::uint64_t region_count;
+  const std::uint32_t* variables;
+  std::uint64_t variable_count;
+};
+
+}  // namespace gangway::image

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The compiler from linked IR to an image.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "nvptx-target/image/image.h"
+#include "nvptx-target/ir/ir.h"
+
+namespace gangway {
+
+struct Options {
+  std::string libdevice;           // the path of libdevice.ptx
+  std::set<std::string> dumps;     // stages to print on standard error: pass names, ir, ptx...
+  std::set<std::string> disabled;  // optional passes to leave out
+  bool remarks = false;            // -fopt-info-omp
+};
+
+struct CompiledProgram {
+  image::Image image;
+  // The host_key of each of the image's regions and variables.
+  std::vector<std::string> region_keys;
+  std::vector<std::string> variable_keys;
+};
+
+// Links the objects, and what they need of the device library, then compiles every region.
+// Raises CompileError or InternalError.
+CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir::Module> library,
+                                const Options& options);
+
+}  // namespace gangway
