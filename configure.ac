@@ -5,6 +5,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_ARG_VAR([WERROR], [-Werror, to stop at a warning])
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
