@@ -1,0 +1,5 @@
+noinst_LIBRARIES += nvptx-target/image/libgangway-image.a
+nvptx_target_image_libgangway_image_a_SOURCES = \
+  nvptx-target/image/image.cc \
+  nvptx-target/image/image.h \
+  nvptx-target/image/registration.h
