@@ -8,6 +8,7 @@ supportdir = $(prefix)/lib/gangway
 
 bin_PROGRAMS =
 noinst_LIBRARIES =
+noinst_PROGRAMS =
 support_PROGRAMS =
 support_DATA =
 check_PROGRAMS =
