@@ -105,7 +105,8 @@ struct LoopAttributes {
   // What the directive names; none leaves the choice to us.  In OpenMP `distribute` is gang, `for`
   // is worker and `simd` is vector.
   Levels levels = 0;
-  // gang(static:N) or dist_schedule(static, N); -1 is one block for each gang, and 0 leaves it free.
+  // gang(static:N) or dist_schedule(static, N); -1 is one block for each gang, and 0 leaves it
+  // free.
   std::int64_t gang_chunk = 0;
   // A size for each dimension, outermost first, 0 for `*`; empty without a tile clause.
   std::vector<std::int64_t> tile;
