@@ -7,8 +7,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -17,6 +17,20 @@
 namespace gangway::runtime {
 
 using DeviceAddress = std::uint64_t;
+
+struct Extent {
+  DeviceAddress address = 0;
+  std::size_t bytes = 0;
+
+  [[nodiscard]] DeviceAddress end() const { return address + bytes; }
+  [[nodiscard]] bool contains(DeviceAddress other) const { return other - address < bytes; }
+  [[nodiscard]] bool contains(const Extent& other) const {
+    return contains(other.address) && other.bytes <= end() - other.address;
+  }
+  [[nodiscard]] bool overlaps(const Extent& other) const {
+    return address < other.end() && other.address < end();
+  }
+};
 
 class DriverError : public std::runtime_error {
  public:
@@ -74,6 +88,7 @@ class Module {
 class Event {
  public:
   virtual ~Event() = default;
+  virtual bool done() = 0;
   virtual void synchronize() = 0;
   // Both events were created as timed, and have completed.
   virtual double milliseconds_since(Event& start) = 0;
@@ -91,8 +106,7 @@ class Stream {
   virtual void copy_to_host(void* to, DeviceAddress from, std::size_t bytes) = 0;
   virtual void copy_on_device(DeviceAddress to, DeviceAddress from, std::size_t bytes) = 0;
   virtual void clear(DeviceAddress to, std::size_t bytes) = 0;
-  // `function` runs on another thread and must not call the driver.
-  virtual void call(std::function<void()> function) = 0;
+  // An event may be recorded again; a wait is for its latest record at the time of the call.
   virtual void record(Event& event) = 0;
   virtual void wait(Event& event) = 0;
   // These two report a fault of earlier work.
@@ -100,6 +114,22 @@ class Stream {
   virtual void synchronize() = 0;
   // The CUstream, or null on a device that has none.
   virtual void* native_handle() = 0;
+};
+
+// How a device lives beside CUDA code in the same program.
+class Interop {
+ public:
+  virtual ~Interop() = default;
+  // Makes the device's context the calling thread's current one.
+  virtual void activate() = 0;
+  virtual void* native_device() = 0;
+  virtual void* native_context() = 0;
+  // A view of the program's own stream, which the program still owns.
+  virtual std::unique_ptr<Stream> adopt_stream(void* handle) = 0;
+  // Whether anyone has pinned this host memory.
+  virtual bool is_pinned(const void* address) = 0;
+  // The allocation that holds `address`, whoever made it.
+  virtual std::optional<Extent> allocation_at(DeviceAddress address) = 0;
 };
 
 class Device {
@@ -121,6 +151,9 @@ class Device {
 
   virtual std::unique_ptr<Stream> create_stream() = 0;
   virtual std::unique_ptr<Event> create_event(bool timed) = 0;
+
+  // Null for a device that CUDA cannot see.
+  virtual Interop* interop() { return nullptr; }
 };
 
 class Driver {
