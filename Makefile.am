@@ -4,6 +4,8 @@
 AM_CPPFLAGS = -I$(top_srcdir)
 AM_CXXFLAGS = -std=c++20 -fPIC -Wall -Wextra $(WERROR)
 
+ARFLAGS = cr
+
 supportdir = $(prefix)/lib/gangway
 
 bin_PROGRAMS =
@@ -19,8 +21,8 @@ EXTRA_DIST = COPYING.RUNTIME
 include nvptx-target/local.mk
 include nvptx-target/image/local.mk
 include nvptx-target/driver/local.mk
-include nvptx-target/device-lib/local.mk
 include gcc-plugin/local.mk
+include nvptx-target/device-lib/local.mk
 include libgomp-plugin/local.mk
 include libgomp-plugin/cpu/local.mk
 include testsuite/local.mk

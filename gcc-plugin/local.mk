@@ -13,6 +13,8 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/gcc.h \
   gcc-plugin/markers.cc \
   gcc-plugin/markers.h \
+  gcc-plugin/object-sections.cc \
+  gcc-plugin/object-sections.h \
   gcc-plugin/plugin.cc
 
 gcc_plugin_gangway_so_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(GCC_PLUGIN_INCLUDE)

@@ -1,0 +1,26 @@
+# What device code calls.  Gangway compiles these C and C++ sources itself, and mkoffload links
+# their IR by need.  Definitions stand under `#pragma omp declare target`.
+
+device_lib_sources =
+device_lib_headers =
+
+EXTRA_DIST += $(device_lib_sources) $(device_lib_headers)
+
+device_lib_units = $(device_lib_sources:=.ir)
+device_lib_flags = $(AM_CPPFLAGS) -O2 -fopenmp -fno-builtin -fno-exceptions -U_FORTIFY_SOURCE \
+  -fno-stack-protector -ffile-prefix-map=$(top_srcdir)/= -Wall -Wextra $(WERROR)
+device_lib_needs = $(device_lib_headers) $(wrappers) lib/gangway/options.specs $(gccplugin_DATA)
+compile_device_unit = $(device_lib_flags) -c $< -o $@.o && \
+  $(OBJCOPY) --dump-section .gangway.ir=$@ $@.o && rm $@.o
+
+%.c.ir: %.c $(device_lib_needs)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && bin/gangway-gcc $(compile_device_unit)
+
+%.cc.ir: %.cc $(device_lib_needs)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && bin/gangway-g++ -std=c++20 -fno-rtti $(compile_device_unit)
+
+support_DATA += lib/gangway/device-lib.ir
+lib/gangway/device-lib.ir: $(device_lib_units) $(srcdir)/nvptx-target/device-lib/local.mk
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat /dev/null $(device_lib_units) >$@
+
+CLEANFILES += $(device_lib_units) lib/gangway/device-lib.ir

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/object-sections.h"
+
+#include "nvptx-target/driver/object-format.h"
+
+// clang-format off
+#include "omp-offload.h"
+#include "opts.h"
+#include "output.h"
+#include "toplev.h"
+// clang-format on
+
+namespace gangway::plugin {
+namespace {
+
+std::string symbol_name(tree decl) {
+  return targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)));
+}
+
+bool calls_device_api() {
+  cgraph_node* node = nullptr;
+  FOR_EACH_FUNCTION(node) {
+    if (node->definition || !TREE_PUBLIC(node->decl)) continue;
+    const std::string name = symbol_name(node->decl);
+    for (const char* prefix : {"acc_", "GOACC_", "GOMP_target", "omp_target_"}) {
+      if (name.starts_with(prefix)) return true;
+    }
+    if (name.starts_with("omp_") && name.find("device") != std::string::npos) return true;
+  }
+  return false;
+}
+
+// Differs between any two units of a program, and is the same each time that one is compiled.
+std::string unit_name(const std::string& ir_text) {
+  std::string identity = ir_text + lbasename(main_input_filename);
+  symtab_node* node = nullptr;
+  FOR_EACH_DEFINED_SYMBOL(node) {
+    if (TREE_PUBLIC(node->decl)) identity += symbol_name(node->decl);
+  }
+  return std::to_string(driver::stable_hash(identity));
+}
+
+// In the form of COLLECT_GCC_OPTIONS.  GCC passes on those of -foffload-options to mkoffload.
+std::string options_for_mkoffload() {
+  std::string options = "'-foffload-abi=lp64'";
+  for (const cl_decoded_option& option :
+       std::span(save_decoded_options, save_decoded_options_count)) {
+    if (option.opt_index != OPT_foffload_options_) continue;
+    options += " '-foffload-options=";
+    for (const char c : std::string_view(option.arg)) {
+      options += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+    }
+    options += '\'';
+  }
+  return options;
+}
+
+// Goes straight to the assembly, so that it is in the object under -flto too.
+void write_excluded_section(const char* name, const std::string& text) {
+  section* const previous = in_section;
+  switch_to_section(get_section(name, SECTION_DEBUG | SECTION_EXCLUDE, nullptr));
+  assemble_string(text.c_str(), static_cast<int>(text.size() + 1));
+  switch_to_section(previous != nullptr ? previous : text_section);
+}
+
+void require_registration() {
+  fputs(
+      "\t.pushsection .gangway.guard,\"aR\"\n"
+      "\t.hidden " GANGWAY_LINK_GUARD
+      "\n"
+      "\t.reloc ., BFD_RELOC_NONE, " GANGWAY_LINK_GUARD
+      "\n"
+      "\t.byte 0\n"
+      "\t.popsection\n",
+      asm_out_file);
+}
+
+std::uintptr_t size_word(tree decl) {
+  if (!VAR_P(decl)) return 0;
+  const bool link = lookup_attribute("omp declare target link", DECL_ATTRIBUTES(decl)) != nullptr;
+  return tree_to_uhwi(DECL_SIZE_UNIT(decl)) | (link ? driver::link_bit : 0);
+}
+
+// An array of driver::HostTableEntry.  It is a variable, and not assembly, because link-time
+// optimisation renames and moves what it points to.
+void define_host_table(const std::string& unit, const std::vector<HostEntry>& entries) {
+  vec<constructor_elt, va_gc>* words = nullptr;
+  const auto append = [&](tree word) { CONSTRUCTOR_APPEND_ELT(words, NULL_TREE, word); };
+  for (const auto& [decl, key] : entries) {
+    append(build_int_cstu(ptr_type_node, driver::stable_hash(driver::qualified_key(unit, key))));
+    TREE_ADDRESSABLE(decl) = 1;
+    append(build_fold_addr_expr_with_type(decl, ptr_type_node));
+    append(build_int_cstu(ptr_type_node, size_word(decl)));
+  }
+  tree type = build_array_type_nelts(ptr_type_node, words->length());
+  tree table = build_decl(UNKNOWN_LOCATION, VAR_DECL, get_identifier(".gangway_host_table"), type);
+  TREE_STATIC(table) = DECL_ARTIFICIAL(table) = DECL_IGNORED_P(table) = DECL_PRESERVE_P(table) = 1;
+  DECL_ATTRIBUTES(table) = tree_cons(get_identifier("retain"), NULL_TREE, NULL_TREE);
+  // More alignment would leave gaps between the tables of two objects.
+  DECL_USER_ALIGN(table) = 1;
+  SET_DECL_ALIGN(table, TYPE_ALIGN(ptr_type_node));
+  DECL_INITIAL(table) = build_constructor(type, words);
+  TREE_STATIC(DECL_INITIAL(table)) = 1;
+  set_decl_section_name(table, GANGWAY_HOST_TABLE_SECTION);
+  varpool_node::finalize_decl(table);
+  if (varpool_node* node = varpool_node::get(table); !node->analyzed) node->analyze();
+}
+
+}  // namespace
+
+std::string host_key(tree decl) {
+  return std::string(TREE_PUBLIC(decl) ? "" : driver::local_key_prefix) + symbol_name(decl);
+}
+
+// GCC raises these two flags whenever it meets offloaded code, and has no plugin event between the
+// last time that it may do so and their use.  These hooks are called at just those points.
+void suppress_gcc_offloading() {
+  static const auto finalize_early_debug = lang_hooks.finalize_early_debug;
+  lang_hooks.finalize_early_debug = [] {
+    flag_generate_offload = 0;
+    finalize_early_debug();
+  };
+  static const auto lto_start = targetm.asm_out.lto_start;
+  targetm.asm_out.lto_start = [] {
+    g->have_offload = false;
+    lto_start();
+  };
+}
+
+void write_object_sections(const std::string& ir_text, const std::vector<HostEntry>& functions,
+                           const std::vector<HostEntry>& variables) {
+  vec_safe_truncate(offload_funcs, 0);
+  vec_safe_truncate(offload_vars, 0);
+  std::vector<HostEntry> entries = functions;
+  entries.insert(entries.end(), variables.begin(), variables.end());
+  if (entries.empty() && !g->have_offload && !calls_device_api()) return;
+
+  const std::string unit = unit_name(ir_text);
+  write_excluded_section(driver::ir_section, unit + "\n" + ir_text);
+  write_excluded_section(driver::options_section, options_for_mkoffload());
+  if (!entries.empty()) define_host_table(unit, entries);
+  if (!functions.empty()) require_registration();
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// GCC runs mkoffload during a link.  It compiles the IR of the link's objects to an image, and
+// writes an object that registers the image with libgomp.
+
+#include <algorithm>
+#include <filesystem>
+#include <iostream>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+
+#include "nvptx-target/driver/elf-file.h"
+#include "nvptx-target/driver/files.h"
+#include "nvptx-target/driver/invocation.h"
+#include "nvptx-target/driver/object-format.h"
+#include "nvptx-target/ir/diagnostic.h"
+#include "nvptx-target/ir/text.h"
+#include "nvptx-target/pipeline.h"
+
+namespace gangway::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+// lib/gangway, wherever the tree is now.
+fs::path support_file(const char* name) {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path().parent_path() / name;
+}
+
+bool has_section_with_prefix(const Sections& sections, const std::string& prefix) {
+  const auto found = sections.lower_bound(prefix);
+  return found != sections.end() && found->first.starts_with(prefix);
+}
+
+class UnitReader {
+ public:
+  // The linker can name one object twice, so a unit that has been read is passed over.
+  void read(const std::string& records, const std::string& origin) {
+    std::istringstream in(records);
+    for (std::string unit, text; std::getline(in, unit) && std::getline(in, text, '\0');) {
+      if (!units_.insert(unit).second) continue;
+      ir::Module& module = modules_.emplace_back(ir::parse(text, origin));
+      for (auto& [name, function] : module.functions) {
+        function->host_key = qualified_key(unit, function->host_key);
+      }
+      for (auto& [name, global] : module.globals) {
+        global.host_key = qualified_key(unit, global.host_key);
+      }
+    }
+  }
+
+  std::vector<ir::Module> modules() && { return std::move(modules_); }
+
+ private:
+  std::set<std::string> units_;
+  std::vector<ir::Module> modules_;
+};
+
+std::vector<ir::Module> read_objects(const std::vector<std::string>& objects) {
+  UnitReader reader;
+  for (const std::string& object : objects) {
+    Sections sections = read_excluded_sections(object);
+    if (has_section_with_prefix(sections, ".gnu.offload_lto_.decls")) {
+      throw std::runtime_error(object +
+                               " was compiled for stock GCC's offloading; recompile it with "
+                               "gangway-gcc, gangway-g++ or gangway-gfortran");
+    }
+    reader.read(sections[ir_section], object);
+  }
+  return std::move(reader).modules();
+}
+
+std::vector<ir::Module> read_device_library() {
+  const fs::path path = support_file("device-lib.ir");
+  UnitReader reader;
+  reader.read(read_file(path), path);
+  return std::move(reader).modules();
+}
+
+std::set<std::string> keys_of_constants(const std::vector<ir::Module>& modules) {
+  std::set<std::string> keys;
+  for (const ir::Module& module : modules) {
+    for (const auto& [name, global] : module.globals) {
+      if (global.read_only) keys.insert(global.host_key);
+    }
+  }
+  return keys;
+}
+
+template <typename T>
+std::string bytes_of(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+std::string make_payload(const CompiledProgram& program, const std::set<std::string>& constants) {
+  using Kind = ImageSymbol::Kind;
+  std::vector<ImageSymbol> symbols;
+  for (std::uint32_t i = 0; const std::string& key : program.region_keys) {
+    symbols.push_back({stable_hash(key), i++, Kind::region});
+  }
+  for (std::uint32_t i = 0; const std::string& key : program.variable_keys) {
+    const Kind kind = constants.contains(key) ? Kind::constant : Kind::variable;
+    symbols.push_back({stable_hash(key), i++, kind});
+  }
+  std::ranges::sort(symbols, {}, &ImageSymbol::key);
+
+  const std::string table = bytes_of<ImageSymbol>(symbols);
+  const std::string image = image::encode(program.image);
+  const Payload header{.symbol_count = symbols.size(),
+                       .runtime_path_offset = sizeof header + table.size() + image.size(),
+                       .image_offset = sizeof header + table.size(),
+                       .image_bytes = image.size()};
+  return bytes_of<Payload>({&header, 1}) + table + image +
+         support_file("libgomp-plugin-nvptx.so.1").string() + '\0';
+}
+
+// A file for each region, since each is a PTX module of its own.
+void save_ptx(const image::Image& image, const std::string& dump_base) {
+  for (std::size_t i = 0; i < image.regions.size(); ++i) {
+    write_file(dump_base + "." + std::to_string(i) + ".ptx", image.regions[i].ptx);
+  }
+}
+
+// `gcc -r` leaves the compiling to the final link.  The linker carries the IR of ordinary objects
+// into its output, but discards those that link-time optimisation replaces.
+void carry_ir_over(const Invocation& invocation) {
+  Sections carried;
+  for (const std::string& object : invocation.objects) {
+    Sections sections = read_excluded_sections(object);
+    if (!has_section_with_prefix(sections, ".gnu.lto_")) continue;
+    for (const char* name : {ir_section, options_section}) carried[name] += sections[name];
+  }
+  write_object(support_file("gangway.specs.d/crtoffloadtable.o"), carried, invocation.output);
+}
+
+void compile_and_register(Invocation invocation) {
+  std::vector<ir::Module> objects = read_objects(invocation.objects);
+  const std::set<std::string> constants = keys_of_constants(objects);
+  invocation.options.libdevice = support_file("libdevice.ptx");
+  const CompiledProgram program =
+      compile_program(std::move(objects), read_device_library(), invocation.options);
+  if (invocation.save_temps) save_ptx(program.image, invocation.dump_base);
+  write_object(support_file("registration.o"),
+               {{GANGWAY_PAYLOAD_SECTION, make_payload(program, constants)}}, invocation.output);
+}
+
+}  // namespace
+}  // namespace gangway::driver
+
+int main(int argc, char** argv) try {
+  using namespace gangway::driver;
+  const Invocation invocation = read_invocation({argv + 1, argv + argc});
+  if (invocation.relocatable) {
+    carry_ir_over(invocation);
+  } else {
+    compile_and_register(invocation);
+  }
+  return 0;
+} catch (const gangway::CompileError& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+} catch (const std::logic_error& error) {
+  std::cerr << "gangway: internal compiler error: " << error.what() << '\n';
+  return 1;
+} catch (const std::exception& error) {
+  std::cerr << "gangway: error: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The code of the object that mkoffload adds to a program or shared library: it loads Gangway's
+// runtime and registers the image with libgomp.  C programs link it, so it can use nothing that
+// needs libstdc++.
+
+#include "nvptx-target/image/registration.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <span>
+
+#include "nvptx-target/driver/object-format.h"
+
+// An empty table, for a link with no other, and the empty section that mkoffload fills.
+asm(".pushsection " GANGWAY_HOST_TABLE_SECTION
+    ",\"awR\"\n"
+    ".balign 8\n"
+    ".popsection\n"
+    ".pushsection " GANGWAY_PAYLOAD_SECTION
+    ",\"a\"\n"
+    ".balign 8\n"
+    ".globl " GANGWAY_LINK_GUARD
+    "\n"
+    ".hidden " GANGWAY_LINK_GUARD "\n" GANGWAY_LINK_GUARD
+    ":\n"
+    "gangway_payload:\n"
+    ".popsection");
+
+extern "C" {
+using gangway::driver::HostTableEntry;
+[[gnu::visibility("hidden")]] extern const HostTableEntry __start_gangway_host_table[];
+[[gnu::visibility("hidden")]] extern const HostTableEntry __stop_gangway_host_table[];
+[[gnu::visibility("hidden")]] extern const char gangway_payload[];
+
+// Weak, for a library that holds only routines and variables and so needs no libgomp of its own.
+[[gnu::weak]] void GOMP_offload_register_ver(unsigned version, const void* host_table,
+                                             int device_type, const void* image);
+[[gnu::weak]] void GOMP_offload_unregister_ver(unsigned version, const void* host_table,
+                                               int device_type, const void* image);
+}
+
+namespace gangway::driver {
+namespace {
+
+// Every libgomp since GCC 6 accepts host tables of version 1.
+constexpr unsigned version = 1U << 16 | image::device_version;
+constexpr int nvidia_ptx_device = 5;
+
+// As libgomp reads it.  A variable is two words, its address and its size.
+struct HostTable {
+  std::uintptr_t* functions;
+  std::uintptr_t* functions_end;
+  std::uintptr_t* variables;
+  std::uintptr_t* variables_end;
+};
+
+HostTable host_table;
+image::Registration registration;
+void* storage;  // of the arrays of both
+bool registered;
+
+const Payload& payload() { return *reinterpret_cast<const Payload*>(gangway_payload); }
+
+// libgomp looks its plugins up by name, and so finds the one that is already loaded.
+void* load_runtime() {
+  const char* const linked_path = gangway_payload + payload().runtime_path_offset;
+  const char* const name = "libgomp-plugin-nvptx.so.1";
+  if (void* loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) return loaded;
+  if (access(linked_path, F_OK) == 0) return dlopen(linked_path, RTLD_LAZY);
+  for (const char* near :
+       {"$ORIGIN/libgomp-plugin-nvptx.so.1", "$ORIGIN/lib/gangway/libgomp-plugin-nvptx.so.1",
+        "$ORIGIN/../lib/gangway/libgomp-plugin-nvptx.so.1"}) {
+    if (void* loaded = dlopen(near, RTLD_LAZY)) return loaded;
+  }
+  return dlopen(name, RTLD_LAZY);
+}
+
+// Pairs each entry of the linker's table with the image's symbol of the same key.
+void build_tables() {
+  const std::span entries(__start_gangway_host_table, __stop_gangway_host_table);
+  const std::span symbols(reinterpret_cast<const ImageSymbol*>(&payload() + 1),
+                          payload().symbol_count);
+  const std::size_t most = entries.size();
+  storage = std::calloc(1, most * (3 * sizeof(std::uintptr_t) + 2 * sizeof(std::uint32_t)) +
+                               symbols.size() * sizeof(bool));
+  if (storage == nullptr) std::abort();
+  host_table.functions = host_table.functions_end = static_cast<std::uintptr_t*>(storage);
+  host_table.variables = host_table.variables_end = host_table.functions + most;
+  auto* const regions = reinterpret_cast<std::uint32_t*>(host_table.variables + 2 * most);
+  auto* const variables = regions + most;
+  auto* const seen = reinterpret_cast<bool*>(variables + most);
+  registration = {
+      gangway_payload + payload().image_offset, payload().image_bytes, regions, 0, variables, 0};
+
+  for (const HostTableEntry& entry : entries) {
+    const auto symbol = std::ranges::lower_bound(symbols, entry.key, {}, &ImageSymbol::key);
+    if (symbol == symbols.end() || symbol->key != entry.key) continue;
+    if (symbol->kind == ImageSymbol::Kind::region) {
+      *host_table.functions_end++ = entry.address;
+      regions[registration.region_count++] = symbol->index;
+    } else if (bool& listed = seen[symbol - symbols.begin()]; !listed) {
+      // Every unit that defines an inline variable or a common block has an entry for it.
+      listed = true;
+      *host_table.variables_end++ = entry.address;
+      *host_table.variables_end++ = entry.bytes;
+      variables[registration.variable_count++] = symbol->index;
+    }
+  }
+}
+
+// The first priority that programs may use, since their own constructors can offload.
+[[gnu::constructor(101)]] void register_image() {
+  if (GOMP_offload_register_ver == nullptr) return;
+  if (load_runtime() == nullptr) {
+    std::fprintf(stderr,
+                 "gangway: warning: nothing is offloaded: %s\n"
+                 "gangway: note: put Gangway's runtime beside the program or in LD_LIBRARY_PATH\n",
+                 dlerror());
+    return;
+  }
+  if (payload().symbol_count == 0) return;
+  build_tables();
+  GOMP_offload_register_ver(version, &host_table, nvidia_ptx_device, &registration);
+  registered = true;
+}
+
+[[gnu::destructor(101)]] void unregister_image() {
+  if (!registered) return;
+  GOMP_offload_unregister_ver(version, &host_table, nvidia_ptx_device, &registration);
+  std::free(storage);
+}
+
+}  // namespace
+}  // namespace gangway::driver
