@@ -28,6 +28,7 @@ Description describe(Marker marker) {
     case Marker::loop_begin: return {"loop_begin", Behaviour::opaque};
     case Marker::loop_more: return {"loop_more", Behaviour::opaque};
     case Marker::loop_index: return {"loop_index", Behaviour::pinned};
+    case Marker::loop_next: return {"loop_next", Behaviour::pinned};
     case Marker::reduction_begin: return {"reduction_begin", Behaviour::pinned};
     case Marker::reduction_partial: return {"reduction_partial", Behaviour::pinned};
     case Marker::reduction_update: return {"reduction_update", Behaviour::pinned};

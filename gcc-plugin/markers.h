@@ -11,6 +11,7 @@
 //       s = reduction_partial (r);
 //       ... the body, which updates s ...
 //       reduction_update (r, s);
+//       loop_next (loop);                                      keeps the loop to one latch
 //     }
 //     total = reduction_result (r);
 //
@@ -38,6 +39,7 @@ enum class Marker {
   loop_begin,
   loop_more,
   loop_index,
+  loop_next,
   reduction_begin,
   reduction_partial,
   reduction_update,
