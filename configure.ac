@@ -87,4 +87,5 @@ AS_IF([test -z "$DEJAGNU_RUNTEST"],
 AM_PATH_PYTHON([3.9], [], [AC_MSG_WARN([make check needs Python 3.9 (Debian package: python3)])])
 
 AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([run-tests:testsuite/run-tests.in], [chmod +x run-tests])
 AC_OUTPUT

@@ -1,0 +1,21 @@
+# The suite finds its tests by itself; only the programs of gangway.unit are listed, at the end.
+
+EXTRA_DIST += testsuite/config testsuite/lib \
+  testsuite/gangway.dg testsuite/gangway.ir testsuite/gangway.libgomp testsuite/gangway.run \
+  testsuite/gangway.sh
+
+# As many tests at a time as make -j allows.
+test_jobs = $(or $(filter-out -j,$(filter -j%,$(MAKEFLAGS))),-j1)
+
+check-local: $(check_PROGRAMS) run-tests
+	@set -f; ./run-tests $(test_jobs) $(TESTFLAGS)
+
+check-libgomp: all run-tests
+	@set -f; ./run-tests $(test_jobs) --libgomp $(or $(TESTFLAGS),--all)
+
+distclean-local:
+	rm -rf libgomp-source test-results
+
+.PHONY: check-libgomp
+
+EXTRA_DIST += testsuite/gangway.unit/unit.exp
