@@ -16,7 +16,7 @@ support_DATA =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = COPYING.RUNTIME
+EXTRA_DIST = COPYING.RUNTIME docs examples scripts
 
 include nvptx-target/local.mk
 include nvptx-target/image/local.mk

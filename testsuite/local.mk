@@ -14,7 +14,7 @@ check-libgomp: all run-tests
 	@set -f; ./run-tests $(test_jobs) --libgomp $(or $(TESTFLAGS),--all)
 
 distclean-local:
-	rm -rf libgomp-source test-results
+	rm -rf bench-programs libgomp-source test-results
 
 .PHONY: check-libgomp
 
