@@ -6,7 +6,8 @@ AM_CXXFLAGS = -std=c++20 -fPIC -Wall -Wextra $(WERROR)
 
 ARFLAGS = cr
 
-supportdir = $(prefix)/lib/gangway
+# The commands find this folder from their own place, so that the tree can be moved.
+supportdir = $(dir $(bindir:/=))lib/gangway
 
 bin_PROGRAMS =
 noinst_LIBRARIES =
@@ -16,7 +17,7 @@ support_DATA =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = COPYING.RUNTIME docs examples scripts
+EXTRA_DIST = COPYING.RUNTIME debian docs examples scripts
 
 include nvptx-target/local.mk
 include nvptx-target/image/local.mk

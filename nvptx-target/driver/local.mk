@@ -2,6 +2,8 @@
 
 driver = $(srcdir)/nvptx-target/driver
 EXTRA_DIST += \
+  nvptx-target/driver/crtoffloadtable.c \
+  nvptx-target/driver/default.specs \
   nvptx-target/driver/help.txt \
   nvptx-target/driver/libgomp.spec \
   nvptx-target/driver/locate.specs \
@@ -32,19 +34,12 @@ lib_gangway_accel_nvptx_none_mkoffload_LDADD = nvptx-target/libgangway-target.a 
   nvptx-target/libgangway-ir.a nvptx-target/image/libgangway-image.a -lelf
 
 driver_data = \
+  lib/gangway/default.specs \
   lib/gangway/gangway.specs \
   lib/gangway/help.txt \
   lib/gangway/options.specs \
   lib/gangway/registration.o
 support_DATA += $(driver_data)
-
-lib/gangway/gangway.specs: $(driver)/options.specs $(driver)/locate.specs
-lib/gangway/help.txt: $(driver)/help.txt
-lib/gangway/options.specs: $(driver)/options.specs
-lib/gangway/gangway.specs.d/libgomp.spec: $(driver)/libgomp.spec
-lib/gangway/gangway.specs lib/gangway/help.txt lib/gangway/options.specs \
-lib/gangway/gangway.specs.d/libgomp.spec:
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ >$@
 
 # These go into users' programs, so the flags that Gangway itself is built with don't apply.
 program_object_flags = -O2 -fPIC -fcf-protection -fno-exceptions -Wall -Wextra $(WERROR)
@@ -61,10 +56,17 @@ link_search_folder = \
   ln -sfn ../accel "$$folder/accel" && $(MKDIR_P) "$$folder/$(GCC_TARGET)" && \
   ln -sfn ../../plugin/$(GCC_MAJOR) "$$folder/$(GCC_TARGET)/$(GCC_MAJOR)"
 
-# GCC insists on linking this file after mkoffload's; Gangway's is empty.
-lib/gangway/gangway.specs.d/crtoffloadtable.o:
+lib/gangway/gangway.specs.d/crtoffloadtable.o: $(driver)/crtoffloadtable.c
 	$(AM_V_GEN)folder=$(@D) && $(MKDIR_P) $(@D) && $(link_search_folder) && \
-	  $(CXX) $(program_object_flags) -x c++ -c /dev/null -o $@
+	  $(CC) $(program_object_flags) -c $< -o $@
+
+lib/gangway/gangway.specs: $(driver)/options.specs $(driver)/locate.specs
+lib/gangway/help.txt: $(driver)/help.txt
+lib/gangway/options.specs: $(driver)/options.specs
+lib/gangway/gangway.specs.d/libgomp.spec: $(driver)/libgomp.spec
+lib/gangway/default.specs: $(driver)/default.specs
+$(filter-out %.o,$(driver_data) $(search_DATA)):
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ >$@
 
 install-data-hook:
 	folder="$(DESTDIR)$(searchdir)" && $(link_search_folder)

@@ -16,19 +16,10 @@
 #include "nvptx-target/driver/object-format.h"
 
 // An empty table, for a link with no other, and the empty section that mkoffload fills.
-asm(".pushsection " GANGWAY_HOST_TABLE_SECTION
-    ",\"awR\"\n"
-    ".balign 8\n"
-    ".popsection\n"
-    ".pushsection " GANGWAY_PAYLOAD_SECTION
-    ",\"a\"\n"
-    ".balign 8\n"
-    ".globl " GANGWAY_LINK_GUARD
-    "\n"
-    ".hidden " GANGWAY_LINK_GUARD "\n" GANGWAY_LINK_GUARD
-    ":\n"
-    "gangway_payload:\n"
-    ".popsection");
+asm(".pushsection " GANGWAY_HOST_TABLE_SECTION ", \"awR\"; .balign 8; .popsection");
+asm(".pushsection " GANGWAY_PAYLOAD_SECTION ", \"a\"; .balign 8; gangway_payload:; .popsection");
+
+[[gnu::weak, gnu::visibility("hidden")]] extern const char guard asm(GANGWAY_LINK_GUARD) = 0;
 
 extern "C" {
 using gangway::driver::HostTableEntry;
