@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/object-sections.h"
 
+#include "gcc-plugin/trees.h"
 #include "nvptx-target/driver/object-format.h"
 
 // clang-format off
@@ -12,10 +13,6 @@
 
 namespace gangway::plugin {
 namespace {
-
-std::string symbol_name(tree decl) {
-  return targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)));
-}
 
 bool calls_device_api() {
   cgraph_node* node = nullptr;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // What cc1, cc1plus and f951 call when they load the plugin.
-#include "gcc-plugin/gcc.h"
+#include "gcc-plugin/object-sections.h"
+#include "gcc-plugin/offload-pass.h"
 
 #include "plugin-version.h"
 
@@ -16,16 +17,24 @@ bool offloading_requested() {
   return targets && std::string_view(targets).find("nvptx") != std::string_view::npos;
 }
 
+void insert_pass(const char* plugin, opt_pass* pass, const char* before) {
+  register_pass_info place = {pass, before, 1, PASS_POS_INSERT_BEFORE};
+  register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
+}
+
 }  // namespace
 }  // namespace gangway::plugin
 
-int plugin_init(plugin_name_args* /*plugin*/, plugin_gcc_version* version) {
+int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   using namespace gangway::plugin;
   if (std::string_view(version->basever) != gcc_version.basever) {
     error("Gangway was built for GCC %s, and this is GCC %s", gcc_version.basever,
           version->basever);
     return 1;
   }
-  if (!(flag_openacc || flag_openmp) || !offloading_requested()) return 0;
+  const bool is_link_time = std::string_view(lang_hooks.name) == "GNU GIMPLE";
+  if (is_link_time || !(flag_openacc || flag_openmp) || !offloading_requested()) return 0;
+  suppress_gcc_offloading();
+  insert_pass(plugin->base_name, make_offload_pass(g), "opt_local_passes");
   return 0;
 }

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// GCC keeps the candidates and their scores to itself, so it makes the choice, while the target
+// hook that describes the machine answers for the device.
+#include "gcc-plugin/clone/variants.h"
+
+namespace gangway::plugin {
+namespace {
+
+// GCC answers for kind(host) and kind(nohost) without the hook, so they are respelled.
+constexpr std::string_view respelled = "gangway ";
+
+int device_has(omp_device_kind_arch_isa trait, const char* property) {
+  const std::string_view name = property;
+  switch (trait) {
+    case omp_device_kind: return name == "gpu" || name == std::string(respelled) + "nohost";
+    case omp_device_arch: return name == "nvptx" || name == "nvptx64";
+    case omp_device_isa: return name == "sm_70";
+  }
+  return 0;
+}
+
+void respell_kinds(tree selector, std::deque<Override<tree>>& changes) {
+  tree kinds = omp_get_context_selector(selector, "device", "kind");
+  for (tree kind = kinds ? TREE_VALUE(kinds) : NULL_TREE; kind; kind = TREE_CHAIN(kind)) {
+    const std::string name = TREE_PURPOSE(kind) ? IDENTIFIER_POINTER(TREE_PURPOSE(kind))
+                                                : TREE_STRING_POINTER(TREE_VALUE(kind));
+    if (name == "host" || name == "nohost")
+      changes.emplace_back(TREE_PURPOSE(kind),
+                           get_identifier((std::string(respelled) + name).c_str()));
+  }
+}
+
+}  // namespace
+
+tree device_variant(tree callee) {
+  cgraph_node* placeholder = cgraph_node::get(callee);
+  if (!placeholder || !placeholder->declare_variant_alt) return callee;
+  ipa_ref* first = nullptr;
+  tree base = placeholder->iterate_reference(0, first)->referred->decl;
+
+  std::deque<Override<tree>> changes;
+  for (tree attribute = DECL_ATTRIBUTES(base);
+       (attribute = lookup_attribute("omp declare variant base", attribute));
+       attribute = TREE_CHAIN(attribute))
+    respell_kinds(TREE_VALUE(TREE_VALUE(attribute)), changes);
+  const Override machine(targetm.omp.device_kind_arch_isa, device_has);
+  cfun->after_inlining = true;
+  tree chosen = omp_resolve_declare_variant(callee);
+  cfun->after_inlining = false;
+  return chosen == callee ? base : chosen;
+}
+
+}  // namespace gangway::plugin

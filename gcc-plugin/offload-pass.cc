@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/offload-pass.h"
+
+#include "gcc-plugin/clone/preparation.h"
+#include "gcc-plugin/object-sections.h"
+#include "gcc-plugin/translate/unit.h"
+#include "nvptx-target/ir/text.h"
+#include "nvptx-target/ir/verifier.h"
+
+#include "omp-offload.h"
+
+namespace gangway::plugin {
+namespace {
+
+// Whether another unit's device code may call it.  Any other function is emitted where it is used.
+bool is_exported_routine(const cgraph_node& node) {
+  tree decl = node.decl;
+  return has_attribute(decl, "omp declare target") &&
+         !has_attribute(decl, "omp declare target host") && TREE_PUBLIC(decl) &&
+         !DECL_EXTERNAL(decl) && (!DECL_COMDAT(decl) || node.forced_by_abi);
+}
+
+void compile_device_code() {
+  std::vector<HostEntry> regions;
+  std::vector<HostEntry> variables;
+  Unit unit;
+  for (tree decl : offload_funcs) {
+    if (!cgraph_node::get(decl)) continue;
+    regions.push_back({decl, host_key(decl)});
+    unit.require(decl);
+  }
+  varpool_node* variable = nullptr;
+  FOR_EACH_DEFINED_VARIABLE(variable) {
+    if (variable->alias || !is_mapped(variable->decl)) continue;
+    variables.push_back({variable->decl, host_key(variable->decl)});
+    unit.require(variable->decl);
+  }
+  cgraph_node* function = nullptr;
+  FOR_EACH_DEFINED_FUNCTION(function) {
+    if (is_exported_routine(*function)) unit.require(function->decl);
+  }
+  const ir::Module module = unit.finish();
+  ir::verify(module, "translation from GIMPLE");
+  write_object_sections(ir::print(module), regions, variables);
+}
+
+const pass_data offload_pass_data = {
+    SIMPLE_IPA_PASS, "gangway", OPTGROUP_OMP, TV_NONE, 0, 0, 0, 0, 0,
+};
+
+class OffloadPass : public simple_ipa_opt_pass {
+ public:
+  explicit OffloadPass(gcc::context* context) : simple_ipa_opt_pass(offload_pass_data, context) {}
+
+  bool gate(function* /*unused*/) override { return !seen_error(); }
+
+  unsigned execute(function* /*unused*/) override {
+    try {
+      compile_device_code();
+    } catch (const std::exception& failure) {
+      fatal_error(UNKNOWN_LOCATION, "internal error in Gangway: %s", failure.what());
+    }
+    cgraph_node* node = nullptr;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) drop_device_code(*node);
+    return TODO_remove_functions;
+  }
+};
+
+}  // namespace
+
+opt_pass* make_offload_pass(gcc::context* context) { return new OffloadPass(context); }
+
+}  // namespace gangway::plugin

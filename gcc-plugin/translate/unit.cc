@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/translate/unit.h"
+
+#include "gcc-plugin/object-sections.h"
+#include "gcc-plugin/translate/context.h"
+#include "gcc-plugin/translate/initializer.h"
+
+// clang-format off
+#include "alloc-pool.h"
+#include "symbol-summary.h"
+#include "symtab-thunks.h"
+#include "omp-offload.h"
+// clang-format on
+
+namespace gangway::plugin {
+namespace {
+
+bool is_shared(tree variable) {
+  const char* section = DECL_SECTION_NAME(variable);
+  return section && std::string_view(section) == ".gangway.shared";
+}
+
+ir::Linkage linkage_of(tree decl) {
+  if (!TREE_PUBLIC(decl)) return ir::Linkage::internal;
+  const bool may_repeat =
+      DECL_WEAK(decl) || DECL_COMDAT(decl) || DECL_EXTERNAL(decl) || DECL_COMMON(decl);
+  return may_repeat ? ir::Linkage::weak : ir::Linkage::external;
+}
+
+// The function in which the user wrote the code of an outlined one.
+cgraph_node& written_function(cgraph_node& node) {
+  if (!node.parallelized_function && !is_region(node.decl)) return node;
+  ipa_ref* use = nullptr;
+  for (unsigned i = 0; node.iterate_referring(i, use); i++)
+    if (auto* user = dyn_cast<cgraph_node*>(use->referring)) return written_function(*user);
+  return node;
+}
+
+ir::Levels routine_levels(tree decl) {
+  tree attribute = oacc_get_fn_attrib(decl);
+  const int outermost = attribute && !is_region(decl) ? oacc_fn_attrib_level(attribute) : -1;
+  return outermost < 0 ? 0 : (ir::all_levels << outermost) & ir::all_levels;
+}
+
+// Whether the function may run an OpenMP construct or routine that its own body does not show.
+bool calls_unknown_code(tree body) {
+  return std::ranges::any_of(calls_in(DECL_STRUCT_FUNCTION(body)), [](gcall* call) {
+    if (gimple_call_internal_p(call) || marker_of(call)) return false;
+    tree callee = gimple_call_fndecl(call);
+    return !callee || !fndecl_built_in_p(callee) || symbol_name(callee).starts_with("GOMP_");
+  });
+}
+
+// A thunk adjusts `this` and passes its arguments on.
+void translate_thunk(cgraph_node& node, const std::string& target, ir::Function& function) {
+  declare_signature(node.callees->callee->decl, function);
+  ir::Builder builder(function.add_block());
+  builder.location = function.location;
+  Parts arguments = function.parameters;
+  ir::Value*& self = arguments[returns_in_memory(TREE_TYPE(node.decl)) ? 1 : 0];
+  const thunk_info& thunk = *thunk_info::get(&node);
+  self = builder.offset(self, thunk.fixed_offset);
+  if (thunk.virtual_offset_p) {
+    ir::Value* slot = builder.offset(builder.load(ir::Type::ptr, self), thunk.virtual_value);
+    self = builder.offset(self, builder.load(ir::Type::i64, slot));
+  }
+  ir::Value* result = builder.call(target, function.result, arguments);
+  builder.emit(ir::Op::ret, ir::Type::none,
+               function.result == ir::Type::none ? Parts{} : Parts{result});
+}
+
+void refuse(tree decl, ir::Function& function) {
+  declare_signature(decl, function);
+  ir::Builder builder(function.add_block());
+  builder.location = function.location;
+  builder.emit(ir::Op::unsupported, ir::Type::none)->text =
+      "the device cannot jump to a label's address, or out of a nested function";
+  builder.emit(ir::Op::unreachable, ir::Type::none);
+}
+
+}  // namespace
+
+bool is_linked(tree variable) { return has_attribute(variable, "omp declare target link"); }
+
+bool is_mapped(tree variable) {
+  return (has_attribute(variable, "omp declare target") || is_linked(variable)) &&
+         !DECL_EXTERNAL(variable) && !is_shared(variable);
+}
+
+std::string Unit::require(tree object) {
+  if (!VAR_OR_FUNCTION_DECL_P(object))
+    return define_constant(TREE_CODE(object) == CONST_DECL ? DECL_INITIAL(object) : object);
+  std::string name = symbol_name(object);
+  if (required_.insert(name).second) pending_.push_back(object);
+  return name;
+}
+
+bool Unit::exists_on_device(tree variable) const {
+  if (is_mapped(variable) || is_shared(variable) || TREE_READONLY(variable) ||
+      DECL_ARTIFICIAL(variable))
+    return true;
+  tree owner = decl_function_context(variable);
+  const cgraph_node* node = owner ? cgraph_node::get(owner) : nullptr;
+  return node && bodies_.has_copy(*node);
+}
+
+void Unit::check_access(tree variable) const {
+  const std::string name = std::string("'") + lang_hooks.decl_printable_name(variable, 1) + "'";
+  if (DECL_THREAD_LOCAL_P(variable))
+    throw Unsupported("the thread-local variable " + name + " is used in device code");
+  if (!DECL_EXTERNAL(variable) && !exists_on_device(variable))
+    throw Unsupported("the variable " + name +
+                      " is used in device code, but is in no 'declare target' or 'acc declare' "
+                      "directive");
+}
+
+ir::Module Unit::finish() {
+  for (; !pending_.empty(); pending_.pop_front()) {
+    tree decl = pending_.front();
+    symtab_node* node = symtab_node::get(decl);
+    if (node && node->alias && node->analyzed) {
+      const std::string target = require(node->ultimate_alias_target()->decl);
+      if (target != symbol_name(decl))
+        module_.aliases[symbol_name(decl)] = {target, linkage_of(decl)};
+      else
+        pending_.push_back(node->ultimate_alias_target()->decl);
+    } else if (VAR_P(decl)) {
+      define_variable(decl);
+    } else if (cgraph_node* definition = definition_of(decl)) {
+      define_function(*definition);
+    }
+  }
+  return std::move(module_);
+}
+
+std::string Unit::define_constant(tree value) {
+  ir::Global global;
+  global.linkage = ir::Linkage::internal;
+  global.read_only = true;
+  global.bytes = int_size_in_bytes(TREE_TYPE(value));
+  if (TREE_CODE(value) == STRING_CST)
+    global.bytes = std::max<HOST_WIDE_INT>(global.bytes, TREE_STRING_LENGTH(value));
+  global.align = TYPE_ALIGN_UNIT(TREE_TYPE(value));
+  initialize(global, value, *this);
+  global.name = "constant." + std::to_string(constant_count_++);
+  if (global.relocations.empty()) {
+    std::string bytes = global.initial;
+    bytes.resize(global.bytes);
+    const auto [known, is_new] = literals_.try_emplace({bytes, global.align}, global.name);
+    if (!is_new) return known->second;
+  }
+  return module_.globals.emplace(global.name, global).first->first;
+}
+
+void Unit::define_variable(tree decl) {
+  tree initial = DECL_INITIAL(decl) == error_mark_node ? NULL_TREE : DECL_INITIAL(decl);
+  const bool is_known_constant = TREE_READONLY(decl) && initial && !is_linked(decl);
+  if (DECL_EXTERNAL(decl) ? !is_known_constant : !exists_on_device(decl)) return;
+
+  ir::Global global;
+  global.name = symbol_name(decl);
+  global.linkage = linkage_of(decl);
+  if (is_mapped(decl)) global.host_key = host_key(decl);
+  if (is_linked(decl)) {
+    global.bytes = global.align = ir::bytes_of(ir::Type::ptr);
+  } else {
+    global.bytes = tree_to_uhwi(DECL_SIZE_UNIT(decl));
+    global.align = DECL_ALIGN_UNIT(decl);
+    global.read_only = TREE_READONLY(decl) && !TREE_THIS_VOLATILE(decl) && !is_mapped(decl);
+    if (is_shared(decl))
+      global.space = ir::Space::shared;
+    else if (initial)
+      initialize(global, initial, *this);
+  }
+  module_.globals.emplace(global.name, global);
+}
+
+ir::Function& Unit::translate(cgraph_node& node, const std::string& name, Expansion expansion) {
+  ir::Function& function = module_.add_function(name, ir::Type::none);
+  function.linkage = linkage_of(node.decl);
+  function.source_name = lang_hooks.decl_printable_name(written_function(node).decl, 1);
+  function.location = location_of(DECL_SOURCE_LOCATION(node.decl));
+  if (node.thunk) {
+    translate_thunk(node, require(node.callees->callee->decl), function);
+  } else if (tree body = bodies_.body(node, expansion)) {
+    translate_body(body, function, *this);
+  } else {
+    refuse(node.decl, function);
+  }
+  return function;
+}
+
+void Unit::define_function(cgraph_node& node) {
+  ir::Function& function = translate(node, symbol_name(node.decl), Expansion::lowered);
+  if (is_region(node.decl)) return define_region(node, function);
+  function.no_inline = has_attribute(node.decl, "noinline");
+  function.outlined = node.parallelized_function;
+  function.routine_levels = routine_levels(node.decl);
+}
+
+void Unit::define_region(cgraph_node& node, ir::Function& function) {
+  function.host_key = host_key(node.decl);
+  if (function.role != ir::Role::region) {  // it had no `region` marker
+    function.role = ir::Role::region;
+    function.construct = ir::Construct::target_general;
+  } else if (function.construct == ir::Construct::target &&
+             calls_unknown_code(bodies_.body(node))) {
+    function.general_body = translate(node, function.name + ".general", Expansion::by_gcc).name;
+  }
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The IR module of a translation unit: the symbols asked for, and all that they refer to.
+#pragma once
+
+#include "gcc-plugin/clone/bodies.h"
+
+namespace gangway::plugin {
+
+// Whether libgomp ties a device variable to this one.  The device's side of a `link` variable is a
+// pointer, which libgomp sets when the program maps the variable.
+bool is_mapped(tree variable);
+bool is_linked(tree variable);
+
+class Unit {
+ public:
+  // The symbol for a function, a static variable or a constant.  The module will define it if this
+  // unit can.
+  std::string require(tree object);
+  // Raises Unsupported if the device's variable would be a copy that the host never sees.
+  void check_access(tree variable) const;
+
+  ir::Module finish();
+
+ private:
+  std::string define_constant(tree value);
+  void define_variable(tree decl);
+  void define_function(cgraph_node& node);
+  void define_region(cgraph_node& node, ir::Function& function);
+  ir::Function& translate(cgraph_node& node, const std::string& name, Expansion expansion);
+  [[nodiscard]] bool exists_on_device(tree variable) const;
+
+  ir::Module module_;
+  DeviceBodies bodies_;
+  std::set<std::string> required_;
+  std::deque<tree> pending_;
+  // Equal literals share a global, found by their bytes and alignment.
+  std::map<std::pair<std::string, unsigned>, std::string> literals_;
+  unsigned constant_count_ = 0;
+};
+
+}  // namespace gangway::plugin

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Small questions about trees and statements, and scopes over GCC's global state.
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+namespace gangway::plugin {
+
+inline bool has_attribute(const_tree decl, const char* name) {
+  return lookup_attribute(name, DECL_ATTRIBUTES(decl)) != NULL_TREE;
+}
+
+inline bool is_region(const_tree decl) { return has_attribute(decl, "omp target entrypoint"); }
+
+inline std::string symbol_name(tree decl) {
+  return targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)));
+}
+
+// Those of now, so that the caller may replace or remove each.
+inline std::vector<gcall*> calls_in(function* body) {
+  std::vector<gcall*> calls;
+  basic_block block = nullptr;
+  FOR_EACH_BB_FN(block, body) {
+    for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+      if (auto* call = dyn_cast<gcall*>(gsi_stmt(at))) calls.push_back(call);
+  }
+  return calls;
+}
+
+// Makes a function GCC's current one, with its own options in force.
+class CurrentFunction {
+ public:
+  explicit CurrentFunction(tree decl) { push_cfun(DECL_STRUCT_FUNCTION(decl)); }
+  CurrentFunction(const CurrentFunction&) = delete;
+  CurrentFunction& operator=(const CurrentFunction&) = delete;
+  ~CurrentFunction() { pop_cfun(); }
+};
+
+// Gives a variable another value until the end of the scope.
+template <typename T>
+class Override {
+ public:
+  Override(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), saved_(std::exchange(variable, value)) {}
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { variable_ = saved_; }
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+}  // namespace gangway::plugin
