@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,6 +18,11 @@
 namespace gangway::runtime {
 
 using DeviceAddress = std::uint64_t;
+
+inline DeviceAddress as_address(const void* pointer) {
+  return std::bit_cast<DeviceAddress>(pointer);
+}
+inline void* as_pointer(DeviceAddress address) { return std::bit_cast<void*>(address); }
 
 struct Extent {
   DeviceAddress address = 0;
@@ -66,6 +72,10 @@ struct Geometry {
   std::array<unsigned, 3> grid{1, 1, 1};
   std::array<unsigned, 3> block{1, 1, 1};
   unsigned dynamic_shared_bytes = 0;
+
+  [[nodiscard]] std::uint64_t gangs() const { return std::uint64_t{grid[0]} * grid[1] * grid[2]; }
+  [[nodiscard]] unsigned workers() const { return block[1] * block[2]; }
+  [[nodiscard]] unsigned vector_length() const { return block[0]; }
 };
 
 class Kernel {

@@ -10,6 +10,18 @@ namespace gangway::image {
 // plugin, use small numbers.
 inline constexpr unsigned device_version = 0x4701;
 
+enum DirectiveFlags : unsigned {
+  // An OpenACC compute construct: what libgomp allocates next is for its launch.
+  directive_launches = 1,
+  // The directive is asynchronous, and some of its uploads must be read before it returns.
+  directive_captures = 2,
+};
+
+// Compiled code calls this before it calls libgomp for a directive, and with a null file after.
+using DirectiveHook = void (*)(const char* file, unsigned line, unsigned flags);
+// The name under which the runtime exports one.
+inline constexpr const char* directive_hook_name = "gangway_note_directive";
+
 struct Registration {
   const char* image;
   std::uint64_t image_bytes;

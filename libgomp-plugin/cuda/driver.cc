@@ -1,0 +1,388 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The driver interface over the CUDA Driver API, in each device's primary context, which the CUDA
+// runtime and its libraries use too.
+#include "libgomp-plugin/driver.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "libgomp-plugin/cuda/api.h"
+#include "libgomp-plugin/messages.h"
+
+namespace gangway::runtime {
+namespace cuda {
+namespace {
+
+constexpr unsigned oldest_compute_capability = 70;
+constexpr unsigned warp_size = 32;
+constexpr unsigned most_block_threads = 1024;
+
+unsigned attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  CUDA_CALL(cuDeviceGetAttribute, &value, which, device);
+  return value;
+}
+
+unsigned compute_capability(CUdevice device) {
+  return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+// Each call needs its context to be current, and leaves it so, as cudaSetDevice would.
+class Context {
+ public:
+  explicit Context(CUdevice device)
+      : device_(device),
+        multiprocessors_(attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) {
+    CUDA_CALL(cuDevicePrimaryCtxRetain, &handle_, device);
+    was_current_ = is_current();
+  }
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() {
+    if (!was_current_ && is_current()) api.cuCtxSetCurrent(nullptr);
+    api.cuDevicePrimaryCtxRelease(device_);
+  }
+
+  void activate() const {
+    if (!is_current()) CUDA_CALL(cuCtxSetCurrent, handle_);
+  }
+
+  // Gives a handle back.  That fails only after a fault, which has its own report.
+  template <class Handle>
+  void destroy(CUresult (*function)(Handle), Handle handle) const noexcept {
+    if (is_current() || api.cuCtxSetCurrent(handle_) == CUDA_SUCCESS) function(handle);
+  }
+
+  CUdevice* device() { return &device_; }
+  [[nodiscard]] CUcontext handle() const { return handle_; }
+  [[nodiscard]] unsigned multiprocessors() const { return multiprocessors_; }
+
+ private:
+  [[nodiscard]] bool is_current() const {
+    CUcontext current = nullptr;
+    api.cuCtxGetCurrent(&current);
+    return current == handle_;
+  }
+
+  CUdevice device_;
+  unsigned multiprocessors_;
+  CUcontext handle_ = nullptr;
+  bool was_current_ = false;
+};
+
+#define CONTEXT_CALL(name, ...) (context_.activate(), check(api.name(__VA_ARGS__), #name))
+
+class CudaKernel final : public Kernel {
+ public:
+  CudaKernel(const Context& context, CUmodule module, const std::string& name) : context_(context) {
+    CONTEXT_CALL(cuModuleGetFunction, &handle_, module, name.c_str());
+    CONTEXT_CALL(cuFuncGetAttribute, &registers_, CU_FUNC_ATTRIBUTE_NUM_REGS, handle_);
+  }
+
+  [[nodiscard]] CUfunction handle() const { return handle_; }
+  [[nodiscard]] unsigned registers() const override { return registers_; }
+
+  [[nodiscard]] unsigned resident_blocks(unsigned threads) const override {
+    const unsigned warps = (threads + warp_size - 1) / warp_size;
+    std::atomic<unsigned>& known = resident_blocks_.at(warps);
+    if (known == 0) {
+      int blocks = 0;
+      CONTEXT_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, handle_,
+                   static_cast<int>(threads), 0);
+      known = blocks * context_.multiprocessors();
+    }
+    return known;
+  }
+
+ private:
+  const Context& context_;
+  CUfunction handle_ = nullptr;
+  int registers_ = 0;
+  mutable std::array<std::atomic<unsigned>, most_block_threads / warp_size + 1> resident_blocks_{};
+};
+
+class CudaModule final : public Module {
+ public:
+  CudaModule(const Context& context, std::string_view code) : context_(context) {
+    CONTEXT_CALL(cuModuleLoadData, &handle_, code.data());
+  }
+  ~CudaModule() override { context_.destroy(api.cuModuleUnload, handle_); }
+
+  Kernel& kernel(const std::string& name) override {
+    const std::lock_guard lock(mutex_);
+    return kernels_.try_emplace(name, context_, handle_, name).first->second;
+  }
+
+  DeviceAddress variable(const std::string& name) override {
+    CUdeviceptr address = 0;
+    CONTEXT_CALL(cuModuleGetGlobal, &address, nullptr, handle_, name.c_str());
+    return address;
+  }
+
+ private:
+  const Context& context_;
+  CUmodule handle_ = nullptr;
+  std::mutex mutex_;
+  std::map<std::string, CudaKernel> kernels_;
+};
+
+class CudaEvent final : public Event {
+ public:
+  CudaEvent(const Context& context, bool timed) : context_(context) {
+    CONTEXT_CALL(cuEventCreate, &handle_, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
+  }
+  ~CudaEvent() override { context_.destroy(api.cuEventDestroy, handle_); }
+
+  static CUevent handle(Event& event) { return static_cast<CudaEvent&>(event).handle_; }
+
+  bool done() override {
+    context_.activate();
+    return check_complete(api.cuEventQuery(handle_), "cuEventQuery");
+  }
+
+  void synchronize() override { CONTEXT_CALL(cuEventSynchronize, handle_); }
+
+  double milliseconds_since(Event& start) override {
+    float milliseconds = 0;
+    CONTEXT_CALL(cuEventElapsedTime, &milliseconds, handle(start), handle_);
+    return milliseconds;
+  }
+
+ private:
+  const Context& context_;
+  CUevent handle_ = nullptr;
+};
+
+class CudaStream final : public Stream {
+ public:
+  // Our streams wait for CUDA's default stream, so what a library has begun there, inside
+  // `host_data` for instance, is complete before a directive goes on.
+  explicit CudaStream(const Context& context) : context_(context), owned_(true) {
+    CONTEXT_CALL(cuStreamCreate, &handle_, CU_STREAM_DEFAULT);
+  }
+  CudaStream(const Context& context, CUstream handle) : context_(context), handle_(handle) {}
+  ~CudaStream() override {
+    if (owned_) context_.destroy(api.cuStreamDestroy, handle_);
+  }
+
+  void launch(Kernel& kernel, const Geometry& geometry,
+              std::span<const std::byte> parameters) override {
+    std::size_t bytes = parameters.size();
+    std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER,
+                               const_cast<std::byte*>(parameters.data()),
+                               CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, CU_LAUNCH_PARAM_END};
+    const auto& [grid, block, shared_bytes] = geometry;
+    CONTEXT_CALL(cuLaunchKernel, static_cast<CudaKernel&>(kernel).handle(), grid[0], grid[1],
+                 grid[2], block[0], block[1], block[2], shared_bytes, handle_, nullptr,
+                 bytes == 0 ? nullptr : extra.data());
+  }
+
+  void copy_to_device(DeviceAddress to, const void* from, std::size_t bytes) override {
+    CONTEXT_CALL(cuMemcpyHtoDAsync, to, from, bytes, handle_);
+  }
+  void copy_to_host(void* to, DeviceAddress from, std::size_t bytes) override {
+    CONTEXT_CALL(cuMemcpyDtoHAsync, to, from, bytes, handle_);
+  }
+  void copy_on_device(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
+    CONTEXT_CALL(cuMemcpyDtoDAsync, to, from, bytes, handle_);
+  }
+  void clear(DeviceAddress to, std::size_t bytes) override {
+    CONTEXT_CALL(cuMemsetD8Async, to, 0, bytes, handle_);
+  }
+  void record(Event& event) override {
+    CONTEXT_CALL(cuEventRecord, CudaEvent::handle(event), handle_);
+  }
+  void wait(Event& event) override {
+    CONTEXT_CALL(cuStreamWaitEvent, handle_, CudaEvent::handle(event), 0);
+  }
+  bool idle() override {
+    context_.activate();
+    return check_complete(api.cuStreamQuery(handle_), "cuStreamQuery");
+  }
+  void synchronize() override { CONTEXT_CALL(cuStreamSynchronize, handle_); }
+  void* native_handle() override { return handle_; }
+
+ private:
+  const Context& context_;
+  CUstream handle_ = nullptr;
+  bool owned_ = false;
+};
+
+class CudaDevice final : public Device, Interop {
+ public:
+  explicit CudaDevice(CUdevice device) : context_(device) { context_.activate(); }
+
+  std::size_t free_memory() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    CONTEXT_CALL(cuMemGetInfo, &free, &total);
+    return free;
+  }
+
+  DeviceAddress allocate(std::size_t bytes) override {
+    CUdeviceptr address = 0;
+    context_.activate();
+    const CUresult result = api.cuMemAlloc(&address, bytes);
+    // That is the answer to a size beyond the address space.
+    check(result == CUDA_ERROR_INVALID_VALUE ? CUDA_ERROR_OUT_OF_MEMORY : result, "cuMemAlloc");
+    return address;
+  }
+  void release(DeviceAddress address) override {
+    context_.destroy(api.cuMemFree, CUdeviceptr{address});
+  }
+
+  void* allocate_pinned(std::size_t bytes) override {
+    void* memory = nullptr;
+    CONTEXT_CALL(cuMemHostAlloc, &memory, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
+    return memory;
+  }
+  void release_pinned(void* address) override { context_.destroy(api.cuMemFreeHost, address); }
+
+  void reserve_stack(std::size_t bytes) override {
+    const std::lock_guard lock(stack_mutex_);
+    std::size_t reserved = 0;
+    CONTEXT_CALL(cuCtxGetLimit, &reserved, CU_LIMIT_STACK_SIZE);
+    if (reserved >= bytes) return;
+    const CUresult result = api.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, bytes);
+    check(result == CUDA_ERROR_INVALID_VALUE ? CUDA_ERROR_OUT_OF_MEMORY : result,
+          concat("cuCtxSetLimit, for a stack of ", format_bytes(bytes), " in each thread"));
+  }
+
+  std::string compile(std::string_view ptx) override {
+    std::array<char, 4096> log{};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array<void*, 2> values{log.data(), as_pointer(log.size() - 1)};
+    CUlinkState state = nullptr;
+    CONTEXT_CALL(cuLinkCreate, options.size(), options.data(), values.data(), &state);
+    const std::unique_ptr<CUlinkState_st, decltype(api.cuLinkDestroy)> owner(state,
+                                                                             api.cuLinkDestroy);
+    std::string text(ptx);
+    CUresult result = api.cuLinkAddData(state, CU_JIT_INPUT_PTX, text.data(), text.size() + 1,
+                                        "region", 0, nullptr, nullptr);
+    if (result != CUDA_SUCCESS) throw_error(result, "cuLinkAddData", log.data());
+    void* code = nullptr;
+    std::size_t bytes = 0;
+    result = api.cuLinkComplete(state, &code, &bytes);
+    if (result != CUDA_SUCCESS) throw_error(result, "cuLinkComplete", log.data());
+    return {static_cast<const char*>(code), bytes};
+  }
+
+  std::unique_ptr<Module> load(std::string_view code) override {
+    return std::make_unique<CudaModule>(context_, code);
+  }
+  std::unique_ptr<Stream> create_stream() override {
+    return std::make_unique<CudaStream>(context_);
+  }
+  std::unique_ptr<Event> create_event(bool timed) override {
+    return std::make_unique<CudaEvent>(context_, timed);
+  }
+  Interop* interop() override { return this; }
+
+ private:
+  void activate() override { context_.activate(); }
+  void* native_device() override { return context_.device(); }
+  void* native_context() override { return context_.handle(); }
+  std::unique_ptr<Stream> adopt_stream(void* handle) override {
+    return std::make_unique<CudaStream>(context_, static_cast<CUstream>(handle));
+  }
+
+  bool is_pinned(const void* address) override {
+    CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;  // which it stays for memory that CUDA doesn't know
+    void* value = &type;
+    CONTEXT_CALL(cuPointerGetAttributes, 1, &which, &value, as_address(address));
+    return type != 0;
+  }
+
+  std::optional<Extent> allocation_at(DeviceAddress address) override {
+    CUdeviceptr base = 0;
+    std::size_t bytes = 0;
+    context_.activate();
+    const CUresult result = api.cuMemGetAddressRange(&base, &bytes, address);
+    if (result == CUDA_ERROR_NOT_FOUND || result == CUDA_ERROR_INVALID_VALUE) return std::nullopt;
+    check(result, "cuMemGetAddressRange");
+    return Extent{base, bytes};
+  }
+
+  Context context_;
+  std::mutex stack_mutex_;
+};
+
+#undef CONTEXT_CALL
+
+class CudaDriver final : public Driver {
+ public:
+  unsigned device_count() override {
+    int count = 0;
+    CUDA_CALL(cuDeviceGetCount, &count);
+    return count;
+  }
+
+  DeviceProperties properties(unsigned ordinal) override {
+    const CUdevice device = device_at(ordinal);
+    std::array<char, 256> name{};
+    CUDA_CALL(cuDeviceGetName, name.data(), name.size(), device);
+    int version = 0;
+    CUDA_CALL(cuDriverGetVersion, &version);
+
+    DeviceProperties properties;
+    properties.name = name.data();
+    properties.vendor = "Nvidia";
+    properties.driver = concat("CUDA Driver ", version / 1000, ".", version % 1000 / 10);
+    properties.multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    properties.compute_capability = compute_capability(device);
+    properties.code_key = concat("sm_", properties.compute_capability, " ", properties.driver);
+    CUDA_CALL(cuDeviceTotalMem, &properties.memory, device);
+    return properties;
+  }
+
+  std::unique_ptr<Device> open(unsigned ordinal) override {
+    const CUdevice device = device_at(ordinal);
+    if (const unsigned found = compute_capability(device); found < oldest_compute_capability)
+      throw DriverError(DriverError::Cause::too_old,
+                        concat("GPU ", ordinal, " is sm_", found, ", and Gangway needs sm_",
+                               oldest_compute_capability));
+    return std::make_unique<CudaDevice>(device);
+  }
+
+ private:
+  static CUdevice device_at(unsigned ordinal) {
+    CUdevice device = 0;
+    CUDA_CALL(cuDeviceGet, &device, static_cast<int>(ordinal));
+    return device;
+  }
+};
+
+[[noreturn]] void throw_unusable(std::string_view reason) {
+  throw DriverError(DriverError::Cause::other,
+                    concat("the NVIDIA GPU cannot be used (", reason,
+                           "); check nvidia-smi, or set OMP_TARGET_OFFLOAD=disabled to run on the "
+                           "host"));
+}
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Driver> open_cuda_driver() {
+  const bool has_gpu = access("/dev/nvidiactl", F_OK) == 0;
+  if (!cuda::load_api()) {
+    if (has_gpu) cuda::throw_unusable(dlerror());
+    return nullptr;
+  }
+  const CUresult result = cuda::api.cuInit(0);
+  if (result == CUDA_ERROR_NO_DEVICE || (result == CUDA_ERROR_STUB_LIBRARY && !has_gpu))
+    return nullptr;
+  try {
+    cuda::check(result, "cuInit");
+  } catch (const DriverError& error) {
+    cuda::throw_unusable(error.what());
+  }
+  return std::make_unique<cuda::CudaDriver>();
+}
+
+}  // namespace gangway::runtime

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/execution.h"
+
+#include <array>
+
+#include "libgomp-plugin/acc-events.h"
+#include "libgomp-plugin/libgomp.h"
+#include "libgomp-plugin/messages.h"
+
+namespace gangway::runtime {
+
+void Execution::run(const Arguments& arguments) {
+  evaluate(region_.description().plan, arguments, *this, lane_.plan_workspace());
+}
+
+Word Execution::default_size(unsigned axis) { return libgomp::GOMP_PLUGIN_acc_default_dim(axis); }
+
+void Execution::adjusted(unsigned axis, Word asked, Word given) {
+  constexpr std::array axes{"number of gangs", "number of workers", "vector length"};
+  if (region_.warned_of_size.exchange(true)) return;
+  say(concat("warning: ", Site::name(&region_.site()), ": the ", axes.at(axis), " is ", given,
+             ", not the ", static_cast<std::int64_t>(asked), " that was asked for"));
+}
+
+Word Execution::resident_blocks(std::size_t kernel, unsigned threads) {
+  return region_.kernel(kernel).resident_blocks(threads);
+}
+
+Word Execution::load(const Extent& from) {
+  Word value = 0;
+  lane_.start_copy({Direction::to_host, from, reinterpret_cast<std::byte*>(&value)},
+                   &region_.site());
+  return value;
+}
+
+void Execution::launch(std::size_t kernel, const Geometry& geometry,
+                       std::span<const Word> parameters) {
+  const char* name = region_.description().name.c_str();
+  acc_events::launch(acc_ev_enqueue_launch_start, name, geometry);
+  lane_.launch(region_, kernel, geometry, parameters);
+  acc_events::launch(acc_ev_enqueue_launch_end, name, geometry);
+}
+
+}  // namespace gangway::runtime

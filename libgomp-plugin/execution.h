@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// One execution of a region's plan on a lane.
+#pragma once
+
+#include "libgomp-plugin/lane.h"
+#include "libgomp-plugin/plan.h"
+#include "libgomp-plugin/program.h"
+
+namespace gangway::runtime {
+
+class Execution : public PlanTarget {
+ public:
+  // The region must be loaded.
+  Execution(Lane& lane, Region& region) : lane_(lane), region_(region) {}
+
+  // Returns when the last kernel is in the lane's stream.
+  void run(const Arguments& arguments);
+
+ protected:
+  Word load(const Extent& from) override;
+  void launch(std::size_t kernel, const Geometry& geometry,
+              std::span<const Word> parameters) override;
+
+ private:
+  const DeviceProperties& properties() override { return lane_.resources().properties; }
+  Word default_size(unsigned axis) override;
+  void adjusted(unsigned axis, Word asked, Word given) override;
+  Word resident_blocks(std::size_t kernel, unsigned threads) override;
+  DeviceAddress scratch(std::size_t bytes) override { return lane_.scratch(scratches_++, bytes); }
+  DeviceAddress counter() override { return lane_.counter(counters_++); }
+
+  Lane& lane_;
+  Region& region_;
+  std::size_t scratches_ = 0;
+  std::size_t counters_ = 0;
+};
+
+}  // namespace gangway::runtime

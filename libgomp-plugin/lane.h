@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// A stream, with the memory that plans need while they run on it.  Each host thread has a lane on
+// each device that it uses, and so has each queue.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "libgomp-plugin/plan.h"
+#include "libgomp-plugin/profile.h"
+#include "libgomp-plugin/program.h"
+#include "libgomp-plugin/resources.h"
+
+namespace gangway::runtime {
+
+// One thread at a time gives a lane work; any thread may wait for it.
+class Lane {
+ public:
+  explicit Lane(Resources& resources);
+
+  Resources& resources() { return resources_; }
+  Stream& stream() { return *stream_; }
+  // The lane must be idle.
+  void replace_stream(std::unique_ptr<Stream> stream) { stream_ = std::move(stream); }
+
+  // Queues a copy.  Pageable memory has been read or written when this returns.
+  void start_copy(const Transfer& transfer, const Site* site);
+  // Returns once the copy is complete.
+  void copy(const Transfer& transfer, const Site* site);
+  void launch(Region& region, std::size_t kernel, const Geometry& geometry,
+              std::span<const Word> parameters);
+
+  // Once the work is complete, these two print its output.
+  void wait();
+  bool idle();
+
+  // What a plan's `index`th request for scratch memory, or for a counter, gets.
+  DeviceAddress scratch(std::size_t index, std::size_t bytes);
+  DeviceAddress counter(std::size_t index);
+  // Gives up scratch memory that is too large to keep.  The lane must be idle.
+  void trim_scratch();
+  std::vector<Word>& plan_workspace() { return plan_workspace_; }
+
+  // The last few regions that were launched and may not be complete.
+  [[nodiscard]] std::vector<const Site*> unfinished_regions() const;
+
+ private:
+  // Work whose time is measured on the device, for the profile.
+  struct Timing {
+    std::unique_ptr<Event> start;
+    std::unique_ptr<Event> end;
+    Profile::Span span;
+    std::function<void(Profile&, const Profile::Span&)> report;
+  };
+
+  template <class Work, class Report>
+  void timed(const Site* site, Work work, Report report);
+  void report_timings();
+  void trace(const Transfer& transfer, const Site* site) const;
+  void completed();
+
+  Resources& resources_;
+  const unsigned number_;
+  std::vector<std::unique_ptr<DeviceBuffer>> scratch_;
+  std::vector<std::unique_ptr<DeviceBuffer>> outgrown_scratch_;
+  std::optional<DeviceBuffer> counters_;
+  std::vector<Word> plan_workspace_;
+  std::array<std::atomic<const Site*>, 4> unfinished_{};
+  std::size_t next_unfinished_ = 0;
+  Profile* const profile_ = Profile::instance();
+  std::mutex timings_mutex_;
+  std::vector<Timing> timings_;
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace gangway::runtime

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/launcher.h"
+
+#include <algorithm>
+
+#include "libgomp-plugin/acc-events.h"
+#include "libgomp-plugin/execution.h"
+
+namespace gangway::runtime {
+namespace {
+
+constexpr std::size_t result_memory_bytes = 4096;
+constexpr std::size_t result_alignment = 16;
+
+Transfer download_of_table(const Extent& table, std::vector<Word>& slots) {
+  slots.resize(table.bytes / sizeof(Word));
+  return {Direction::to_host, table, reinterpret_cast<std::byte*>(slots.data())};
+}
+
+}  // namespace
+
+// Leaves the shadow unsent until the first kernel, so that the plan reads it for nothing.
+class Launcher::SynchronousExecution final : public Execution {
+ public:
+  SynchronousExecution(Launcher& launcher, Region& region, std::size_t unneeded)
+      : Execution(launcher.lane_, region), launcher_(launcher), unneeded_(unneeded) {}
+
+  void send_shadow() {
+    if (!std::exchange(sent_, true)) launcher_.shadows_.send(launcher_.shadow_, unneeded_);
+  }
+
+ private:
+  Word load(const Extent& from) override {
+    Word value = 0;
+    const Transfer download{Direction::to_host, from, reinterpret_cast<std::byte*>(&value)};
+    if (launcher_.shadows_.read(launcher_.shadow_, download)) return value;
+    launcher_.shadows_.settle(from);
+    return Execution::load(from);
+  }
+
+  void launch(std::size_t kernel, const Geometry& geometry,
+              std::span<const Word> parameters) override {
+    send_shadow();
+    Execution::launch(kernel, geometry, parameters);
+  }
+
+  Launcher& launcher_;
+  const std::size_t unneeded_;
+  bool sent_ = false;
+};
+
+void Launcher::copy(const Transfer& transfer, const Site* site) {
+  if (transfer.direction == Direction::to_device ? shadows_.hold(shadow_, transfer, true)
+                                                 : shadows_.read(shadow_, transfer))
+    return;
+  shadows_.settle(transfer.device);
+  lane_.copy(transfer, site);
+}
+
+void Launcher::copy(const Transfer& transfer, const Site* site, Queue& queue, bool capture) {
+  if (transfer.direction == Direction::to_device &&
+      shadows_.hold(shadow_, transfer, queues_.source_is_ready(transfer)))
+    return;
+  shadows_.settle(transfer.device);
+  queues_.copy(queue, transfer, site, capture);
+}
+
+std::pair<Arguments, std::size_t> Launcher::take_arguments(LaunchRequest& request) {
+  request.region.load(lane_.stream());
+  std::size_t unneeded = 0;
+  if (request.table.bytes != 0) {
+    const Transfer download = download_of_table(request.table, request.slots);
+    if (shadows_.read(shadow_, download))
+      unneeded = request.table.bytes;
+    else
+      copy(download, &request.region.site());
+  }
+  shadows_.settle(shadow_, request.slots);
+  return {Arguments{std::move(request.slots), request.requested}, unneeded};
+}
+
+// Points the slot of each reduction whose variable is still in the shadow at pinned memory, and
+// gives the bytes of those variables.
+std::size_t Launcher::redirect_results(const image::Region& region, std::span<Word> slots) {
+  results_.clear();
+  std::size_t offset = 0;
+  std::size_t total = 0;
+  for (const image::ResultSlot& result : region.results) {
+    const Extent variable{slots[result.slot], result.bytes};
+    const auto points_at_it = [&](Word slot) { return variable.contains(slot); };
+    if (offset + result.bytes > result_memory_bytes ||
+        std::ranges::count_if(slots, points_at_it) > 1)
+      continue;
+    if (!result_memory_)
+      result_memory_ = allocate_pinned(*lane_.resources().device, result_memory_bytes);
+    const Transfer move{Direction::to_host, variable, result_memory_.get() + offset};
+    if (!shadows_.read(shadow_, move)) continue;
+    slots[result.slot] = as_address(move.host);
+    results_.push_back(move);
+    total += result.bytes;
+    offset += (result.bytes + result_alignment - 1) / result_alignment * result_alignment;
+  }
+  return total;
+}
+
+void Launcher::run(LaunchRequest request) {
+  auto [arguments, unneeded] = take_arguments(request);
+  unneeded += redirect_results(request.region.description(), arguments.slots);
+  SynchronousExecution execution(*this, request.region, unneeded);
+  execution.run(arguments);
+  execution.send_shadow();
+  lane_.wait();
+  lane_.trim_scratch();
+  shadows_.end_launch(shadow_, results_);
+}
+
+void Launcher::submit(Region& region, Arguments arguments, Queue& queue) {
+  shadows_.end_launch(shadow_, {});
+  // A tool's callbacks must come on this thread.
+  const bool watched = acc_events::wanted();
+  if (watched) queue.catch_up();
+  queue.submit(region.plan_waits() && !watched ? Queue::Pace::slow : Queue::Pace::quick,
+               [&lane = queue.lane(), &region, arguments = std::move(arguments)] {
+                 Execution(lane, region).run(arguments);
+               });
+}
+
+void Launcher::run(LaunchRequest request, Queue& queue) {
+  // If the shadow lacks the table, its upload went into the queue.
+  if (request.table.bytes != 0 &&
+      !shadows_.read(shadow_, download_of_table(request.table, request.slots)))
+    queue.wait();
+  auto [arguments, unneeded] = take_arguments(request);
+  const auto upload = [&](const Transfer& piece) {
+    queues_.copy(queue, piece, &request.region.site(), true);
+  };
+  if (shadows_.send(shadow_, unneeded, upload)) lane_.wait();
+  submit(request.region, std::move(arguments), queue);
+}
+
+void Launcher::run_task(LaunchRequest request, std::function<void()> completed) {
+  auto [arguments, unneeded] = take_arguments(request);
+  // Another task may find these variables present, and runs on another queue.
+  if (shadows_.send(shadow_, unneeded)) lane_.wait();
+  Queue& queue = queues_.for_task();
+  submit(request.region, std::move(arguments), queue);
+  queue.submit(Queue::Pace::slow, [&lane = queue.lane(), completed = std::move(completed)] {
+    lane.wait();
+    lane.trim_scratch();
+    completed();
+  });
+}
+
+}  // namespace gangway::runtime

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// What one host thread does on one device: its launches and its synchronous copies.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "libgomp-plugin/lane.h"
+#include "libgomp-plugin/queues.h"
+#include "libgomp-plugin/shadow.h"
+
+namespace gangway::runtime {
+
+struct LaunchRequest {
+  Region& region;
+  // The slots are in host memory, or else `table` is their place on the device.
+  std::vector<Word> slots;
+  Extent table;
+  std::array<Word, 3> requested{};
+};
+
+class Launcher {
+ public:
+  Launcher(Resources& resources, Shadows& shadows, Queues& queues)
+      : lane_(resources), shadow_(lane_), shadows_(shadows), queues_(queues) {}
+
+  Lane& lane() { return lane_; }
+  // `block` is new, and for the launch that this thread is about to make.
+  void prepare_launch(const Extent& block, const Site* site) {
+    shadows_.open(shadow_, block, site);
+  }
+
+  // Without a queue, these return when the work is complete.
+  void copy(const Transfer& transfer, const Site* site);
+  void copy(const Transfer& transfer, const Site* site, Queue& queue, bool capture);
+  void run(LaunchRequest request);
+  void run(LaunchRequest request, Queue& queue);
+  // Calls `completed` on another thread.
+  void run_task(LaunchRequest request, std::function<void()> completed);
+
+ private:
+  class SynchronousExecution;
+
+  // Also says how many bytes of the shadow the launch needs no more.
+  std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request);
+  std::size_t redirect_results(const image::Region& region, std::span<Word> slots);
+  void submit(Region& region, Arguments arguments, Queue& queue);
+
+  Lane lane_;
+  Shadow shadow_;
+  Shadows& shadows_;
+  Queues& queues_;
+  PinnedBuffer result_memory_;
+  std::vector<Transfer> results_;
+};
+
+}  // namespace gangway::runtime

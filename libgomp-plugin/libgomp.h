@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The parts of libgomp's plugin interface that GCC installs no header for.
+#pragma once
+
+#include <acc_prof.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gangway::runtime::libgomp {
+
+inline constexpr int nvidia_ptx_type = 5;
+inline constexpr unsigned openmp_capability = 1U << 2;
+inline constexpr unsigned openacc_capability = 1U << 3;
+
+// What `omp requires` may ask for that Gangway offers.
+inline constexpr unsigned requires_unified_address = 0x10;
+inline constexpr unsigned requires_nothing = 0x200;
+
+// The least alignment of the table of arguments at the start of a launch's block.
+inline constexpr std::size_t table_alignment = 32;
+
+enum class Property : int {
+  memory = 1,
+  free_memory = 2,
+  name = 0x10001,
+  vendor = 0x10002,
+  driver = 0x10003,
+};
+
+union PropertyValue {
+  const char* text;
+  std::size_t number;
+};
+
+struct AddressPair {
+  std::uintptr_t start;
+  std::uintptr_t end;
+};
+
+// The words that come with an OpenMP launch end in 0.  Each names a device and a setting; the value
+// is in its high bits, or in the next word.
+namespace launch_word {
+inline constexpr std::intptr_t device_mask = 0x7f;
+inline constexpr std::intptr_t value_follows = 0x80;
+inline constexpr std::intptr_t setting_mask = 0xff00;
+inline constexpr std::intptr_t num_teams = 0x100;
+inline constexpr std::intptr_t thread_limit = 0x200;
+inline constexpr int value_shift = 16;
+}  // namespace launch_word
+
+// How libgomp's record of an OpenACC thread begins.
+struct Thread {
+  void* base_device;
+  void* device;
+  void* saved_device;
+  void* mapped_data;
+  acc_prof_info* prof_info;  // null unless a tool is listening
+  acc_api_info* api_info;
+};
+
+extern "C" {
+void* GOMP_PLUGIN_malloc(std::size_t bytes);
+[[gnu::format(printf, 1, 2)]] void GOMP_PLUGIN_error(const char* format, ...);
+void GOMP_PLUGIN_target_task_completion(void* task);
+Thread* GOMP_PLUGIN_goacc_thread();
+void* GOMP_PLUGIN_acc_thread();
+int GOMP_PLUGIN_acc_default_dim(unsigned axis);
+void GOMP_PLUGIN_goacc_profiling_dispatch(acc_prof_info*, acc_event_info*, acc_api_info*);
+
+// Never called: they came with versions 2 and 3 of the interface.
+[[gnu::weak]] void GOMP_PLUGIN_target_rev();
+[[gnu::weak]] void GOMP_target_map_indirect_ptr();
+}
+
+// The version of the interface follows the libgomp in the process, whatever compiled the program.
+inline unsigned version() {
+  if (GOMP_target_map_indirect_ptr != nullptr) return 3;
+  return GOMP_PLUGIN_target_rev != nullptr ? 2 : 1;
+}
+
+// From version 2 on, an OpenACC region's arguments arrive in device memory, like OpenMP's.
+inline bool openacc_arguments_are_on_device() { return version() >= 2; }
+
+}  // namespace gangway::runtime::libgomp

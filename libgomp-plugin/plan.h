@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The evaluation of launch plans.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "libgomp-plugin/driver.h"
+#include "nvptx-target/image/image.h"
+
+namespace gangway::runtime {
+
+using Word = std::uint64_t;
+
+// What libgomp passes for one execution of a region.
+struct Arguments {
+  std::vector<Word> slots;
+  std::array<Word, 3> requested{};  // gangs, workers and vector length, or 0
+};
+
+// What a plan asks of the device; image::PlanOp describes each step.
+class PlanTarget {
+ public:
+  virtual ~PlanTarget() = default;
+  virtual const DeviceProperties& properties() = 0;
+  virtual Word default_size(unsigned axis) = 0;
+  virtual void adjusted(unsigned axis, Word asked, Word given) = 0;
+  virtual Word resident_blocks(std::size_t kernel, unsigned threads) = 0;
+  virtual Word load(const Extent& from) = 0;
+  virtual DeviceAddress scratch(std::size_t bytes) = 0;
+  virtual DeviceAddress counter() = 0;
+  virtual void launch(std::size_t kernel, const Geometry& geometry,
+                      std::span<const Word> parameters) = 0;
+};
+
+// `workspace` is only there to be used again, so that a launch allocates nothing.
+void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& target,
+              std::vector<Word>& workspace);
+
+}  // namespace gangway::runtime

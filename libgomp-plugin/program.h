@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// An image on a device.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "libgomp-plugin/resources.h"
+#include "libgomp-plugin/site.h"
+#include "nvptx-target/image/image.h"
+#include "nvptx-target/image/registration.h"
+
+namespace gangway::runtime {
+
+class Program;
+
+// libgomp holds a region's address as that of its function on the device.  A region is read from
+// the image, compiled and loaded only when it is first needed.
+class Region {
+ public:
+  Region(Program& program, std::size_t index) : program_(program), index_(index) {}
+
+  const image::Region& description();
+  const Site& site();
+  [[nodiscard]] unsigned device_ordinal() const;
+  // Whether the plan reads device memory, and so may have to wait for earlier work.
+  bool plan_waits();
+
+  // `stream` is the caller's own, and idle.
+  void load(Stream& stream);
+  Kernel& kernel(std::size_t index) { return *kernels_.at(index); }
+
+  std::atomic<bool> warned_of_size = false;
+  // Whether GOMP_OFFLOAD_can_run always means that a launch or a free comes next.
+  std::atomic<bool> announces_launches = true;
+
+ private:
+  std::unique_ptr<Module> load_module();
+
+  Program& program_;
+  const std::size_t index_;
+  std::once_flag read_;
+  image::Region description_;
+  const Site* site_ = nullptr;
+  bool plan_waits_ = false;
+  std::mutex loading_;
+  std::atomic<bool> loaded_ = false;
+  std::unique_ptr<Module> module_;
+  std::vector<Kernel*> kernels_;
+};
+
+class Program {
+ public:
+  // Sets up the image's variables.
+  Program(Resources& resources, const image::Registration& registration, Stream& stream);
+
+  // In the order of the host table: for each function its Region, then each variable.
+  [[nodiscard]] const std::vector<Extent>& table() const { return table_; }
+
+ private:
+  friend Region;
+  [[nodiscard]] DeviceAddress data_address() const { return data_ ? data_->address() : 0; }
+  void load_data(image::DataSegment& segment, Stream& stream);
+
+  Resources& resources_;
+  image::Reader reader_;
+  std::optional<DeviceBuffer> data_;
+  std::deque<Region> regions_;
+  std::vector<Extent> table_;
+};
+
+}  // namespace gangway::runtime

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/queues.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "libgomp-plugin/shadow.h"
+
+namespace gangway::runtime {
+namespace {
+
+constexpr std::size_t most_task_queues = 16;
+// Asking how far the queues have got takes driver calls, so it is done once for this much memory,
+// in which a small block counts as `least_block_weight`.
+constexpr std::size_t reclaim_interval = std::size_t{1} << 20;
+constexpr std::size_t least_block_weight = reclaim_interval / 64;
+
+std::vector<std::byte> host_bytes(const Transfer& transfer) {
+  return {transfer.host, transfer.host + transfer.device.bytes};
+}
+
+bool is_on_own_stack(const void* address) {
+  thread_local const Extent stack = [] {
+    pthread_attr_t attributes{};
+    void* lowest = nullptr;
+    std::size_t bytes = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &lowest, &bytes);
+      pthread_attr_destroy(&attributes);
+    }
+    return Extent{as_address(lowest), bytes};
+  }();
+  return stack.contains(as_address(address));
+}
+
+// An asynchronous region copies a function's local variables back implicitly, often after that
+// function has returned.  A program may not touch a variable that awaits a download, so one that no
+// longer holds `before` is dead, and its place belongs to another.
+void download_local_variable(Lane& lane, const Transfer& transfer, const Site* site,
+                             const std::vector<std::byte>& before) {
+  std::vector<std::byte> after(before.size());
+  lane.start_copy({Direction::to_host, transfer.device, after.data()}, site);
+  if (after != before && std::memcmp(transfer.host, before.data(), before.size()) == 0)
+    std::ranges::copy(after, transfer.host);
+}
+
+}  // namespace
+
+Queue& Queues::create() {
+  auto queue = std::make_shared<Queue>(resources_, clock_, fail_);
+  const std::lock_guard lock(mutex_);
+  return *queues_.emplace_back(std::move(queue));
+}
+
+void Queues::destroy(Queue& queue) {
+  queue.wait();
+  std::shared_ptr<Queue> last_owner;
+  const std::lock_guard lock(mutex_);
+  const auto place = std::ranges::find(queues_, &queue, &std::shared_ptr<Queue>::get);
+  last_owner = std::move(*place);
+  queues_.erase(place);
+}
+
+Queue& Queues::for_task() {
+  const std::lock_guard lock(mutex_);
+  for (std::size_t tried = 0; tried < task_queues_.size(); ++tried) {
+    Queue& queue = *task_queues_[next_task_queue_++ % task_queues_.size()];
+    if (queue.has_caught_up()) return queue;
+  }
+  if (task_queues_.size() < most_task_queues)
+    return *task_queues_.emplace_back(std::make_shared<Queue>(resources_, clock_, fail_));
+  return *task_queues_[next_task_queue_++ % task_queues_.size()];
+}
+
+std::vector<std::shared_ptr<Queue>> Queues::all() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<Queue>> queues = queues_;
+  queues.insert(queues.end(), task_queues_.begin(), task_queues_.end());
+  return queues;
+}
+
+bool Queues::source_is_ready(const Transfer& upload) {
+  // Earlier work may write pinned memory without our knowing.
+  if (resources_.is_pinned(upload.host)) return false;
+  const std::lock_guard lock(mutex_);
+  return std::ranges::none_of(pending_downloads_, [&](const Extent& pending) {
+    return pending.overlaps(upload.host_extent());
+  });
+}
+
+void Queues::copy(Queue& queue, const Transfer& transfer, const Site* site, bool capture) {
+  Lane& lane = queue.lane();
+  const auto in_place = [&lane, transfer, site] { lane.start_copy(transfer, site); };
+  const bool small = transfer.device.bytes <= Shadows::capacity;
+  if (resources_.is_pinned(transfer.host)) {
+    queue.submit(Queue::Pace::quick, in_place);
+  } else if (transfer.direction == Direction::to_host) {
+    download(queue, transfer, site);
+  } else if ((small || capture) && source_is_ready(transfer)) {
+    // Descriptors and firstprivate variables come this way, and may change as soon as we return.
+    queue.submit(small ? Queue::Pace::quick : Queue::Pace::slow,
+                 [&lane, extent = transfer.device, site, bytes = host_bytes(transfer)]() mutable {
+                   lane.start_copy({Direction::to_device, extent, bytes.data()}, site);
+                 });
+  } else {
+    queue.submit(Queue::Pace::slow, in_place);
+  }
+}
+
+void Queues::download(Queue& queue, const Transfer& transfer, const Site* site) {
+  std::vector<std::byte> before;
+  if (transfer.device.bytes <= Shadows::capacity && is_on_own_stack(transfer.host) &&
+      source_is_ready(transfer))
+    before = host_bytes(transfer);
+
+  std::unique_lock lock(mutex_);
+  const auto pending = pending_downloads_.insert(pending_downloads_.end(), transfer.host_extent());
+  lock.unlock();
+  queue.submit(Queue::Pace::slow,
+               [this, &lane = queue.lane(), transfer, site, pending, before = std::move(before)] {
+                 if (abandoned_) return;
+                 if (before.empty())
+                   lane.start_copy(transfer, site);
+                 else
+                   download_local_variable(lane, transfer, site, before);
+                 const std::lock_guard pending_lock(mutex_);
+                 pending_downloads_.erase(pending);
+               });
+}
+
+void Queues::call_back(Queue& queue, void (*function)(void*), void* data) {
+  queue.submit(Queue::Pace::quick, [this, function, data] {
+    const std::lock_guard lock(callback_mutex_);
+    function(data);
+  });
+}
+
+DeviceAddress Queues::allocate(std::size_t bytes) {
+  bool due = false;
+  {
+    const std::lock_guard lock(mutex_);
+    due = !retired_.empty() && bytes_since_reclaim_ + bytes >= reclaim_interval;
+  }
+  if (due) reclaim();
+  try {
+    return resources_.pool.allocate(bytes, clock_);
+  } catch (const DriverError& error) {
+    if (error.cause() != DriverError::Cause::out_of_memory) throw;
+    for (const std::shared_ptr<Queue>& queue : all()) queue->wait();
+    reclaim();
+    return resources_.pool.allocate(bytes, clock_);
+  }
+}
+
+bool Queues::release(DeviceAddress address) {
+  const std::optional<MemoryPool::Block> block = resources_.pool.retire(address);
+  if (!block) return false;
+  const RetiredBlock retired{*block, clock_};
+  if (const std::lock_guard lock(mutex_); may_be_in_use(retired)) {
+    retired_.push_back(retired);
+    bytes_since_reclaim_ += std::max(block->capacity, least_block_weight);
+    return true;
+  }
+  resources_.pool.recycle(*block);
+  return true;
+}
+
+// OpenMP's tasks don't count: libgomp frees their memory after they have completed.
+bool Queues::may_be_in_use(const RetiredBlock& retired) const {
+  return std::ranges::any_of(queues_, [&](const std::shared_ptr<Queue>& queue) {
+    return queue->may_be_running(retired.block.stamp, retired.retired);
+  });
+}
+
+void Queues::reclaim() {
+  std::vector<MemoryPool::Block> unused;
+  {
+    const std::lock_guard lock(mutex_);
+    bytes_since_reclaim_ = 0;
+    for (const std::shared_ptr<Queue>& queue : queues_) queue->poll();
+    std::erase_if(retired_, [&](const RetiredBlock& retired) {
+      if (may_be_in_use(retired)) return false;
+      unused.push_back(retired.block);
+      return true;
+    });
+  }
+  for (const MemoryPool::Block& block : unused) resources_.pool.recycle(block);
+}
+
+}  // namespace gangway::runtime

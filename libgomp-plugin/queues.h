@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// All the queues of a device, and the memory that their work may still need.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "libgomp-plugin/queue.h"
+
+namespace gangway::runtime {
+
+class Queues {
+ public:
+  Queues(Resources& resources, FailureHandler fail)
+      : resources_(resources), fail_(std::move(fail)) {}
+
+  // OpenACC's queues.
+  Queue& create();
+  void destroy(Queue& queue);
+  // A queue for one OpenMP task: an idle one, unless very many tasks are running.
+  Queue& for_task();
+  std::vector<std::shared_ptr<Queue>> all();
+
+  // Whether an upload could read its source now and get what it would get in its turn.
+  bool source_is_ready(const Transfer& upload);
+  // With `capture`, an upload whose source is ready reads it before this returns.
+  void copy(Queue& queue, const Transfer& transfer, const Site* site, bool capture);
+  // While this is on, downloads are dropped when their turn comes.
+  void abandon_downloads(bool on) { abandoned_ = on; }
+
+  // libgomp's callbacks only free host memory that earlier uploads read, and device memory, which
+  // `release` keeps for as long as needed.  So they need not wait for the device.
+  void call_back(Queue& queue, void (*function)(void*), void* data);
+
+  // A block that is released is used again only when no queued work can still touch it.
+  DeviceAddress allocate(std::size_t bytes);
+  // False if no block begins at `address`.
+  bool release(DeviceAddress address);
+
+ private:
+  struct RetiredBlock {
+    MemoryPool::Block block;
+    Tick retired;
+  };
+
+  void download(Queue& queue, const Transfer& transfer, const Site* site);
+  [[nodiscard]] bool may_be_in_use(const RetiredBlock& retired) const;
+  void reclaim();
+
+  Resources& resources_;
+  const FailureHandler fail_;
+  std::atomic<Tick> clock_ = 0;
+  std::atomic<bool> abandoned_ = false;
+  // libgomp takes no lock in its callbacks, and counts on their running one at a time.
+  std::mutex callback_mutex_;
+
+  std::mutex mutex_;
+  std::list<Extent> pending_downloads_;  // in host memory
+  std::deque<RetiredBlock> retired_;
+  std::size_t bytes_since_reclaim_ = 0;
+  std::size_t next_task_queue_ = 0;
+  std::vector<std::shared_ptr<Queue>> task_queues_;
+  std::vector<std::shared_ptr<Queue>> queues_;
+};
+
+}  // namespace gangway::runtime

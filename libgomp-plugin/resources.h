@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// An open device, and what all the work on it shares.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "libgomp-plugin/code-cache.h"
+#include "libgomp-plugin/driver.h"
+#include "libgomp-plugin/memory-pool.h"
+#include "libgomp-plugin/services.h"
+#include "libgomp-plugin/settings.h"
+#include "libgomp-plugin/staging.h"
+
+namespace gangway::runtime {
+
+struct Resources {
+  // The pool leaves most of the device to CUDA libraries and other processes, which cannot ask it
+  // to give memory back.
+  Resources(Driver& driver, unsigned number)
+      : ordinal(number),
+        properties(driver.properties(number)),
+        device(driver.open(number)),
+        pool(*device, settings().pool_bytes.value_or(properties.memory / 8)),
+        staging(*device),
+        services(*device, pool, number, driver.device_count()),
+        code_cache(settings().cache_folder, settings().cache_bytes) {}
+
+  [[nodiscard]] bool is_pinned(const void* host) const {
+    Interop* interop = device->interop();
+    return interop != nullptr && interop->is_pinned(host);
+  }
+
+  const unsigned ordinal;
+  const DeviceProperties properties;
+  const std::unique_ptr<Device> device;
+  MemoryPool pool;
+  Staging staging;
+  Services services;
+  CodeCache code_cache;
+  std::atomic<unsigned> lanes_created = 0;
+};
+
+}  // namespace gangway::runtime

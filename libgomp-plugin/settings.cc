@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/settings.h"
+
+#include <strings.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <limits>
+#include <string_view>
+
+#include "libgomp-plugin/messages.h"
+
+namespace gangway::runtime {
+namespace {
+
+// An empty value counts as none.
+std::string_view variable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+[[noreturn]] void reject(const char* name, std::string_view valid) {
+  fatal(concat(name, " is '", variable(name), "'; it must be ", valid));
+}
+
+// Removes a decimal number from the front of `text`.
+std::optional<std::size_t> take_number(std::string_view& text) {
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{}) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  return number;
+}
+
+std::optional<unsigned> read_count(const char* name) {
+  constexpr unsigned most = 64;
+  std::string_view text = variable(name);
+  if (text.empty()) return std::nullopt;
+  const std::size_t count = take_number(text).value_or(0);
+  if (!text.empty() || count < 1 || count > most) reject(name, concat("a number from 1 to ", most));
+  return count;
+}
+
+std::optional<std::size_t> read_size(const char* name) {
+  std::string_view text = variable(name);
+  if (text.empty()) return std::nullopt;
+  const std::optional<std::size_t> number = take_number(text);
+  const std::size_t suffix = std::string_view("KMGkmg").find(text.empty() ? ' ' : text.front());
+  unsigned shift = 0;
+  if (suffix != std::string_view::npos) {
+    shift = 10 * (suffix % 3 + 1);
+    text.remove_prefix(1);
+  }
+  if (!number || !text.empty() || *number > std::numeric_limits<std::size_t>::max() >> shift)
+    reject(name, "a number of bytes, which K, M or G may follow");
+  return *number << shift;
+}
+
+DeviceChoice read_device() {
+  const std::string_view text = variable("GANGWAY_DEVICE");
+  if (text.empty() || text == "auto") return DeviceChoice::automatic;
+  if (text == "gpu") return DeviceChoice::gpu;
+  if (text == "cpu") return DeviceChoice::cpu;
+  reject("GANGWAY_DEVICE", "auto, gpu or cpu");
+}
+
+std::string read_cache_folder() {
+  if (const auto folder = variable("GANGWAY_CACHE_DIR"); !folder.empty()) return concat(folder);
+  if (const auto base = variable("XDG_CACHE_HOME"); base.starts_with('/'))
+    return concat(base, "/gangway");
+  if (const auto home = variable("HOME"); home.starts_with('/'))
+    return concat(home, "/.cache/gangway");
+  return {};
+}
+
+Settings read_settings() {
+  Settings read;
+  read.device = read_device();
+  read.cpu_devices = read_count("GANGWAY_CPU_DEVICES").value_or(read.cpu_devices);
+  read.offload_mandatory = strcasecmp(variable("OMP_TARGET_OFFLOAD").data(), "mandatory") == 0;
+
+  const std::string_view trace = variable("GANGWAY_TRACE");
+  read.trace = trace == "1";
+  if (!read.trace && !trace.empty() && trace != "0") reject("GANGWAY_TRACE", "0 or 1");
+
+  const std::string_view profile = variable("GANGWAY_PROFILE");
+  if (profile.ends_with(".json"))
+    read.profile_file = profile;
+  else if (profile == "1")
+    read.profile_table = true;
+  else if (!profile.empty() && profile != "0")
+    reject("GANGWAY_PROFILE", "0, 1 or a file name that ends in .json");
+
+  read.cache_bytes = read_size("GANGWAY_CACHE_SIZE").value_or(read.cache_bytes);
+  if (read.cache_bytes != 0) read.cache_folder = read_cache_folder();
+  read.stack_bytes = read_size("GANGWAY_STACK_SIZE").value_or(0);
+  read.heap_bytes = read_size("GANGWAY_HEAP_SIZE");
+  read.pool_bytes = read_size("GANGWAY_POOL_SIZE");
+  read.transfer_threads = read_count("GANGWAY_TRANSFER_THREADS");
+  return read;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  // Never destroyed, since the program's own destructors may offload.
+  static const Settings& instance = *new Settings(read_settings());
+  return instance;
+}
+
+}  // namespace gangway::runtime

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The GANGWAY_* environment variables.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace gangway::runtime {
+
+enum class DeviceChoice { automatic, gpu, cpu };
+
+struct Settings {
+  DeviceChoice device = DeviceChoice::automatic;
+  unsigned cpu_devices = 1;
+  bool offload_mandatory = false;
+  bool trace = false;
+  bool profile_table = false;
+  std::string profile_file;
+  std::string cache_folder;  // empty for no cache
+  std::size_t cache_bytes = std::size_t{256} << 20;
+  std::size_t stack_bytes = 0;
+  // Without a value, these follow from the machine.
+  std::optional<std::size_t> heap_bytes;
+  std::optional<std::size_t> pool_bytes;
+  std::optional<unsigned> transfer_threads;
+};
+
+// Reads the environment at the first call.  A bad value ends the program.
+const Settings& settings();
+
+}  // namespace gangway::runtime
