@@ -6,6 +6,7 @@
 // back to libgomp, which knows whether the routine can return an error.
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "libgomp-plugin/acc-events.h"
 #include "libgomp-plugin/failure.h"

@@ -2,6 +2,7 @@
 #include "libgomp-plugin/launcher.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "libgomp-plugin/acc-events.h"
 #include "libgomp-plugin/execution.h"

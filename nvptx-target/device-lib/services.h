@@ -16,6 +16,7 @@ void gangway_write(enum GangwayStream stream, const char* text, __SIZE_TYPE__ le
 // The host does the formatting, so this costs little code.
 __attribute__((format(printf, 2, 3))) void gangway_print(enum GangwayStream stream,
                                                          const char* format, ...);
+void gangway_vprint(enum GangwayStream stream, const char* format, __builtin_va_list arguments);
 
 // These two end the program with `status`, once all earlier output is written.  Only the first
 // thread to call either is heard.  gangway_fail's message is one line without a newline, to which

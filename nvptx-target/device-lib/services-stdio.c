@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The C library's output and termination functions, over the runtime's services.
+//
+// The host formats the text later, so the printf family returns the length of the format instead of
+// that of the output.
+#include <stdarg.h>
+#include <stddef.h>
+
+#include "nvptx-target/device-lib/services.h"
+
+// The C library's headers would make some of these functions macros or inline.
+typedef struct File {
+  char unused;
+} FILE;
+
+enum { aborted_status = 134 };  // what a shell shows for SIGABRT
+
+#pragma omp declare target
+
+static FILE standard_output;
+static FILE standard_error;
+FILE* stdout = &standard_output;
+FILE* stderr = &standard_error;
+
+// A region that names the host's `stderr` itself gets a pointer that means nothing here.
+static enum GangwayStream stream_of(const FILE* file) {
+  return file == &standard_output ? gangway_standard_output : gangway_standard_error;
+}
+
+static size_t length_of(const char* text) {
+  size_t length = 0;
+  while (text[length] != 0) ++length;
+  return length;
+}
+
+int vfprintf(FILE* file, const char* format, va_list arguments) {
+  gangway_vprint(stream_of(file), format, arguments);
+  return (int)length_of(format);
+}
+
+int vprintf(const char* format, va_list arguments) {
+  return vfprintf(&standard_output, format, arguments);
+}
+
+// The body of a function whose last named parameter is `format`.
+#define PRINT_TO(file)                                    \
+  va_list arguments;                                      \
+  va_start(arguments, format);                            \
+  const int result = vfprintf((file), format, arguments); \
+  va_end(arguments);                                      \
+  return result
+
+int printf(const char* format, ...) { PRINT_TO(&standard_output); }
+
+int fprintf(FILE* file, const char* format, ...) { PRINT_TO(file); }
+
+int __printf_chk(__attribute__((unused)) int level, const char* format, ...) {
+  PRINT_TO(&standard_output);
+}
+
+int __fprintf_chk(FILE* file, __attribute__((unused)) int level, const char* format, ...) {
+  PRINT_TO(file);
+}
+
+int __vprintf_chk(__attribute__((unused)) int level, const char* format, va_list arguments) {
+  return vprintf(format, arguments);
+}
+
+int __vfprintf_chk(FILE* file, __attribute__((unused)) int level, const char* format,
+                   va_list arguments) {
+  return vfprintf(file, format, arguments);
+}
+
+size_t fwrite(const void* items, size_t size, size_t count, FILE* file) {
+  gangway_write(stream_of(file), items, size * count);
+  return size == 0 ? 0 : count;
+}
+
+int fputs(const char* text, FILE* file) { return (int)fwrite(text, 1, length_of(text), file); }
+
+int puts(const char* text) { return printf("%s\n", text); }
+
+int fputc(int character, FILE* file) {
+  const unsigned char byte = character;
+  fwrite(&byte, 1, 1, file);
+  return byte;
+}
+
+int putc(int character, FILE* file) { return fputc(character, file); }
+
+int putchar(int character) { return fputc(character, &standard_output); }
+
+int fflush(__attribute__((unused)) FILE* file) { return 0; }
+
+void abort(void) { gangway_fail(aborted_status, "device code called abort"); }
+
+void exit(int status) { gangway_stop(status, "%s", ""); }
+
+void _exit(int status) { exit(status); }
+
+void _Exit(int status) { exit(status); }
+
+void __assert_fail(const char* assertion, const char* file, unsigned line, const char* function) {
+  gangway_fail(aborted_status, "assertion '%s' failed on the device, at %s:%u in %s", assertion,
+               file, line, function);
+}
+
+#pragma omp end declare target
