@@ -39,7 +39,8 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/shadow.cc libgomp-plugin/shadow.h \
   libgomp-plugin/site.cc libgomp-plugin/site.h \
   libgomp-plugin/staging.cc libgomp-plugin/staging.h \
-  libgomp-plugin/threads.cc libgomp-plugin/threads.h
+  libgomp-plugin/threads.cc libgomp-plugin/threads.h \
+  libgomp-plugin/variable-claims.cc
 lib_gangway_libgomp_plugin_nvptx_so_1_LDFLAGS = $(runtime_library_flags) \
   -Wl,-soname,libgomp-plugin-nvptx.so.1
 lib_gangway_libgomp_plugin_nvptx_so_1_LDADD = libgomp-plugin/libgangway-platform.a \

@@ -6,6 +6,7 @@
 #include "nvptx-target/image/registration.h"
 
 #include <dlfcn.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -53,11 +54,13 @@ HostTable host_table;
 image::Registration registration;
 void* storage;  // of the arrays of both
 bool registered;
+decltype(&gangway_claim_variable) claim_variable;
+decltype(&gangway_release_variable) release_variable;
 
 const Payload& payload() { return *reinterpret_cast<const Payload*>(gangway_payload); }
 
 // libgomp looks its plugins up by name, and so finds the one that is already loaded.
-void* load_runtime() {
+void* open_plugin() {
   const char* const linked_path = gangway_payload + payload().runtime_path_offset;
   const char* const name = "libgomp-plugin-nvptx.so.1";
   if (void* loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) return loaded;
@@ -68,6 +71,44 @@ void* load_runtime() {
     if (void* loaded = dlopen(near, RTLD_LAZY)) return loaded;
   }
   return dlopen(name, RTLD_LAZY);
+}
+
+// False, with the reason in dlerror, if there is none or if it is stock GCC's.
+bool load_runtime() {
+  void* const plugin = open_plugin();
+  if (plugin == nullptr) return false;
+  claim_variable =
+      reinterpret_cast<decltype(claim_variable)>(dlsym(plugin, "gangway_claim_variable"));
+  release_variable =
+      reinterpret_cast<decltype(release_variable)>(dlsym(plugin, "gangway_release_variable"));
+  return release_variable != nullptr;
+}
+
+bool is_set_to(const char* variable, const char* value) {
+  const char* const actual = std::getenv(variable);
+  return actual != nullptr && strcasecmp(actual, value) == 0;
+}
+
+void report_missing_runtime() {
+  const bool needed = is_set_to("OMP_TARGET_OFFLOAD", "mandatory") ||
+                      is_set_to("GANGWAY_DEVICE", "gpu") || is_set_to("GANGWAY_DEVICE", "cpu");
+  std::fprintf(stderr,
+               "gangway: %s: nothing is offloaded without Gangway's runtime: %s\n"
+               "gangway: note: put lib/gangway/*.so* beside the program or in LD_LIBRARY_PATH\n",
+               needed ? "error" : "warning", dlerror());
+  if (needed) std::_Exit(1);
+}
+
+// Other libraries can bind only to an exported variable, so the loader knows its name.
+void warn_of_second_copy(std::uintptr_t address) {
+  Dl_info variable{};
+  Dl_info self{};
+  dladdr(reinterpret_cast<const void*>(address), &variable);
+  dladdr(&registration, &self);
+  std::fprintf(stderr,
+               "gangway: warning: %s has its own device copy of '%s', which another library also "
+               "defines; updates and data clauses don't reach that copy\n",
+               self.dli_fname, variable.dli_sname);
 }
 
 // Pairs each entry of the linker's table with the image's symbol of the same key.
@@ -96,6 +137,10 @@ void build_tables() {
     } else if (bool& listed = seen[symbol - symbols.begin()]; !listed) {
       // Every unit that defines an inline variable or a common block has an entry for it.
       listed = true;
+      if (!claim_variable(entry.address)) {
+        if (symbol->kind != ImageSymbol::Kind::constant) warn_of_second_copy(entry.address);
+        continue;
+      }
       *host_table.variables_end++ = entry.address;
       *host_table.variables_end++ = entry.bytes;
       variables[registration.variable_count++] = symbol->index;
@@ -106,13 +151,7 @@ void build_tables() {
 // The first priority that programs may use, since their own constructors can offload.
 [[gnu::constructor(101)]] void register_image() {
   if (GOMP_offload_register_ver == nullptr) return;
-  if (load_runtime() == nullptr) {
-    std::fprintf(stderr,
-                 "gangway: warning: nothing is offloaded: %s\n"
-                 "gangway: note: put Gangway's runtime beside the program or in LD_LIBRARY_PATH\n",
-                 dlerror());
-    return;
-  }
+  if (!load_runtime()) return report_missing_runtime();
   if (payload().symbol_count == 0) return;
   build_tables();
   GOMP_offload_register_ver(version, &host_table, nvidia_ptx_device, &registration);
@@ -122,6 +161,9 @@ void build_tables() {
 [[gnu::destructor(101)]] void unregister_image() {
   if (!registered) return;
   GOMP_offload_unregister_ver(version, &host_table, nvidia_ptx_device, &registration);
+  for (auto* variable = host_table.variables; variable != host_table.variables_end; variable += 2) {
+    release_variable(*variable);
+  }
   std::free(storage);
 }
 

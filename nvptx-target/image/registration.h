@@ -33,3 +33,8 @@ struct Registration {
 };
 
 }  // namespace gangway::image
+
+// The plugin's.  A program and its libraries may all define one inline variable, but libgomp can
+// map it only once: to the image whose claim comes first.
+extern "C" bool gangway_claim_variable(std::uintptr_t address);
+extern "C" void gangway_release_variable(std::uintptr_t address);

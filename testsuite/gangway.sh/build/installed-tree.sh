@@ -36,7 +36,8 @@ fails_with 'no plugin for this version of GCC' \
   "$HOST_GCC" -specs=second/lib/gangway/gangway.specs -fopenmp -c "$inputs/main.c"
 
 # The runtime has left the place where the first program was linked with it.
-launches 0 ./again
+fails_with 'error: nothing is offloaded' ./again
+GANGWAY_DEVICE=auto launches 0 ./again
 output_has 'warning: nothing is offloaded'
 LD_LIBRARY_PATH=$PWD/second/lib/gangway launches 2 ./again
 cp second/lib/gangway/*.so* .
