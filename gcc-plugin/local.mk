@@ -18,6 +18,8 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/scalar-passes.h \
   gcc-plugin/clone/variants.cc \
   gcc-plugin/clone/variants.h \
+  gcc-plugin/directive-notes.cc \
+  gcc-plugin/directive-notes.h \
   gcc-plugin/gcc.h \
   gcc-plugin/markers.cc \
   gcc-plugin/markers.h \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // What cc1, cc1plus and f951 call when they load the plugin.
+#include "gcc-plugin/directive-notes.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/offload-pass.h"
 
@@ -36,5 +37,6 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   if (is_link_time || !(flag_openacc || flag_openmp) || !offloading_requested()) return 0;
   suppress_gcc_offloading();
   insert_pass(plugin->base_name, make_offload_pass(g), "opt_local_passes");
+  insert_pass(plugin->base_name, make_directive_notes_pass(g), "local-fnsummary");
   return 0;
 }

@@ -4,10 +4,20 @@
 device_lib_sources =
 device_lib_headers =
 
+device_lib_sources += \
+  nvptx-target/device-lib/services.c \
+  nvptx-target/device-lib/services-heap.c \
+  nvptx-target/device-lib/services-stdio.c
+device_lib_headers += \
+  nvptx-target/device-lib/services.h \
+  nvptx-target/device-lib/services-internal.h \
+  nvptx-target/image/services-block.h
+
 EXTRA_DIST += $(device_lib_sources) $(device_lib_headers)
 
 device_lib_units = $(device_lib_sources:=.ir)
-device_lib_flags = $(AM_CPPFLAGS) -O2 -fopenmp -fno-builtin -fno-exceptions -U_FORTIFY_SOURCE \
+# With -flto there is no host code, in which the assembler would meet inline PTX.
+device_lib_flags = $(AM_CPPFLAGS) -O2 -flto -fopenmp -fno-builtin -fno-exceptions -U_FORTIFY_SOURCE \
   -fno-stack-protector -ffile-prefix-map=$(top_srcdir)/= -Wall -Wextra $(WERROR)
 device_lib_needs = $(device_lib_headers) $(wrappers) lib/gangway/options.specs $(gccplugin_DATA)
 compile_device_unit = $(device_lib_flags) -c $< -o $@.o && \

@@ -58,8 +58,7 @@ static struct Header* take_freed(unsigned shard, unsigned size) {
 static struct Header* take_new(unsigned size) {
   struct GangwayHeap* memory = heap();
   const uint64_t bytes = sizeof(struct Header) + ((uint64_t)unit << size);
-  // Only a race at the very end overshoots, and so wastes less than one block for each thread in
-  // it.
+  // Looking first keeps one huge request from using up the rest of the heap.
   if (__atomic_load_n(&memory->used, __ATOMIC_RELAXED) + bytes > memory->bytes) return NULL;
   const uint64_t offset = __atomic_fetch_add(&memory->used, bytes, __ATOMIC_RELAXED);
   if (offset + bytes > memory->bytes) return NULL;

@@ -54,6 +54,7 @@ HostTable host_table;
 image::Registration registration;
 void* storage;  // of the arrays of both
 bool registered;
+image::DirectiveHook runtime_hook;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
 
@@ -77,6 +78,7 @@ void* open_plugin() {
 bool load_runtime() {
   void* const plugin = open_plugin();
   if (plugin == nullptr) return false;
+  runtime_hook = reinterpret_cast<image::DirectiveHook>(dlsym(plugin, image::runtime_hook_name));
   claim_variable =
       reinterpret_cast<decltype(claim_variable)>(dlsym(plugin, "gangway_claim_variable"));
   release_variable =
@@ -168,4 +170,11 @@ void build_tables() {
 }
 
 }  // namespace
+
+[[gnu::visibility("hidden")]] void note_directive(const char* file, unsigned line,
+                                                  unsigned flags) asm(GANGWAY_DIRECTIVE_HOOK);
+void note_directive(const char* file, unsigned line, unsigned flags) {
+  if (runtime_hook != nullptr) runtime_hook(file, line, flags);
+}
+
 }  // namespace gangway::driver

@@ -19,8 +19,9 @@ enum DirectiveFlags : unsigned {
 
 // Compiled code calls this before it calls libgomp for a directive, and with a null file after.
 using DirectiveHook = void (*)(const char* file, unsigned line, unsigned flags);
-// The name under which the runtime exports one.
-inline constexpr const char* directive_hook_name = "gangway_note_directive";
+// Its name in each program or library, where it passes the call on to the runtime's.
+#define GANGWAY_DIRECTIVE_HOOK "__gangway_directive"
+inline constexpr const char* runtime_hook_name = "gangway_note_directive";
 
 struct Registration {
   const char* image;

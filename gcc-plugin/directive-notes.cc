@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/directive-notes.h"
+
+#include "nvptx-target/image/registration.h"
+
+// clang-format off
+#include "tree-into-ssa.h"
+// clang-format on
+
+namespace gangway::plugin {
+namespace {
+
+enum class Role { none, launch, data_start, data_end, other };
+
+Role role_of(const gimple* statement) {
+  tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+  if (!callee || !fndecl_built_in_p(callee, BUILT_IN_NORMAL)) return Role::none;
+  switch (DECL_FUNCTION_CODE(callee)) {
+    case BUILT_IN_GOACC_PARALLEL: return Role::launch;
+    case BUILT_IN_GOACC_DATA_START:
+    case BUILT_IN_GOMP_TARGET_DATA: return Role::data_start;
+    case BUILT_IN_GOACC_DATA_END:
+    case BUILT_IN_GOMP_TARGET_END_DATA: return Role::data_end;
+    case BUILT_IN_GOACC_DECLARE:
+    case BUILT_IN_GOACC_ENTER_DATA:
+    case BUILT_IN_GOACC_EXIT_DATA:
+    case BUILT_IN_GOACC_UPDATE:
+    case BUILT_IN_GOMP_TARGET:
+    case BUILT_IN_GOMP_TARGET_ENTER_EXIT_DATA:
+    case BUILT_IN_GOMP_TARGET_UPDATE: return Role::other;
+    default: return Role::none;
+  }
+}
+
+bool has_firstprivate_copy(const gimple* launch) {
+  constexpr unsigned kinds_argument = 5;
+  tree kinds = gimple_call_arg(launch, kinds_argument);
+  if (TREE_CODE(kinds) != ADDR_EXPR || !VAR_P(TREE_OPERAND(kinds, 0))) return false;
+  tree initial = DECL_INITIAL(TREE_OPERAND(kinds, 0));
+  if (!initial || TREE_CODE(initial) != CONSTRUCTOR) return false;
+  for (unsigned index = 0; index < CONSTRUCTOR_NELTS(initial); ++index) {
+    tree kind = CONSTRUCTOR_ELT(initial, index)->value;
+    if (tree_fits_uhwi_p(kind) && (tree_to_uhwi(kind) & 0xff) == GOMP_MAP_FIRSTPRIVATE) return true;
+  }
+  return false;
+}
+
+// The registration object defines it.
+tree hook() {
+  tree name = get_identifier(GANGWAY_DIRECTIVE_HOOK);
+  if (symtab_node* known = symtab_node::get_for_asmname(name)) return known->decl;
+  tree type = build_function_type_list(void_type_node, const_ptr_type_node, unsigned_type_node,
+                                       unsigned_type_node, NULL_TREE);
+  tree decl = build_fn_decl(GANGWAY_DIRECTIVE_HOOK, type);
+  SET_DECL_ASSEMBLER_NAME(decl, name);
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+  DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
+  DECL_VISIBILITY_SPECIFIED(decl) = 1;
+  cgraph_node::get_create(decl);
+  return decl;
+}
+
+gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned flags) {
+  gcall* call = gimple_build_call(hook(), 3, file, build_int_cst(unsigned_type_node, line),
+                                  build_int_cst(unsigned_type_node, flags));
+  gimple_set_location(call, gimple_location(directive));
+  return call;
+}
+
+void bracket(gimple_stmt_iterator& at, location_t location) {
+  const gimple* directive = gsi_stmt(at);
+  unsigned flags = 0;
+  if (role_of(directive) == Role::launch)
+    flags = image::directive_launches |
+            (has_firstprivate_copy(directive) ? image::directive_captures : 0U);
+  const expanded_location place = expand_location(
+      LOCATION_LOCUS(location) != UNKNOWN_LOCATION ? location
+                                                   : DECL_SOURCE_LOCATION(current_function_decl));
+  const char* name = place.file ? place.file : "";
+  tree file = build_string_literal(strlen(name) + 1, name);
+  gsi_insert_before(&at, call_hook(directive, file, place.line, flags), GSI_SAME_STMT);
+  gcall* after = call_hook(directive, null_pointer_node, 0, 0);
+  if (stmt_ends_bb_p(gsi_stmt(at)))
+    gsi_insert_on_edge(find_fallthru_edge(gsi_bb(at)->succs), after);
+  else
+    gsi_insert_after(&at, after, GSI_NEW_STMT);
+}
+
+// The end of a data region has no location of its own, so the walk keeps the open regions.
+bool note_directives(function* host) {
+  bool changed = false;
+  auto_bitmap seen;
+  std::vector<std::pair<basic_block, std::vector<location_t>>> pending;
+  pending.emplace_back(ENTRY_BLOCK_PTR_FOR_FN(host), std::vector<location_t>{});
+  while (!pending.empty()) {
+    auto [block, open_regions] = std::move(pending.back());
+    pending.pop_back();
+    for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      const Role role = role_of(gsi_stmt(at));
+      if (role == Role::none) continue;
+      location_t location = gimple_location(gsi_stmt(at));
+      if (role == Role::data_start) open_regions.push_back(location);
+      if (role == Role::data_end && !open_regions.empty()) {
+        location = open_regions.back();
+        open_regions.pop_back();
+      }
+      bracket(at, location);
+      changed = true;
+    }
+    for (edge out : block->succs)
+      if (bitmap_set_bit(seen, out->dest->index)) pending.emplace_back(out->dest, open_regions);
+  }
+  return changed;
+}
+
+const pass_data description = {
+    GIMPLE_PASS, "gangway_notes", OPTGROUP_OMP, TV_NONE, PROP_cfg | PROP_ssa, 0, 0, 0, 0};
+
+class DirectiveNotesPass final : public gimple_opt_pass {
+ public:
+  explicit DirectiveNotesPass(gcc::context* context) : gimple_opt_pass(description, context) {}
+
+  unsigned execute(function* host) override {
+    if (!note_directives(host)) return 0;
+    gsi_commit_edge_inserts();
+    mark_virtual_operands_for_renaming(host);
+    cgraph_edge::rebuild_edges();
+    return TODO_update_ssa_only_virtuals;
+  }
+};
+
+}  // namespace
+
+opt_pass* make_directive_notes_pass(gcc::context* context) {
+  return new DirectiveNotesPass(context);
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+namespace gangway::plugin {
+
+// Brackets each call of libgomp for a device directive with calls of image::DirectiveHook.  libgomp
+// tells its plugins neither where a directive is nor that a launch is about to come.
+opt_pass* make_directive_notes_pass(gcc::context* context);
+
+}  // namespace gangway::plugin
