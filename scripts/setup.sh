@@ -61,11 +61,15 @@ find_or_install_cuda() {
 }
 
 configure_gangway() {
-  install_packages gcc g++ gfortran make autoconf automake binutils python3 \
-    libelf-dev libisl-dev nlohmann-json3-dev
-  local major
-  major=$(${CC:-gcc} -dumpversion)
-  install_packages "gcc-$major-plugin-dev" "libgccjit-$major-dev"
+  local major=${CC:-}
+  if [[ $major =~ gcc-([0-9]+)$ ]]; then
+    major=${BASH_REMATCH[1]}
+  else
+    install_packages gcc g++
+    major=$(${CC:-gcc} -dumpversion)
+  fi
+  install_packages make autoconf automake binutils python3 libelf-dev libisl-dev nlohmann-json3-dev \
+    "g++-$major" "gfortran-$major" "gcc-$major-plugin-dev" "libgccjit-$major-dev"
   [[ -f $build_dir/Makefile ]] && return
   find_or_install_cuda
   step "Configuring in $build_dir"
