@@ -61,11 +61,12 @@ find_or_install_cuda() {
 }
 
 configure_gangway() {
-  local major=${CC:-}
-  if [[ $major =~ gcc-([0-9]+)$ ]]; then
+  # nvcc runs these, whichever GCC Gangway is for.
+  install_packages gcc g++
+  local major
+  if [[ ${CC:-} =~ gcc-([0-9]+)$ ]]; then
     major=${BASH_REMATCH[1]}
   else
-    install_packages gcc g++
     major=$(${CC:-gcc} -dumpversion)
   fi
   install_packages make autoconf automake binutils python3 libelf-dev libisl-dev nlohmann-json3-dev \
