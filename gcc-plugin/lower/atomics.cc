@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/lower/atomics.h"
+
+#include "gcc-plugin/lower/usage.h"
+
+namespace gangway::plugin {
+namespace {
+
+struct Directive {
+  gomp_atomic_load* load;
+  gimple_seq computation;
+  gomp_atomic_store* store;
+
+  [[nodiscard]] tree address() const { return gimple_omp_atomic_load_rhs(load); }
+  [[nodiscard]] tree loaded() const { return gimple_omp_atomic_load_lhs(load); }
+  [[nodiscard]] tree stored() const { return gimple_omp_atomic_store_val(store); }
+  [[nodiscard]] tree type() const { return TREE_TYPE(loaded()); }
+  [[nodiscard]] bool captures() const {
+    return gimple_omp_atomic_need_value_p(load) || gimple_omp_atomic_need_value_p(store);
+  }
+  [[nodiscard]] memmodel order() const {
+    const auto named = gimple_omp_atomic_memory_order(load) & OMP_MEMORY_ORDER_MASK;
+    return named == OMP_MEMORY_ORDER_RELAXED ? MEMMODEL_RELAXED : MEMMODEL_SEQ_CST;
+  }
+};
+
+// x = x `code` operand, in the type of x.
+struct Update {
+  tree_code code;
+  tree operand;
+};
+
+// Takes the directive out of its sequence, and leaves a bind in its place.
+Directive extract(gimple_stmt_iterator& at, gbind* place) {
+  Directive directive{as_a<gomp_atomic_load*>(gsi_stmt(at)), nullptr, nullptr};
+  gsi_replace(&at, place, false);
+  gimple_stmt_iterator next = at;
+  gsi_next(&next);
+  while (!directive.store) {
+    gimple* statement = gsi_stmt(next);
+    gsi_remove(&next, false);
+    directive.store = dyn_cast<gomp_atomic_store*>(statement);
+    if (!directive.store) gimple_seq_add_stmt_without_update(&directive.computation, statement);
+  }
+  return directive;
+}
+
+// Finds the one operation of a computation that has nothing else but conversions.
+std::optional<Update> match_update(const Directive& directive) {
+  tree type = directive.type();
+  tree current = directive.loaded();
+  std::optional<Update> update;
+  for (gimple* statement = directive.computation; statement; statement = statement->next) {
+    if (is_gimple_debug(statement) || gimple_nop_p(statement)) continue;
+    if (!is_gimple_assign(statement)) return std::nullopt;
+    const tree_code code = gimple_assign_rhs_code(statement);
+    tree left = gimple_assign_rhs1(statement);
+    tree result = TREE_TYPE(gimple_assign_lhs(statement));
+    if (gimple_assign_single_p(statement) || CONVERT_EXPR_CODE_P(code)) {
+      const bool keeps_low_bits = TREE_CODE(type) == INTEGER_TYPE && INTEGRAL_TYPE_P(result) &&
+                                  TYPE_PRECISION(result) >= TYPE_PRECISION(type);
+      if (left != current || !(keeps_low_bits || types_compatible_p(result, type))) {
+        return std::nullopt;
+      }
+    } else {
+      if (update || gimple_assign_rhs_class(statement) != GIMPLE_BINARY_RHS) return std::nullopt;
+      tree right = gimple_assign_rhs2(statement);
+      if (right == current && commutative_tree_code(code)) std::swap(left, right);
+      const bool is_exact =
+          types_compatible_p(result, type) || (code != MIN_EXPR && code != MAX_EXPR);
+      if (left != current || right == current || right == directive.loaded() || !is_exact) {
+        return std::nullopt;
+      }
+      update = Update{code, right};
+    }
+    current = gimple_assign_lhs(statement);
+  }
+  if (!update || current != directive.stored()) return std::nullopt;
+
+  if (POINTER_TYPE_P(type)) {
+    if (update->code != POINTER_PLUS_EXPR) return std::nullopt;
+    return Update{PLUS_EXPR, fold_convert(bits_type(type), update->operand)};
+  }
+  if (TREE_CODE(type) == BOOLEAN_TYPE) {
+    if (update->code != BIT_AND_EXPR && update->code != BIT_IOR_EXPR) return std::nullopt;
+    return Update{update->code, to_bits(update->operand)};
+  }
+  update->operand = fold_convert(type, update->operand);
+  if (update->code == MINUS_EXPR) {
+    tree modular = INTEGRAL_TYPE_P(type) ? bits_type(type) : type;
+    update = Update{PLUS_EXPR,
+                    fold_build1(NEGATE_EXPR, modular, fold_convert(modular, update->operand))};
+  }
+  return update;
+}
+
+tree atomic_marker(Emitter& out, ir::Op combiner, memmodel order, tree address, tree operand) {
+  return out.marker(
+      Marker::atomic, TYPE_MAIN_VARIANT(TREE_TYPE(operand)),
+      {int_constant(combiner), int_constant(order != MEMMODEL_RELAXED), address, operand});
+}
+
+// Does the directive's update with the atomic marker and sets what it loads, if that is possible.
+bool emit_direct_update(Emitter& out, const Directive& directive) {
+  const std::optional<Update> update = match_update(directive);
+  if (!update) return false;
+  tree type = TREE_TYPE(update->operand);
+  const bool is_complex = TREE_CODE(type) == COMPLEX_TYPE;
+  tree part_type = is_complex ? TREE_TYPE(type) : type;
+  const std::optional<ir::Op> combiner = combiner_for(update->code, part_type);
+  if (!combiner || int_size_in_bytes(part_type) > int_size_in_bytes(long_integer_type_node)) {
+    return false;
+  }
+  if (!is_complex) {
+    tree old =
+        atomic_marker(out, *combiner, directive.order(), directive.address(), update->operand);
+    out.assign(directive.loaded(), old);
+    return true;
+  }
+
+  // Sums commute part by part, as long as nobody is shown a value on the way.
+  if (update->code != PLUS_EXPR || directive.captures()) return false;
+  tree operand = out.value(update->operand);
+  tree imaginary = fold_build_pointer_plus(directive.address(), TYPE_SIZE_UNIT(part_type));
+  atomic_marker(out, *combiner, directive.order(), directive.address(),
+                fold_build1(REALPART_EXPR, part_type, operand));
+  atomic_marker(out, *combiner, directive.order(), imaginary,
+                fold_build1(IMAGPART_EXPR, part_type, operand));
+  out.assign(directive.loaded(), build_zero_cst(type));
+  return true;
+}
+
+// `family` is the _N form of an atomic builtin.
+tree sized_builtin(built_in_function family, tree type) {
+  const int step = exact_log2(int_size_in_bytes(type)) + 1;
+  return builtin_decl_explicit(static_cast<built_in_function>(family + step));
+}
+
+tree emit_load(Emitter& out, tree address, tree type, memmodel order) {
+  return out.call(sized_builtin(BUILT_IN_ATOMIC_LOAD_N, type), {address, int_constant(order)});
+}
+
+void emit_directive(Emitter& out, const Directive& directive) {
+  tree address = directive.address();
+  tree type = directive.type();
+  tree order = int_constant(directive.order());
+  if (int_size_in_bytes(type) > int_size_in_bytes(complex_double_type_node)) {
+    sorry_at(gimple_location(directive.load), "an atomic access to %qT on the device", type);
+  } else if (directive.stored() == directive.loaded() && !directive.computation) {
+    out.assign(directive.loaded(),
+               from_bits(type, emit_load(out, address, type, directive.order())));
+  } else if (directive.stored() != directive.loaded() &&
+             !Usage(directive.computation).of(directive.loaded()).mentioned()) {
+    out.append(directive.computation);
+    const std::vector<tree> arguments{address, to_bits(directive.stored()), order};
+    if (gimple_omp_atomic_need_value_p(directive.load)) {
+      tree old = out.call(sized_builtin(BUILT_IN_ATOMIC_EXCHANGE_N, type), arguments);
+      out.assign(directive.loaded(), from_bits(type, old));
+    } else {
+      out.call(sized_builtin(BUILT_IN_ATOMIC_STORE_N, type), arguments);
+    }
+  } else if (emit_direct_update(out, directive)) {
+    out.append(directive.computation);
+  } else {
+    emit_atomic_update(out, address, type, directive.order(), [&](tree old) {
+      out.assign(directive.loaded(), old);
+      out.append(directive.computation);
+      return directive.stored();
+    });
+  }
+}
+
+}  // namespace
+
+std::optional<ir::Op> combiner_for(tree_code code, tree type) {
+  using enum ir::Op;
+  const bool is_real = SCALAR_FLOAT_TYPE_P(type);
+  if (!is_real && !INTEGRAL_TYPE_P(type)) return std::nullopt;
+  const auto pick = [&](ir::Op for_real, ir::Op for_unsigned, ir::Op for_signed) {
+    if (is_real) return for_real;
+    return TYPE_UNSIGNED(type) ? for_unsigned : for_signed;
+  };
+  switch (code) {
+    case PLUS_EXPR: return pick(fadd, add, add);
+    case MULT_EXPR: return pick(fmul, mul, mul);
+    case MIN_EXPR: return pick(fmin, umin, smin);
+    case MAX_EXPR: return pick(fmax, umax, smax);
+    case BIT_AND_EXPR: return bit_and;
+    case BIT_IOR_EXPR: return bit_or;
+    case BIT_XOR_EXPR: return bit_xor;
+    default: return std::nullopt;
+  }
+}
+
+void emit_atomic_update(Emitter& out, tree address, tree type, memmodel order,
+                        const std::function<tree(tree)>& compute) {
+  tree bits = bits_type(type);
+  tree expected = create_tmp_var(bits);
+  tree retry = out.new_label();
+  tree attempt = out.new_label();
+  tree done = out.new_label();
+  out.assign(expected, emit_load(out, address, type, order));
+  out.label(retry);
+  tree desired = out.value(to_bits(compute(out.value(from_bits(type, expected)))));
+  // Most updates of a maximum or a flag change nothing, and then the load was enough.
+  out.branch(compare(EQ_EXPR, desired, expected), done, attempt);
+  out.label(attempt);
+  tree outcome = create_tmp_var(build_complex_type(bits));
+  gcall* exchange = gimple_build_call_internal(
+      IFN_ATOMIC_COMPARE_EXCHANGE, 6, unshare_expr(address), expected, desired,
+      int_constant(int_size_in_bytes(type)), int_constant(order), int_constant(order));
+  gimple_call_set_lhs(exchange, outcome);
+  gimple_call_set_nothrow(exchange, true);
+  out.add(exchange);
+  out.assign(expected, build1(REALPART_EXPR, bits, outcome));
+  out.branch(compare(NE_EXPR, build1(IMAGPART_EXPR, bits, outcome), integer_zero_node), done,
+             retry);
+  out.label(done);
+}
+
+void lower_atomics(gimple_seq* statements) {
+  walk(statements, [](gimple_stmt_iterator& at) {
+    if (!is_a<gomp_atomic_load*>(gsi_stmt(at))) return true;
+    Emitter out(gimple_location(gsi_stmt(at)));
+    gbind* place = make_bind();
+    emit_directive(out, extract(at, place));
+    gimple_bind_set_body(place, out.take());
+    return false;
+  });
+}
+
+void guard_atomic(gimple_stmt_iterator& load) {
+  Emitter out(gimple_location(gsi_stmt(load)));
+  gbind* place = make_bind();
+  const Temporaries temporaries(place);
+  const Directive directive = extract(load, place);
+  // The device half would not define the temporaries that a captured result is in.
+  const bool has_device_half =
+      !gimple_omp_atomic_need_value_p(directive.store) && emit_direct_update(out, directive);
+  gimple_seq device = out.take();
+
+  out.add(directive.load);
+  out.append(directive.computation);
+  out.add(directive.store);
+  if (has_device_half) out.guard(device, out.take());
+  gimple_bind_set_body(place, out.take());
+}
+
+}  // namespace gangway::plugin

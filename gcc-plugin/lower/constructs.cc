@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/lower/constructs.h"
+
+#include "gcc-plugin/lower/atomics.h"
+#include "gcc-plugin/lower/whitelist.h"
+
+namespace gangway::plugin {
+namespace {
+
+constexpr ir::Levels gang = ir::level(ir::gang);
+constexpr ir::Levels worker = ir::level(ir::worker);
+constexpr ir::Levels vector = ir::level(ir::vector);
+constexpr std::int64_t one_block_per_gang = -1;
+
+std::int64_t positive_constant_or(tree expression, std::int64_t otherwise) {
+  const bool is_known = expression && tree_fits_shwi_p(expression) && tree_to_shwi(expression) > 0;
+  return is_known ? tree_to_shwi(expression) : otherwise;
+}
+
+bool holds_loop(const gomp_for* directive) {
+  return any_statement(gimple_omp_body(directive),
+                       [](gimple* statement) { return is_a<gomp_for*>(statement); });
+}
+
+// What one OpenMP loop directive adds to the levels of its composite.
+ir::Levels openmp_level(const gomp_for* directive, ir::Levels taken, bool in_team) {
+  switch (gimple_omp_for_kind(directive)) {
+    case GF_OMP_FOR_KIND_DISTRIBUTE: return gang;
+    case GF_OMP_FOR_KIND_FOR: return in_team ? worker : 0;
+    default: {
+      tree condition = find_clause(directive, OMP_CLAUSE_IF);
+      const bool is_restricted = find_clause(directive, OMP_CLAUSE_SAFELEN) ||
+                                 (condition && !integer_nonzerop(OMP_CLAUSE_IF_EXPR(condition)));
+      return is_restricted || (taken & vector) != 0 ? 0 : vector;
+    }
+  }
+}
+
+// For the innermost directive of a composite that has these levels.  Adds to `taken` those that
+// loops inside cannot have.
+ir::LoopAttributes openmp_attributes(const gomp_for* directive, ir::Levels levels,
+                                     ir::Levels& taken) {
+  ir::LoopAttributes attributes;
+  attributes.order = levels != 0 ? Order::independent : Order::sequential;
+  attributes.levels = levels;
+  if (tree schedule = find_clause(directive, OMP_CLAUSE_DIST_SCHEDULE)) {
+    attributes.gang_chunk =
+        positive_constant_or(OMP_CLAUSE_DIST_SCHEDULE_CHUNK_EXPR(schedule), one_block_per_gang);
+  }
+  // GCC spells `loop` as every construct that its binding allows.  The choice can be left open
+  // wherever that cannot pick a gang by mistake.
+  if (find_clause(directive, OMP_CLAUSE_BIND) && levels != 0) {
+    if (((levels | taken) & gang) != 0) {
+      attributes.levels = 0;
+      levels &= std::has_single_bit(levels) ? 0 : levels & -levels;
+    } else if (levels != vector && holds_loop(directive)) {
+      attributes.levels = levels = worker;
+    }
+  }
+  taken |= levels;
+  return attributes;
+}
+
+bool has_one_thread(const gimple* parallel) {
+  tree threads = find_clause(parallel, OMP_CLAUSE_NUM_THREADS);
+  return threads && integer_onep(OMP_CLAUSE_NUM_THREADS_EXPR(threads));
+}
+
+}  // namespace
+
+// A directive's data clauses, which are in force for as long as this lives.
+class ConstructLowering::Clauses {
+ public:
+  Clauses(const gimple* directive, std::multiset<tree>& privatized)
+      : privates(privates_of(directive)),
+        reductions(reductions_of(directive)),
+        privatized_(privatized) {
+    if (const auto* loop = dyn_cast<const gomp_for*>(directive)) add_iteration_variables(loop);
+    plain_.hide_value_expressions(clauses_of(directive));
+    for (const Private& item : privates) enter(item.object);
+    for (const Reduction& reduction : reductions) enter(reduction.object());
+  }
+  Clauses(const Clauses&) = delete;
+  Clauses& operator=(const Clauses&) = delete;
+  ~Clauses() = default;
+
+  // Once the body is lowered, for what goes around it.
+  void leave() {
+    for (const auto entry : entries_) privatized_.erase(entry);
+    entries_.clear();
+  }
+
+  std::vector<Private> privates;
+  std::vector<Reduction> reductions;
+
+ private:
+  void enter(const Object& object) { entries_.push_back(privatized_.insert(object.handle())); }
+
+  void add_iteration_variables(const gomp_for* loop) {
+    for (size_t i = 0; i < gimple_omp_for_collapse(loop); ++i) {
+      tree variable = gimple_omp_for_index(loop, i);
+      const auto names_it = [&](const Private& item) { return item.object.handle() == variable; };
+      if (std::ranges::none_of(privates, names_it)) {
+        privates.push_back({.object = Object::direct(variable)});
+      }
+    }
+  }
+
+  std::multiset<tree>& privatized_;
+  std::vector<std::multiset<tree>::iterator> entries_;
+  PlainVariables plain_;
+};
+
+ConstructLowering::ConstructLowering(gimple_seq* body, Surroundings surroundings,
+                                     const std::vector<Reduction>& reductions)
+    : surroundings_(std::move(surroundings)) {
+  surroundings_.gang_private.merge(declared_variables(*body));
+  for (const Reduction& reduction : reductions) privatized_.insert(reduction.object().handle());
+  lower_atomics(body);
+  lower(body, {});
+  privatized_.clear();
+  split_among_loops(reductions, 0, 0);
+  finish_reductions(reductions, body, /*only_loops=*/false);
+}
+
+void ConstructLowering::lower(gimple_seq* statements, const Scope& scope) {
+  walk(statements, [&](gimple_stmt_iterator& at) {
+    gimple* statement = gsi_stmt(at);
+    Emitter out(gimple_location(statement));
+    if (auto* loop = dyn_cast<gomp_for*>(statement)) {
+      out.append(lower_loop(loop, scope));
+    } else if (is_a<gomp_parallel*>(statement)) {
+      out.append(lower_parallel(statement, scope));
+    } else if (is_a<gomp_teams*>(statement)) {
+      out.append(lower_teams(statement, scope));
+    } else if (asks_for_initial_device(statement)) {
+      if (tree result = gimple_call_lhs(statement)) out.assign(result, integer_zero_node);
+    } else {
+      return true;
+    }
+    gsi_replace(&at, make_bind(out.take()), false);
+    return false;
+  });
+}
+
+ir::LoopAttributes ConstructLowering::openacc_attributes(const gomp_for* directive) const {
+  if (surroundings_.construct == ir::Construct::serial || find_clause(directive, OMP_CLAUSE_SEQ)) {
+    return {};
+  }
+  ir::LoopAttributes attributes;
+  if (tree clause = find_clause(directive, OMP_CLAUSE_GANG)) {
+    attributes.levels |= gang;
+    if (tree chunk = OMP_CLAUSE_GANG_STATIC_EXPR(clause)) {
+      attributes.gang_chunk = positive_constant_or(chunk, one_block_per_gang);
+    }
+  }
+  if (find_clause(directive, OMP_CLAUSE_WORKER)) attributes.levels |= worker;
+  if (find_clause(directive, OMP_CLAUSE_VECTOR)) attributes.levels |= vector;
+  if (tree clause = find_clause(directive, OMP_CLAUSE_TILE)) {
+    for (tree size = OMP_CLAUSE_TILE_LIST(clause); size; size = TREE_CHAIN(size)) {
+      attributes.tile.push_back(positive_constant_or(TREE_VALUE(size), 0));
+    }
+    // The clause lists the innermost size first.
+    std::ranges::reverse(attributes.tile);
+  }
+  const bool is_promised = surroundings_.construct != ir::Construct::kernels ||
+                           attributes.levels != 0 || find_clause(directive, OMP_CLAUSE_INDEPENDENT);
+  const bool is_independent = is_promised && !find_clause(directive, OMP_CLAUSE_AUTO);
+  attributes.order = is_independent ? Order::independent : Order::unknown;
+  return attributes;
+}
+
+gimple_seq ConstructLowering::lower_loop(gomp_for* directive, const Scope& scope) {
+  Clauses clauses(directive, privatized_);
+  const size_t first_loop = loops_.size();
+  const bool is_openacc = is_gimple_omp_oacc(directive);
+  const ir::Levels levels =
+      is_openacc ? 0 : scope.combined | openmp_level(directive, scope.taken, scope.team != nullptr);
+
+  Emitter out(gimple_location(directive));
+  lower(gimple_omp_for_pre_body_ptr(directive), scope);
+  out.append(gimple_omp_for_pre_body(directive));
+  if (gimple_omp_for_combined_p(directive)) {
+    lower(gimple_omp_body_ptr(directive), {scope.depth, scope.taken, levels});
+    out.append(gimple_omp_body(directive));
+  } else {
+    Scope inner{scope.depth + 1, scope.taken};
+    const ir::LoopAttributes attributes = is_openacc
+                                              ? openacc_attributes(directive)
+                                              : openmp_attributes(directive, levels, inner.taken);
+    lower(gimple_omp_body_ptr(directive), inner);
+    out.append(loops_.emplace_back(directive, gimple_omp_body(directive), attributes).statements());
+    depths_.push_back(scope.depth);
+  }
+  clauses.leave();
+
+  Loop& loop = loops_.back();
+  if (scope.team && gimple_omp_for_kind(directive) == GF_OMP_FOR_KIND_FOR) {
+    scope.team->push_back(&loop);
+  }
+  gimple_seq construct = out.take();
+  privatize(clauses.privates, &construct, loop);
+  split_among_loops(clauses.reductions, first_loop, scope.depth);
+  finish_reductions(clauses.reductions, &construct, /*only_loops=*/true);
+  return construct;
+}
+
+gimple_seq ConstructLowering::lower_parallel(gimple* directive, const Scope& scope) {
+  Clauses clauses(directive, privatized_);
+  const size_t first_loop = loops_.size();
+  const location_t location = gimple_location(directive);
+  const bool is_combined = is_combined_with_loop(directive);
+  const bool is_active = (scope.taken & (worker | vector)) == 0 && !has_one_thread(directive) &&
+                         !surroundings_.one_thread_per_team;
+
+  std::vector<Loop*> team;
+  Scope inner = scope;
+  inner.team = is_active ? &team : nullptr;
+  if (is_active && scope.depth == 0 && surroundings_.parallel_spans_gangs) inner.combined |= gang;
+  gimple_seq construct = gimple_omp_body(directive);
+  lower(&construct, inner);
+  clauses.leave();
+
+  if (is_combined) {
+    privatize(clauses.privates, &construct, loops_.back());
+  } else if (is_active) {
+    succeeded_ &= privatize_in_team(clauses.privates, &construct, team, location);
+  } else {
+    privatize(clauses.privates, &construct, location);
+  }
+  split_among_loops(clauses.reductions, first_loop, scope.depth);
+  finish_reductions(clauses.reductions, &construct, /*only_loops=*/true);
+  return construct;
+}
+
+gimple_seq ConstructLowering::lower_teams(gimple* directive, const Scope& scope) {
+  Clauses clauses(directive, privatized_);
+  gimple_seq construct = gimple_omp_body(directive);
+  lower(&construct, scope);
+  clauses.leave();
+  privatize(clauses.privates, &construct, gimple_location(directive));
+  split_among_loops(clauses.reductions, 0, scope.depth);
+  finish_reductions(clauses.reductions, &construct, /*only_loops=*/false);
+  return construct;
+}
+
+// A loop that updates the variable without a clause of its own reduces it too.  Below the
+// construct's outermost loops, one that takes its address may mean an atomic update instead.
+void ConstructLowering::split_among_loops(const std::vector<Reduction>& reductions,
+                                          size_t first_loop, int depth) {
+  if (reductions.empty()) return;
+  for (size_t i = first_loop; i < loops_.size(); ++i) {
+    if (!loops_[i].has_markers()) continue;
+    const Usage usage(gimple_bind_body(loops_[i].body));
+    for (const Reduction& reduction : reductions) {
+      const Access access = reduction.object().access(usage);
+      if (access.escapes ? depths_[i] == depth : access.written) {
+        reduction.add_to(loops_[i], access);
+      }
+    }
+  }
+}
+
+// Where only loops update a gang's own variable, they can start from its value.
+void ConstructLowering::finish_reductions(const std::vector<Reduction>& reductions,
+                                          gimple_seq* construct, bool only_loops) const {
+  for (const Reduction& reduction : reductions) {
+    const bool shared = is_shared(reduction.object());
+    if (shared || !only_loops) reduction.enclose(construct, shared);
+  }
+}
+
+bool ConstructLowering::is_shared(const Object& object) const {
+  return surroundings_.construct && !privatized_.contains(object.handle()) &&
+         !surroundings_.gang_private.contains(object.handle());
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/lower/lowering.h"
+
+#include "gcc-plugin/lower/atomics.h"
+#include "gcc-plugin/lower/copies.h"
+#include "gcc-plugin/lower/map-kinds.h"
+#include "gcc-plugin/lower/region.h"
+
+namespace gangway::plugin {
+namespace {
+
+void lower_regions(gimple_seq* statements, HostFunction& function) {
+  walk(statements, [&](gimple_stmt_iterator& at) {
+    gimple* statement = gsi_stmt(at);
+    if (is_offloaded(statement)) {
+      lower_region(at, function);
+      return false;
+    }
+    if (clauses_of(statement).empty() || is_a<gomp_target*>(statement)) return true;
+    PlainVariables plain;
+    plain.hide_value_expressions(clauses_of(statement));
+    lower_regions(gimple_omp_body_ptr(statement), function);
+    return false;
+  });
+}
+
+// Those that are left may be in a function that a region calls, or in a region that GCC expands.
+void guard_atomics(gimple_seq* statements) {
+  walk(statements, [](gimple_stmt_iterator& at) {
+    gimple* statement = gsi_stmt(at);
+    if (!is_a<gomp_atomic_load*>(statement)) {
+      return !(is_offloaded(statement) && is_gimple_omp_oacc(statement));
+    }
+    guard_atomic(at);
+    return false;
+  });
+}
+
+void lower_function(gimple_seq body) {
+  if (any_statement(body, is_offloaded)) {
+    HostFunction host(body);
+    lower_regions(&body, host);
+  } else if (oacc_get_fn_attrib(current_function_decl)) {
+    lower_routine(gimple_seq_first_stmt_as_a_bind(body));
+  }
+  guard_atomics(&body);
+}
+
+// A pass over the structured body of each function.
+class BodyPass : public gimple_opt_pass {
+ public:
+  BodyPass(gcc::context* context, const char* name, void (*run)(gimple_seq))
+      : gimple_opt_pass({GIMPLE_PASS, name, OPTGROUP_OMP, TV_NONE, PROP_gimple_any, 0, 0, 0, 0},
+                        context),
+        run_(run) {}
+
+  bool gate(function* /*function*/) override { return !seen_error(); }
+
+  unsigned execute(function* function) override {
+    run_(gimple_body(function->decl));
+    return 0;
+  }
+
+ private:
+  void (*run_)(gimple_seq);
+};
+
+}  // namespace
+
+opt_pass* make_lowering_pass(gcc::context* context) {
+  return new BodyPass(context, "gangway_lower", lower_function);
+}
+
+opt_pass* make_map_kinds_pass(gcc::context* context) {
+  return new BodyPass(context, "gangway_map_kinds", stand_in::replace_all);
+}
+
+}  // namespace gangway::plugin

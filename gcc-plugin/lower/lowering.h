@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The pass that runs before GCC's own lowering of directives.  It turns each offloaded body into
+//
+//     if (on_device ()) { a copy, lowered to the markers of markers.h } else { the original }
+//
+// Only here are loop nests and clauses still whole.
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+namespace gangway::plugin {
+
+opt_pass* make_lowering_pass(gcc::context* context);
+// Has to follow GCC's lowering; see map-kinds.h.
+opt_pass* make_map_kinds_pass(gcc::context* context);
+
+}  // namespace gangway::plugin

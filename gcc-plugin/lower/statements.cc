@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/lower/statements.h"
+
+#include "gimplify-me.h"
+#include "omp-offload.h"
+
+namespace gangway::plugin {
+namespace {
+
+tree first_clause(const gimple* statement) {
+  switch (gimple_code(statement)) {
+    case GIMPLE_OMP_FOR: return gimple_omp_for_clauses(statement);
+    case GIMPLE_OMP_PARALLEL: return gimple_omp_parallel_clauses(statement);
+    case GIMPLE_OMP_SCOPE: return gimple_omp_scope_clauses(statement);
+    case GIMPLE_OMP_SECTIONS: return gimple_omp_sections_clauses(statement);
+    case GIMPLE_OMP_SINGLE: return gimple_omp_single_clauses(statement);
+    case GIMPLE_OMP_TARGET: return gimple_omp_target_clauses(statement);
+    case GIMPLE_OMP_TASK: return gimple_omp_task_clauses(statement);
+    case GIMPLE_OMP_TASKGROUP: return gimple_omp_taskgroup_clauses(statement);
+    case GIMPLE_OMP_TEAMS: return gimple_omp_teams_clauses(statement);
+    case GIMPLE_OMP_MASKED: return gimple_omp_masked_clauses(statement);
+    default: return NULL_TREE;
+  }
+}
+
+// Returns whether anything changed.
+bool replace_in(tree& node, const Replacement& replacement) {
+  if (!node) return false;
+  if (tree other = replacement(node)) {
+    node = unshare_expr(other);
+    return true;
+  }
+  if (TREE_CODE(node) == TREE_LIST) return replace_in(TREE_VALUE(node), replacement);
+  bool changed = false;
+  if (TREE_CODE(node) == CONSTRUCTOR) {
+    for (unsigned i = 0; i < CONSTRUCTOR_NELTS(node); ++i) {
+      changed |= replace_in(CONSTRUCTOR_ELT(node, i)->value, replacement);
+    }
+  } else if (EXPR_P(node)) {
+    for (int i = 0; i < TREE_OPERAND_LENGTH(node); ++i) {
+      changed |= replace_in(TREE_OPERAND(node, i), replacement);
+    }
+  }
+  if (changed && TREE_CODE(node) == ADDR_EXPR) recompute_tree_invariant_for_addr_expr(node);
+  return changed;
+}
+
+}  // namespace
+
+bool is_declared_on_device(tree variable) {
+  if (!VAR_P(variable)) return false;
+  const varpool_node* node = is_global_var(variable) ? varpool_node::get(variable) : nullptr;
+  tree attributes = DECL_ATTRIBUTES(variable);
+  return (node && node->offloadable) ||
+         lookup_attribute_by_prefix("omp declare target", attributes) ||
+         lookup_attribute("oacc declare target", attributes);
+}
+
+ir::Levels routine_levels(tree function) {
+  tree attribute = oacc_get_fn_attrib(function);
+  const int outermost = attribute ? oacc_fn_attrib_level(attribute) : -1;
+  return outermost < 0 ? 0 : (ir::all_levels << outermost) & ir::all_levels;
+}
+
+void walk(gimple_seq* sequence, const std::function<bool(gimple_stmt_iterator&)>& visit) {
+  auto visitor = std::cref(visit);
+  walk_stmt_info info{};
+  info.info = &visitor;
+  const walk_stmt_fn callback = [](gimple_stmt_iterator* at, bool* handled, walk_stmt_info* info) {
+    *handled = !(*static_cast<decltype(visitor)*>(info->info))(*at);
+    return NULL_TREE;
+  };
+  walk_gimple_seq_mod(sequence, callback, nullptr, &info);
+}
+
+void for_each_statement(gimple_seq sequence, const std::function<void(gimple*)>& visit,
+                        const StatementSet& skipped) {
+  walk(&sequence, [&](gimple_stmt_iterator& at) {
+    if (skipped.contains(gsi_stmt(at))) return false;
+    visit(gsi_stmt(at));
+    return true;
+  });
+}
+
+bool any_statement(gimple_seq sequence, const std::function<bool(gimple*)>& test,
+                   const StatementSet& skipped) {
+  bool found = false;
+  for_each_statement(
+      sequence, [&](gimple* statement) { found = found || test(statement); }, skipped);
+  return found;
+}
+
+VariableSet declared_variables(gimple_seq sequence, const StatementSet& skipped) {
+  VariableSet variables;
+  const auto collect = [&](gimple* statement) {
+    const auto* bind = dyn_cast<gbind*>(statement);
+    for (tree decl = bind ? gimple_bind_vars(bind) : NULL_TREE; decl; decl = DECL_CHAIN(decl)) {
+      if (VAR_P(decl) && !is_global_var(decl)) variables.insert(decl);
+    }
+  };
+  for_each_statement(sequence, collect, skipped);
+  return variables;
+}
+
+std::vector<tree> clauses_of(const gimple* statement) {
+  std::vector<tree> clauses;
+  for (tree clause = first_clause(statement); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    clauses.push_back(clause);
+  }
+  return clauses;
+}
+
+tree find_clause(const gimple* statement, omp_clause_code code) {
+  return omp_find_clause(first_clause(statement), code);
+}
+
+bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds) {
+  return clause && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP &&
+         std::ranges::count(kinds, OMP_CLAUSE_MAP_KIND(clause)) != 0;
+}
+
+void substitute(gimple_seq* sequence, const Replacement& replacement, const StatementSet& skipped) {
+  walk(sequence, [&](gimple_stmt_iterator& at) {
+    gimple* statement = gsi_stmt(at);
+    if (gimple_has_substatements(statement)) return !skipped.contains(statement);
+    bool changed = false;
+    for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+      changed |= replace_in(*gimple_op_ptr(statement, i), replacement);
+    }
+    if (!changed) return false;
+    if (gimple_clobber_p(statement)) {
+      gsi_replace(&at, gimple_build_nop(), false);
+      return false;
+    }
+    gimple_regimplify_operands(statement, &at);
+    if (gimple_assign_single_p(statement)) {
+      gimple_assign_set_rhs_code(statement, TREE_CODE(gimple_assign_rhs1(statement)));
+    }
+    return false;
+  });
+}
+
+void substitute(gimple_seq* sequence, tree variable, tree place) {
+  substitute(sequence, [&](tree node) { return node == variable ? place : NULL_TREE; });
+}
+
+gbind* make_bind(gimple_seq body, tree variable) {
+  return gimple_build_bind(variable, body, NULL_TREE);
+}
+
+void prepend(gbind* bind, gimple_seq sequence) {
+  gimple_seq_add_seq_without_update(&sequence, gimple_bind_body(bind));
+  gimple_bind_set_body(bind, sequence);
+}
+
+}  // namespace gangway::plugin
