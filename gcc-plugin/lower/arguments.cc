@@ -75,7 +75,9 @@ Arguments::Arguments(gomp_target* region, gimple_seq copy, HostFunction& functio
       is_openacc_(is_gimple_omp_oacc(region)),
       location_(gimple_location(region)) {
   std::vector<tree> given = clauses_of(region);
-  for (tree clause : given) ++times_named_[named_variable(clause)];
+  for (tree clause : given) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION) ++times_named_[named_variable(clause)];
+  }
   find_descriptor_reads(copy);
   for (auto first = given.begin(); first != given.end();) {
     const auto end = std::find_if_not(first + 1, given.end(), continues_item);
