@@ -65,6 +65,7 @@ GANGWAY_NEED_HEADER([libelf.h], [libelf-dev])
 GANGWAY_NEED_HEADER([libgccjit.h], [libgccjit-$GCC_MAJOR-dev])
 GANGWAY_NEED_HEADER([isl/cpp.h], [libisl-dev])
 GANGWAY_NEED_HEADER([nlohmann/json.hpp], [nlohmann-json3-dev])
+GANGWAY_NEED_HEADER([cereal/cereal.hpp], [libcereal-dev])
 
 # The toolkit gives cuda.h and libdevice to the build, and ptxas to the tests.  nvcc knows where
 # its files are, whoever packaged it.

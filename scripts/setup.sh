@@ -69,7 +69,8 @@ configure_gangway() {
   else
     major=$(${CC:-gcc} -dumpversion)
   fi
-  install_packages make autoconf automake binutils python3 libelf-dev libisl-dev nlohmann-json3-dev \
+  install_packages make autoconf automake binutils python3 \
+    libcereal-dev libelf-dev libisl-dev nlohmann-json3-dev \
     "g++-$major" "gfortran-$major" "gcc-$major-plugin-dev" "libgccjit-$major-dev"
   [[ -f $build_dir/Makefile ]] && return
   find_or_install_cuda
