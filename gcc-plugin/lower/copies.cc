@@ -12,6 +12,7 @@ bool has_variable_length(tree variable) {
 tree new_variable(tree like, tree type) {
   tree variable = create_tmp_var_raw(type);
   DECL_NAME(variable) = DECL_NAME(like);
+  DECL_CONTEXT(variable) = current_function_decl;
   DECL_SOURCE_LOCATION(variable) = DECL_SOURCE_LOCATION(like);
   DECL_ARTIFICIAL(variable) = DECL_ARTIFICIAL(like);
   DECL_SEEN_IN_BIND_EXPR_P(variable) = 1;

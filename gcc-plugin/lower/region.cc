@@ -253,7 +253,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   gimple_seq original = gimple_omp_body(region);
   if (is_openacc ? !has_only_loops_and_atomics(original) : is_left_to_gcc(region)) return;
 
-  gimple_seq copy = copy_gimple_seq_and_replace_locals(original);
+  gimple_seq copy = copy_statements(original);
   const VariableSet references = expose_references(&copy);
 
   gbind* around = make_bind();
@@ -300,7 +300,7 @@ void lower_routine(gbind* body) {
   if (has_loops) DECL_UNINLINABLE(current_function_decl) = 1;
 
   const location_t location = DECL_SOURCE_LOCATION(current_function_decl);
-  gimple_seq copy = copy_gimple_seq_and_replace_locals(body);
+  gimple_seq copy = copy_statements(body);
   const VariableSet references = expose_references(&copy);
   std::vector<Private> parameters;
   for (tree name = DECL_ARGUMENTS(current_function_decl); name; name = DECL_CHAIN(name)) {

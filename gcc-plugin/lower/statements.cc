@@ -144,6 +144,20 @@ void substitute(gimple_seq* sequence, tree variable, tree place) {
   substitute(sequence, [&](tree node) { return node == variable ? place : NULL_TREE; });
 }
 
+// GCC shares the address of an atomic load with its copy, and then renames the variable in both.
+gimple_seq copy_statements(gimple_seq sequence) {
+  std::vector<std::pair<gomp_atomic_load*, tree>> addresses;
+  for_each_statement(sequence, [&](gimple* statement) {
+    if (auto* load = dyn_cast<gomp_atomic_load*>(statement)) {
+      addresses.emplace_back(load, gimple_omp_atomic_load_rhs(load));
+      gimple_omp_atomic_load_set_rhs(load, unshare_expr(addresses.back().second));
+    }
+  });
+  gimple_seq copy = copy_gimple_seq_and_replace_locals(sequence);
+  for (const auto& [load, address] : addresses) gimple_omp_atomic_load_set_rhs(load, address);
+  return copy;
+}
+
 gbind* make_bind(gimple_seq body, tree variable) {
   return gimple_build_bind(variable, body, NULL_TREE);
 }

@@ -51,6 +51,9 @@ void substitute(gimple_seq* sequence, const Replacement& replacement,
                 const StatementSet& skipped = {});
 void substitute(gimple_seq* sequence, tree variable, tree place);
 
+// With new variables and labels for those that it declares.
+gimple_seq copy_statements(gimple_seq sequence);
+
 gbind* make_bind(gimple_seq body = nullptr, tree variable = NULL_TREE);
 void prepend(gbind* bind, gimple_seq sequence);
 
