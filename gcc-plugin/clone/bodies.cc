@@ -59,6 +59,7 @@ void inline_calls(const std::vector<std::pair<gcall*, cgraph_node*>>& calls) {
     }
     cgraph_edge::rebuild_edges();
     cgraph_node* caller = cgraph_node::get(current_function_decl);
+    caller->remove_all_references();  // the inliner does not keep them up
     for (const auto& [call, callee] : calls) {
       cgraph_edge* edge = caller->get_edge(call);
       edge->inline_failed = CIF_OK;
