@@ -49,9 +49,29 @@ std::string move_text(Type type, std::string_view output, unsigned input) {
   return "mov." + suffix + " %" + std::string(output) + ", %" + std::to_string(input) + "; ";
 }
 
+// An empty statement only hides values and memory from the optimiser, with operands of any kind.
+void translate_empty(Context& context, gasm* statement) {
+  Parts addresses;
+  for (unsigned i = 0; i < gimple_asm_ninputs(statement); i++) {
+    tree input = gimple_asm_input_op(statement, i);
+    tree value = TREE_VALUE(input);
+    if (ISDIGIT(constraint_of(input).front())) {
+      tree output = gimple_asm_output_op(statement, std::stoi(std::string(constraint_of(input))));
+      if (is_gimple_reg_type(TREE_TYPE(value)))
+        write(context, TREE_VALUE(output), read(context, value));
+    } else if (!is_gimple_val(value)) {
+      addresses.push_back(address_of(context, value));
+    } else if (POINTER_TYPE_P(TREE_TYPE(value))) {
+      addresses.push_back(read_scalar(context, value));
+    }
+  }
+  context.builder.emit(Op::assembly, Type::none, addresses);
+}
+
 }  // namespace
 
 void translate_assembly(Context& context, gasm* statement) {
+  if (*gimple_asm_string(statement) == '\0') return translate_empty(context, statement);
   if (gimple_asm_nlabels(statement) != 0) throw Unsupported("the device has no 'asm goto'");
   const unsigned outputs = gimple_asm_noutputs(statement);
   std::string text;

@@ -66,12 +66,31 @@ bool depends_on_arguments_alone(gcall* call) {
          (flags == ECF_CONST || (is_library && has_float && !has_pointer));
 }
 
+// gfortran stores the flags that describe an I/O statement shortly before its first call.
+bool starts_list_directed_output(gcall* call) {
+  constexpr std::int64_t list_directed = 1 << 7;
+  constexpr std::int64_t internal_unit = 1 << 14;
+  for (gimple_stmt_iterator at = gsi_for_stmt(call); !gsi_end_p(at); gsi_prev(&at)) {
+    const gimple* statement = gsi_stmt(at);
+    if (!gimple_assign_single_p(statement)) continue;
+    tree target = gimple_assign_lhs(statement);
+    tree value = gimple_assign_rhs1(statement);
+    if (TREE_CODE(target) != COMPONENT_REF || TREE_CODE(value) != INTEGER_CST) continue;
+    if (DECL_NAME(TREE_OPERAND(target, 1)) == get_identifier("flags"))
+      return (int_cst_value(value) & (list_directed | internal_unit)) == list_directed;
+  }
+  return false;
+}
+
 void refuse_host_only(gcall* call) {
   tree callee = gimple_call_fndecl(call);
   if (!callee || definition_of(callee)) return;
   const std::string name = symbol_name(callee);
   if (name == "__cxa_allocate_exception" || name == "__cxa_throw" || name == "__cxa_rethrow")
     throw Unsupported("the device cannot throw an exception");
+  if (name.starts_with("_gfortran_st_") && name != "_gfortran_st_write_done" &&
+      !(name == "_gfortran_st_write" && starts_list_directed_output(call)))
+    throw Unsupported("the device's only Fortran I/O is list-directed 'print' and 'write'");
   if (name.starts_with("__builtin_")) throw Unsupported("the device has no '" + name + "'");
   if (!fndecl_built_in_p(callee)) return;
   require_arithmetic(shape_of(gimple_call_return_type(call)).part);

@@ -13,6 +13,24 @@ device_lib_headers += \
   nvptx-target/device-lib/services-internal.h \
   nvptx-target/image/services-block.h
 
+# The run-time libraries of C, C++ and Fortran.
+device_lib_sources += \
+  nvptx-target/device-lib/fortran/descriptor.cc \
+  nvptx-target/device-lib/fortran/numeric.cc \
+  nvptx-target/device-lib/fortran/print.cc \
+  nvptx-target/device-lib/fortran/rearrange.cc \
+  nvptx-target/device-lib/fortran/reduce.cc \
+  nvptx-target/device-lib/fortran/stop.c \
+  nvptx-target/device-lib/fortran/strings.cc \
+  nvptx-target/device-lib/libc/complex.cc \
+  nvptx-target/device-lib/libc/cxx-runtime.cc \
+  nvptx-target/device-lib/libc/int128.c \
+  nvptx-target/device-lib/libc/string.c
+device_lib_headers += \
+  nvptx-target/device-lib/fortran/decimal.h \
+  nvptx-target/device-lib/fortran/descriptor.h \
+  nvptx-target/device-lib/libc/complex.h
+
 EXTRA_DIST += $(device_lib_sources) $(device_lib_headers)
 
 device_lib_units = $(device_lib_sources:=.ir)

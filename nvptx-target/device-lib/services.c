@@ -148,6 +148,12 @@ void gangway_stop(int status, const char* format, ...) {
   end_program(gangway_record_stop, status, format, &arguments);
 }
 
+void gangway_vstop(int status, const char* format, va_list arguments) {
+  va_list copy;
+  va_copy(copy, arguments);
+  end_program(gangway_record_stop, status, format, &copy);
+}
+
 int gangway_device_number(void) { return services()->device_number; }
 
 int gangway_device_count(void) { return services()->device_count; }

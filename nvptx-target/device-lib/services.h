@@ -18,13 +18,15 @@ __attribute__((format(printf, 2, 3))) void gangway_print(enum GangwayStream stre
                                                          const char* format, ...);
 void gangway_vprint(enum GangwayStream stream, const char* format, __builtin_va_list arguments);
 
-// These two end the program with `status`, once all earlier output is written.  Only the first
-// thread to call either is heard.  gangway_fail's message is one line without a newline, to which
+// These end the program with `status`, once all earlier output is written.  Only the first
+// thread to call one is heard.  gangway_fail's message is one line without a newline, to which
 // the runtime adds the region's place; gangway_stop's goes to standard error as it is.
 __attribute__((noreturn, format(printf, 2, 3))) void gangway_fail(int status, const char* format,
                                                                   ...);
 __attribute__((noreturn, format(printf, 2, 3))) void gangway_stop(int status, const char* format,
                                                                   ...);
+__attribute__((noreturn)) void gangway_vstop(int status, const char* format,
+                                             __builtin_va_list arguments);
 
 // As OpenMP numbers and counts the devices.
 int gangway_device_number(void);
