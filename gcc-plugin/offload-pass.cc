@@ -2,6 +2,7 @@
 #include "gcc-plugin/offload-pass.h"
 
 #include "gcc-plugin/clone/preparation.h"
+#include "gcc-plugin/clone/scalar-passes.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/translate/unit.h"
 #include "nvptx-target/ir/text.h"
@@ -68,6 +69,9 @@ class OffloadPass : public simple_ipa_opt_pass {
 
 }  // namespace
 
-opt_pass* make_offload_pass(gcc::context* context) { return new OffloadPass(context); }
+opt_pass* make_offload_pass(gcc::context* context) {
+  register_device_dump();
+  return new OffloadPass(context);
+}
 
 }  // namespace gangway::plugin

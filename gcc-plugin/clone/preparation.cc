@@ -78,6 +78,9 @@ void prepare_internal_call(gcall* call) {
         gsi_insert_before(&at, gimple_build_call(callee, 0), GSI_SAME_STMT);
       }
       return replace_call(call);
+    case IFN_UNIQUE:  // GCC lists a region's private variables ahead of the guard
+      if (tree_to_uhwi(gimple_call_arg(call, 0)) == IFN_UNIQUE_OACC_PRIVATE) replace_call(call);
+      return;
     case IFN_GOMP_USE_SIMT:
     case IFN_GOMP_SIMD_LANE:
     case IFN_GOMP_SIMD_LAST_LANE:

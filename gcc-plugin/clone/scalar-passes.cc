@@ -4,6 +4,8 @@
 namespace gangway::plugin {
 namespace {
 
+int dump_number = -1;
+
 const pass_data step_data = {GIMPLE_PASS, "*gangway", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
 
 class Step : public gimple_opt_pass {
@@ -20,7 +22,7 @@ void run(opt_pass& pass) {
   const Override outer_pass(current_pass, nullptr);
   const Override outer_dump(dump_file, nullptr);
   const Override outer_dump_name(dump_file_name, nullptr);
-  pass.static_pass_number = -1;  // it has no dump file
+  pass.static_pass_number = dump_number;
   execute_one_pass(&pass);
 }
 
@@ -33,6 +35,12 @@ void run(gimple_opt_pass* (*make)(gcc::context*), std::optional<bool> flag = std
 }
 
 }  // namespace
+
+void register_device_dump() {
+  dump_number = static_cast<int>(
+      g->get_dumps()->dump_register(".gangway-device", "tree-gangway-device", "tree-gangway-device",
+                                    DK_tree, OPTGROUP_NONE, false));
+}
 
 tree device_options(tree decl) {
   gcc_options options = global_options;

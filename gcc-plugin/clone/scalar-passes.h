@@ -6,6 +6,9 @@
 
 namespace gangway::plugin {
 
+// -fdump-tree-gangway-device shows the GIMPLE after each of these passes.
+void register_device_dump();
+
 // The options for the device's copy of a function: optimising at any -O level, and with the
 // meaning that the user's flags give the code.
 tree device_options(tree decl);

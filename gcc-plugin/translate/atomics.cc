@@ -80,6 +80,8 @@ class AtomicAccess {
 
   Value* modify(Op op, Parts operands) const {
     operands.insert(operands.begin(), address_);
+    if (type_ == Type::i128)
+      return builder_.call("__sync_val_compare_and_swap_16", type_, operands);
     Value* old = builder_.emit(op, type_, operands);
     old->flags = flags_;
     old->align = ir::bytes_of(type_);
@@ -187,6 +189,9 @@ bool translate_atomic_builtin(Context& context, gcall* call) {
   for (const Family& family : families) {
     const int size = code - family.first;
     if (size < 0 || size >= sizes_in_a_family) continue;
+    // The device library has those of 16 bytes, and a swap that the others here are made of.
+    const bool swaps = family.kind >= Kind::compare_exchange && family.kind <= Kind::swap_old;
+    if (size == sizes_in_a_family - 1 && !swaps) return false;
     if (Value* result = translate_sized(context, call, family, ir::integer_type(8U << size)))
       set_result(context, call, result);
     return true;

@@ -62,7 +62,10 @@ Value* update_atomically(Context& context, gcall* call) {
 
 Value* record_pointer_facts(Context& context, gcall* call) {
   Value* pointer = read_scalar(context, gimple_call_arg(call, 0));
-  if (pointer->op == Op::load) pointer->flags |= constant_argument(call, 1);
+  // An array section's pointer is its slot less the section's start.
+  Value* origin = pointer;
+  while (origin->op == Op::offset) origin = origin->operand(0);
+  if (origin->op == Op::load) origin->flags |= constant_argument(call, 1);
   return pointer;
 }
 
