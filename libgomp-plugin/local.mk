@@ -2,12 +2,14 @@
 
 noinst_LIBRARIES += libgomp-plugin/libgangway-platform.a
 libgomp_plugin_libgangway_platform_a_SOURCES = \
+  libgomp-plugin/code-cache.cc libgomp-plugin/code-cache.h \
   libgomp-plugin/cuda/api.cc libgomp-plugin/cuda/api.def libgomp-plugin/cuda/api.h \
   libgomp-plugin/cuda/driver.cc \
   libgomp-plugin/driver.h \
   libgomp-plugin/messages.cc libgomp-plugin/messages.h \
   libgomp-plugin/platform.cc libgomp-plugin/platform.h \
-  libgomp-plugin/settings.cc libgomp-plugin/settings.h
+  libgomp-plugin/settings.cc libgomp-plugin/settings.h \
+  libgomp-plugin/threads.cc libgomp-plugin/threads.h
 libgomp_plugin_libgangway_platform_a_CPPFLAGS = $(AM_CPPFLAGS) -idirafter $(CUDA_INCLUDE)
 
 # Threads and exit handlers outlive a dlclose, so these libraries are never unloaded.
@@ -19,7 +21,6 @@ support_PROGRAMS += lib/gangway/libgomp-plugin-nvptx.so.1
 lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/acc-events.cc libgomp-plugin/acc-events.h \
   libgomp-plugin/accelerator.cc libgomp-plugin/accelerator.h \
-  libgomp-plugin/code-cache.cc libgomp-plugin/code-cache.h \
   libgomp-plugin/device-log.cc libgomp-plugin/device-log.h \
   libgomp-plugin/entry-points.cc \
   libgomp-plugin/execution.cc libgomp-plugin/execution.h \
@@ -39,7 +40,6 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/shadow.cc libgomp-plugin/shadow.h \
   libgomp-plugin/site.cc libgomp-plugin/site.h \
   libgomp-plugin/staging.cc libgomp-plugin/staging.h \
-  libgomp-plugin/threads.cc libgomp-plugin/threads.h \
   libgomp-plugin/variable-claims.cc
 lib_gangway_libgomp_plugin_nvptx_so_1_LDFLAGS = $(runtime_library_flags) \
   -Wl,-soname,libgomp-plugin-nvptx.so.1

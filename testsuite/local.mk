@@ -19,3 +19,9 @@ distclean-local:
 .PHONY: check-libgomp
 
 EXTRA_DIST += testsuite/gangway.unit/unit.exp
+
+EXTRA_DIST += testsuite/gangway.unit/inputs
+
+check_PROGRAMS += testsuite/gangway.unit/device-kernels
+testsuite_gangway_unit_device_kernels_SOURCES = testsuite/gangway.unit/device-kernels.cc
+testsuite_gangway_unit_device_kernels_LDADD = $(cpu_device_libraries) -lgomp -ldl

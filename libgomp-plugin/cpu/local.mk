@@ -1,0 +1,51 @@
+noinst_LIBRARIES += libgomp-plugin/cpu/libgangway-cpu.a
+libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
+  libgomp-plugin/cpu/arena.cc \
+  libgomp-plugin/cpu/arena.h \
+  libgomp-plugin/cpu/device.cc \
+  libgomp-plugin/cpu/machine.cc \
+  libgomp-plugin/cpu/machine.h \
+  libgomp-plugin/cpu/mapping.cc \
+  libgomp-plugin/cpu/mapping.h \
+  libgomp-plugin/cpu/queue.cc \
+  libgomp-plugin/cpu/queue.h \
+  libgomp-plugin/cpu/stream.cc \
+  libgomp-plugin/cpu/stream.h \
+  libgomp-plugin/cpu/workers.cc \
+  libgomp-plugin/cpu/workers.h \
+  libgomp-plugin/cpu/ptx/decode-access.cc \
+  libgomp-plugin/cpu/ptx/decode-arithmetic.cc \
+  libgomp-plugin/cpu/ptx/decode-control.cc \
+  libgomp-plugin/cpu/ptx/decode-conversion.cc \
+  libgomp-plugin/cpu/ptx/decode-module.cc \
+  libgomp-plugin/cpu/ptx/decoder.cc \
+  libgomp-plugin/cpu/ptx/decoder.h \
+  libgomp-plugin/cpu/ptx/lexer.cc \
+  libgomp-plugin/cpu/ptx/lexer.h \
+  libgomp-plugin/cpu/ptx/parser.cc \
+  libgomp-plugin/cpu/ptx/program.h \
+  libgomp-plugin/cpu/ptx/syntax.h \
+  libgomp-plugin/cpu/ptx/types.h \
+  libgomp-plugin/cpu/engine/access.cc \
+  libgomp-plugin/cpu/engine/access.h \
+  libgomp-plugin/cpu/engine/arithmetic.cc \
+  libgomp-plugin/cpu/engine/block.cc \
+  libgomp-plugin/cpu/engine/block.h \
+  libgomp-plugin/cpu/engine/collective.cc \
+  libgomp-plugin/cpu/engine/collective.h \
+  libgomp-plugin/cpu/engine/context.cc \
+  libgomp-plugin/cpu/engine/context.h \
+  libgomp-plugin/cpu/engine/launch.cc \
+  libgomp-plugin/cpu/engine/launch.h \
+  libgomp-plugin/cpu/engine/module.cc \
+  libgomp-plugin/cpu/engine/module.h \
+  libgomp-plugin/cpu/engine/observer.h \
+  libgomp-plugin/cpu/engine/thread.cc \
+  libgomp-plugin/cpu/engine/warp.cc \
+  libgomp-plugin/cpu/engine/warp.h
+cpu_device_libraries = libgomp-plugin/cpu/libgangway-cpu.a libgomp-plugin/libgangway-platform.a
+
+support_PROGRAMS += lib/gangway/libgangway-cpu.so
+lib_gangway_libgangway_cpu_so_SOURCES = libgomp-plugin/cpu-library.cc
+lib_gangway_libgangway_cpu_so_LDFLAGS = $(runtime_library_flags)
+lib_gangway_libgangway_cpu_so_LDADD = $(cpu_device_libraries) -lgomp -ldl

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// Facts about loads, stores and atomics that the engine, the checker and native code share.
+#pragma once
+
+#include <string>
+
+#include "libgomp-plugin/cpu/ptx/program.h"
+
+namespace gangway::runtime::cpu {
+
+inline unsigned access_bytes(const Instruction& instruction) {
+  return size_of(instruction.type) * instruction.count;
+}
+
+// "a read of 4 bytes"
+std::string describe_access(const Instruction& instruction);
+
+// What an atomic stores.  The values are zero-extended.
+std::uint64_t combine(Atomic operation, Type type, std::uint64_t old, std::uint64_t b,
+                      std::uint64_t c = 0);
+
+}  // namespace gangway::runtime::cpu

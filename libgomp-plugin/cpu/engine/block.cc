@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/cpu/engine/block.h"
+
+#include <utility>
+
+#include "libgomp-plugin/cpu/engine/launch.h"
+
+namespace gangway::runtime::cpu {
+namespace {
+
+// Backward branches in a warp's turn.  Neighbouring warps touch neighbouring memory in the same
+// iteration, so short turns keep a block's accesses together.
+constexpr int turn_length = 16;
+
+}  // namespace
+
+void Block::number_threads(const std::array<unsigned, 3>& size) {
+  if (size == numbered_for_) return;
+  numbered_for_ = size;
+  thread_indices_.assign(3 * align_up(threads_, warp_size) / warp_size, {});
+  for (unsigned thread = 0; thread < threads_; ++thread) {
+    PerLane<std::uint32_t>* indices = &thread_indices_[std::size_t{3} * (thread / warp_size)];
+    indices[0][thread % warp_size] = thread % size[0];
+    indices[1][thread % warp_size] = thread / size[0] % size[1];
+    indices[2][thread % warp_size] = thread / size[0] / size[1];
+  }
+}
+
+void Block::prepare(const Launch& launch) {
+  const Geometry& geometry = launch.geometry;
+  threads_ = launch.block_threads();
+  number_threads(geometry.block);
+  context_.launch = &launch;
+  context_.constants = launch.module.constants();
+  context_.parameters = launch.parameters.data();
+  context_.memory_base = launch.arena.base();
+  context_.memory_bytes = launch.arena.extent();
+  context_.shared_bytes = launch.module.program().shared_bytes + geometry.dynamic_shared_bytes;
+  shared_.reserve(context_.shared_bytes);
+  context_.shared = shared_.data();
+  context_.stack_bytes = launch.stack_bytes;
+  const std::size_t all_stacks = align_up(threads_, warp_size) * launch.stack_bytes;
+  if (stacks_.size() < all_stacks) stacks_ = Mapping(all_stacks);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    context_.special(Special::block_size, axis) = geometry.block[axis];
+    context_.special(Special::grid_size, axis) = geometry.grid[axis];
+  }
+  context_.special(Special::dynamic_shared_bytes) = geometry.dynamic_shared_bytes;
+}
+
+void Block::start(std::uint64_t number) {
+  const Launch& launch = *context_.launch;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    context_.special(Special::block, axis) = number % launch.geometry.grid[axis];
+    number /= launch.geometry.grid[axis];
+  }
+  runnable_ = live_ = first_bits(align_up(threads_, warp_size) / warp_size);
+  for (const unsigned warp : Bits{live_}) {
+    warps_[warp].start(launch, first_bits(threads_ - warp * warp_size));
+  }
+  if (std::exchange(barriers_used_, false)) barriers_ = {};
+  if (context_.observer) context_.observer->begin_block(context_);
+}
+
+void Block::select(unsigned warp) {
+  context_.special(Special::warp) = warp;
+  context_.thread = &thread_indices_[std::size_t{3} * warp];
+  context_.stacks = stacks_.data() + context_.stack_bytes * warp * warp_size;
+  context_.budget = turn_length;
+  context_.polled = false;
+}
+
+// A barrier counts warps, whatever the number of their live lanes.
+void Block::try_release(BarrierState& barrier) {
+  const bool complete = barrier.threads == 0
+                            ? barrier.arrived != 0 && (live_ & ~barrier.arrived) == 0
+                            : std::popcount(barrier.arrived) * warp_size >= barrier.threads;
+  if (!complete) return;
+  if (context_.observer) context_.observer->warps_met(barrier.arrived, barrier.waiting);
+  for (const unsigned warp : Bits{barrier.waiting})
+    warps_[warp].release(barrier.voters, barrier.ayes);
+  runnable_ |= barrier.waiting;
+  barrier = {};
+}
+
+void Block::arrive(unsigned warp) {
+  const Warp::Arrival& arrival = warps_[warp].arrival();
+  BarrierState& barrier = barriers_[arrival.number];
+  barriers_used_ = true;
+  const auto counted = [&](unsigned threads) {
+    return threads == 0 ? align_up(threads_, warp_size) : threads;
+  };
+  if (barrier.arrived != 0 && counted(barrier.threads) != counted(arrival.threads)) {
+    warps_[warp].report_deadlock(context_, "warps disagree on its number of threads");
+  }
+  barrier.arrived |= bit(warp);
+  barrier.threads = arrival.threads;
+  barrier.voters += arrival.voters;
+  barrier.ayes += arrival.ayes;
+  if (arrival.kind == Barrier::arrive) {
+    warps_[warp].release(0, 0);
+  } else {
+    barrier.waiting |= bit(warp);
+    runnable_ &= ~bit(warp);
+  }
+  try_release(barrier);
+}
+
+void Block::report_deadlock() {
+  const unsigned warp = lowest(live_);
+  select(warp);
+  const unsigned number = warps_[warp].arrival().number;
+  const Mask elsewhere = live_ & ~barriers_[number].arrived;
+  warps_[warp].report_deadlock(
+      context_, std::to_string(std::popcount(barriers_[number].arrived)) +
+                    " warps have reached barrier " + std::to_string(number) + ", and the others " +
+                    (elsewhere != 0 ? "wait at another" : "have exited or do not exist"));
+}
+
+Block::Progress Block::advance() {
+  Progress progress;
+  for (bool yielded = false; !yielded && live_ != 0;) {
+    if (runnable_ == 0) report_deadlock();
+    for (const unsigned warp : Bits{runnable_}) {
+      select(warp);
+      const Warp::Turn turn = warps_[warp].run(context_);
+      ++progress.turns;
+      progress.polled |= context_.polled;
+      if (turn == Warp::Turn::arrived) arrive(warp);
+      if (turn == Warp::Turn::exited) {
+        live_ &= ~bit(warp);
+        runnable_ &= live_;
+        if (barriers_used_) {
+          for (BarrierState& barrier : barriers_) try_release(barrier);
+        }
+      }
+      yielded |= turn == Warp::Turn::yielded || context_.polled;
+    }
+    yielded |= progress.turns > turn_length * max_block_warps;
+  }
+  progress.finished = live_ == 0;
+  return progress;
+}
+
+}  // namespace gangway::runtime::cpu

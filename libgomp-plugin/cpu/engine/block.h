@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// A block in progress: its warps, their barriers, and its shared memory and stacks.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "libgomp-plugin/cpu/engine/observer.h"
+#include "libgomp-plugin/cpu/engine/warp.h"
+#include "libgomp-plugin/cpu/mapping.h"
+
+namespace gangway::runtime::cpu {
+
+class Block {
+ public:
+  // What a call of advance() did.
+  struct Progress {
+    unsigned turns = 0;
+    bool polled = false;
+    bool finished = false;
+  };
+
+  // Readies this object for the blocks of a launch.
+  void prepare(const Launch& launch);
+  void start(std::uint64_t number);
+  // Gives the warps their turns, until the block has finished or other blocks should have theirs.
+  Progress advance();
+
+ private:
+  struct BarrierState {
+    Mask arrived = 0;
+    Mask waiting = 0;
+    unsigned threads = 0;
+    unsigned voters = 0;
+    unsigned ayes = 0;
+  };
+
+  void number_threads(const std::array<unsigned, 3>& size);
+  void select(unsigned warp);
+  void arrive(unsigned warp);
+  void try_release(BarrierState& barrier);
+  [[noreturn]] void report_deadlock();
+
+  Context context_;
+  std::vector<Warp> warps_ = std::vector<Warp>(max_block_warps);
+  unsigned threads_ = 0;
+  Mask live_ = 0;
+  Mask runnable_ = 0;
+  std::array<BarrierState, 16> barriers_;
+  bool barriers_used_ = false;
+
+  std::array<unsigned, 3> numbered_for_{};
+  std::vector<PerLane<std::uint32_t>> thread_indices_;  // three for each warp
+  Rows shared_;
+  Mapping stacks_;
+};
+
+}  // namespace gangway::runtime::cpu

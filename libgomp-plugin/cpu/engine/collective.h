@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// Shuffles, votes and the other instructions in which lanes of a warp wait for each other.
+#pragma once
+
+#include <span>
+
+#include "libgomp-plugin/cpu/engine/context.h"
+
+namespace gangway::runtime::cpu {
+
+// Lanes that have reached the same collective instruction in the same frame.
+struct Party {
+  const Instruction* instruction = nullptr;
+  std::byte* rows = nullptr;
+  Mask lanes = 0;
+};
+
+// Carries out the instructions of those lanes whose partners have all arrived, and returns them.
+// Since sm_70, partners may wait at different instructions of one kind.  Changes `context.rows`.
+Mask complete_collectives(Context& context, std::span<const Party> parties);
+
+}  // namespace gangway::runtime::cpu

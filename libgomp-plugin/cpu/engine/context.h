@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// What a running instruction sees: its warp's registers and position, and the memories.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <string>
+#include <type_traits>
+
+#include "libgomp-plugin/cpu/ptx/program.h"
+#include "libgomp-plugin/driver.h"
+
+namespace gangway::runtime::cpu {
+
+class Observer;
+struct Launch;
+
+template <class T>
+using PerLane = std::array<T, warp_size>;
+
+// Native code reads and writes these fields by their offsets.
+struct Context {
+  std::byte* rows = nullptr;
+  const std::byte* constants = nullptr;
+  Mask active = 0;  // the lanes that run the instruction
+  Mask live = 0;    // the lanes that exist and have not exited
+  // Other lanes of the warp are ready to run from here, so the active ones stop to meet them.
+  std::uint32_t meeting_point = 0;
+  // How many more backward branches the warp may take before the next warp has its turn.
+  std::int32_t budget = 0;
+  bool polled = false;  // in this turn, the warp may have looked for another thread's progress
+
+  std::uint64_t memory_base = 0;
+  std::uint64_t memory_bytes = 0;  // in use when the launch began
+  std::byte* shared = nullptr;
+  std::uint64_t shared_bytes = 0;
+  std::byte* stacks = nullptr;  // the warp's, one after another
+  std::uint64_t stack_bytes = 0;
+  const std::byte* parameters = nullptr;
+
+  const PerLane<std::uint32_t>* thread = nullptr;  // x, y and z
+  // By Special, for those that are the same in all lanes.
+  std::array<std::uint32_t, static_cast<std::size_t>(Special::lane)> specials{};
+
+  const Launch* launch = nullptr;
+  Observer* observer = nullptr;
+
+  std::uint32_t& special(Special which, unsigned axis = 0) {
+    return specials[static_cast<unsigned>(which) + axis];
+  }
+  [[nodiscard]] unsigned warp() const { return specials[static_cast<unsigned>(Special::warp)]; }
+
+  [[nodiscard]] const std::byte* row(Operand operand) const {
+    return (operand.is_constant() ? constants : rows) + operand.offset;
+  }
+
+  // Lets other threads run at the next backward branch.
+  void poll() {
+    polled = true;
+    budget = 0;
+  }
+};
+
+// A lane of a row; a bool is a bit of a predicate.
+template <class T>
+[[gnu::always_inline]] inline T get(const std::byte* row, unsigned lane) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return (get<Mask>(row, 0) >> lane & 1) != 0;
+  } else {
+    T value;
+    std::memcpy(&value, row + lane * sizeof(T), sizeof(T));
+    return value;
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline void set(std::byte* row, unsigned lane, T value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    set<Mask>(row, 0, (get<Mask>(row, 0) & ~bit(lane)) | Mask{value} << lane);
+  } else {
+    std::memcpy(row + lane * sizeof(T), &value, sizeof(T));
+  }
+}
+
+// A lane of a row of any width, zero-extended.
+inline std::uint64_t get_bits(const Context& context, Operand operand, unsigned lane) {
+  const std::byte* row = context.row(operand);
+  if (operand.width == 8) return get<std::uint64_t>(row, lane);
+  return operand.width == 4 ? get<std::uint32_t>(row, lane) : Mask{get<bool>(row, lane)};
+}
+
+inline void set_bits(std::byte* rows, Operand operand, unsigned lane, std::uint64_t bits) {
+  std::byte* row = rows + operand.offset;
+  if (operand.width == 8) return set(row, lane, bits);
+  if (operand.width == 4) return set(row, lane, static_cast<std::uint32_t>(bits));
+  set(row, lane, bits != 0);
+}
+
+// "file:line", or the kernel's name where the PTX gives no place.
+std::string describe_place(const Launch& launch, std::uint32_t place);
+// "gang 3, worker 0, lane 17", for a block's and a thread's linear numbers.
+std::string describe_thread(const Launch& launch, std::uint64_t block, unsigned thread);
+std::uint64_t block_number(const Context& context);
+std::string hexadecimal(std::uint64_t value);
+
+// Ends the launch with "file:line: gang, worker and lane: problem".
+[[noreturn]] void fault(const Context& context, const Instruction& instruction, unsigned lane,
+                        DriverError::Cause cause, const std::string& problem);
+
+// Each gives null for an instruction that belongs to another, or that does not exist.
+Handler arithmetic_handler(const Instruction& instruction);
+Handler access_handler(const Instruction& instruction);
+Handler thread_handler(const Instruction& instruction);
+
+}  // namespace gangway::runtime::cpu

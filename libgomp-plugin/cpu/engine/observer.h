@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// How the checker and the profile watch a block as it runs.
+#pragma once
+
+#include <memory>
+
+#include "libgomp-plugin/cpu/engine/context.h"
+
+namespace gangway::runtime::cpu {
+
+// Watches one block after another, on one thread at a time.  A finding is a DriverError.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void begin_block(const Context& /*context*/) {}
+  // The active lanes are about to load, store or update memory at these generic addresses.
+  virtual void access(const Context& context, const Instruction& instruction,
+                      const PerLane<std::uint64_t>& addresses) = 0;
+  virtual void fence(const Context& /*context*/) {}
+  // These lanes of the current warp have waited for each other.
+  virtual void lanes_met(const Context& /*context*/, Mask /*lanes*/) {}
+  // A barrier has completed.  The warps in `waited` are among those in `arrived`.
+  virtual void warps_met(Mask /*arrived*/, Mask /*waited*/) {}
+};
+
+}  // namespace gangway::runtime::cpu
