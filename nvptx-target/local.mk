@@ -8,3 +8,75 @@ nvptx_target_libgangway_ir_a_SOURCES = \
   nvptx-target/ir/parser.cc nvptx-target/ir/printer.cc nvptx-target/ir/syntax.h \
   nvptx-target/ir/text.h \
   nvptx-target/ir/verifier.cc nvptx-target/ir/verifier.h
+
+# The compiler, from linked IR to an image.
+noinst_LIBRARIES += nvptx-target/libgangway-target.a
+nvptx_target_libgangway_target_a_SOURCES = \
+  nvptx-target/analysis/aliasing.cc nvptx-target/analysis/aliasing.h \
+  nvptx-target/analysis/call-graph.cc nvptx-target/analysis/call-graph.h \
+  nvptx-target/analysis/loop-traffic.cc nvptx-target/analysis/loop-traffic.h \
+  nvptx-target/analysis/loops.cc nvptx-target/analysis/loops.h \
+  nvptx-target/analysis/polynomial.cc nvptx-target/analysis/polynomial.h \
+  nvptx-target/cost-model.h \
+  nvptx-target/data-segment.cc nvptx-target/data-segment.h \
+  nvptx-target/ir/edit.cc nvptx-target/ir/edit.h \
+  nvptx-target/ir/linker.cc nvptx-target/ir/linker.h \
+  nvptx-target/ir/structure.cc nvptx-target/ir/structure.h \
+  nvptx-target/pass-list.cc nvptx-target/pass-list.h \
+  nvptx-target/passes/atomics.cc nvptx-target/passes/atomics.h \
+  nvptx-target/passes/check-calls.cc nvptx-target/passes/check-calls.h \
+  nvptx-target/passes/contract.cc \
+  nvptx-target/passes/expand-copies.cc \
+  nvptx-target/passes/flatten-branches.cc \
+  nvptx-target/passes/folding.cc nvptx-target/passes/folding.h \
+  nvptx-target/passes/forward-loads.cc \
+  nvptx-target/passes/hoist.cc \
+  nvptx-target/passes/infer-spaces.cc \
+  nvptx-target/passes/inline.cc \
+  nvptx-target/passes/legalize.cc \
+  nvptx-target/passes/loop-body.cc nvptx-target/passes/loop-body.h \
+  nvptx-target/passes/lower-loops.cc \
+  nvptx-target/passes/passes.h \
+  nvptx-target/passes/promote-slots.cc \
+  nvptx-target/passes/raise-loops.cc \
+  nvptx-target/passes/resolve-calls.cc \
+  nvptx-target/passes/share-addresses.cc \
+  nvptx-target/passes/simplify.cc \
+  nvptx-target/passes/split-slots.cc nvptx-target/passes/split-slots.h \
+  nvptx-target/passes/split-wide-integers.cc \
+  nvptx-target/passes/unpack-arguments.cc \
+  nvptx-target/passes/unroll.cc \
+  nvptx-target/pipeline.cc nvptx-target/pipeline.h \
+  nvptx-target/plan.cc nvptx-target/plan.h \
+  nvptx-target/ptx/arithmetic.cc \
+  nvptx-target/ptx/calls.cc \
+  nvptx-target/ptx/emitter.cc nvptx-target/ptx/emitter.h \
+  nvptx-target/ptx/libdevice.cc nvptx-target/ptx/libdevice.h \
+  nvptx-target/ptx/memory.cc \
+  nvptx-target/ptx/writer.cc nvptx-target/ptx/writer.h \
+  nvptx-target/reorg/axes.cc \
+  nvptx-target/reorg/collapse.cc \
+  nvptx-target/reorg/combines.cc \
+  nvptx-target/reorg/grid.cc \
+  nvptx-target/reorg/launch.cc nvptx-target/reorg/launch.h \
+  nvptx-target/reorg/layout.cc nvptx-target/reorg/layout.h \
+  nvptx-target/reorg/levels.cc \
+  nvptx-target/reorg/neuter.cc \
+  nvptx-target/reorg/partition.cc nvptx-target/reorg/partition.h \
+  nvptx-target/reorg/reorg.cc nvptx-target/reorg/reorg.h \
+  nvptx-target/reorg/shape.cc nvptx-target/reorg/shape.h \
+  nvptx-target/reorg/storage.cc \
+  nvptx-target/reorg/threads.cc nvptx-target/reorg/threads.h \
+  nvptx-target/unit.cc nvptx-target/unit.h
+
+bin_PROGRAMS += bin/gangway-opt
+bin_gangway_opt_SOURCES = nvptx-target/driver/gangway-opt.cc
+bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a
+
+# NVIDIA's code, so it is made here and never distributed with the source.  sm_75 is the oldest
+# target that every current toolkit has; the result needs nothing that sm_70 lacks.
+EXTRA_DIST += nvptx-target/ptx/libdevice.cu
+support_DATA += lib/gangway/libdevice.ptx
+CLEANFILES += lib/gangway/libdevice.ptx
+lib/gangway/libdevice.ptx: $(srcdir)/nvptx-target/ptx/libdevice.cu
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -arch=compute_75 -rdc=true -ptx $< -o $@

@@ -22,8 +22,7 @@ $(wrappers): $(driver)/wrapper.in config.status
 	  chmod +x $@.new && mv -f $@.new $@
 
 acceldir = $(supportdir)/accel/nvptx-none
-EXTRA_PROGRAMS = lib/gangway/accel/nvptx-none/mkoffload
-all-local: $(if $(wildcard $(srcdir)/nvptx-target/pipeline.cc),$(EXTRA_PROGRAMS))
+accel_PROGRAMS = lib/gangway/accel/nvptx-none/mkoffload
 lib_gangway_accel_nvptx_none_mkoffload_SOURCES = \
   nvptx-target/driver/elf-file.cc nvptx-target/driver/elf-file.h \
   nvptx-target/driver/files.h \

@@ -288,6 +288,7 @@ struct FunctionAttributes {
   // For regions, and for the functions made from them.
   Construct construct = Construct::parallel;
   std::array<std::int64_t, axis_count> sizes{};
+  unsigned slots = 0;    // in the argument block, used or not
   std::string host_key;  // ties it to its entry in the host table
   // For Construct::target: the same body as GCC expands it, a plain function of the argument
   // block, to use if a callee turns out to need the OpenMP device library.

@@ -90,6 +90,7 @@ void function_fields(Visitor& v, Owner& f) {
   v.field("num_gangs", f.sizes[gang], size_unspecified);
   v.field("num_workers", f.sizes[worker], size_unspecified);
   v.field("num_lanes", f.sizes[vector], size_unspecified);
+  v.field("slots", f.slots, base.slots);
   v.field("host_key", f.host_key, base.host_key);
   v.field("general_body", f.general_body, base.general_body);
   v.field("vector_length", f.axes.vector_length, base.axes.vector_length);

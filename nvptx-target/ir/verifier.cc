@@ -186,6 +186,14 @@ class Verifier {
     for (const Block* successor : loop.blocks)
       require(dominators.predecessors(successor).size() == 1, &loop,
               "its body or exit has another predecessor");
+    for (std::vector<const Block*> work{loop.blocks[0]}; !work.empty();) {
+      const Block* block = work.back();
+      work.pop_back();
+      for (const Block* successor : block->successors())
+        require(successor == header || is_latch(successor), &loop,
+                "its body branches to a block that is also reached from outside");
+      work.insert(work.end(), dominators.children(block).begin(), dominators.children(block).end());
+    }
     if (loop.loop.order == LoopAttributes::Order::independent)
       for (const Value* phi : header->phis())
         require(phi->op == Op::reduce, phi, "an independent loop carries a value");

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Every tuning constant of the compiler, with its reason.  None of them affects what a program
+// means.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "nvptx-target/ir/ir.h"
+
+namespace gangway::cost {
+
+// Roughly how many machine instructions one of the IR becomes.
+inline std::size_t size_of(const ir::Value& value) {
+  switch (value.op) {
+    case ir::Op::phi:
+    case ir::Op::reduce:
+    case ir::Op::index:
+    case ir::Op::jump:
+    case ir::Op::trunc:
+    case ir::Op::sext:
+    case ir::Op::bitcast:
+    case ir::Op::extract:
+    case ir::Op::fneg:
+    case ir::Op::fabs: return 0;
+    case ir::Op::sdiv:
+    case ir::Op::udiv:
+    case ir::Op::srem:
+    case ir::Op::urem: return value.operand(1)->is_constant() ? 4 : 24;
+    case ir::Op::fdiv:
+    case ir::Op::sqrt: return 12;
+    case ir::Op::call: return 60;
+    default: return 1;
+  }
+}
+
+// Compile time.  These keep the searches of the memory passes linear in a function's size.
+inline constexpr std::size_t max_compared_accesses = 256;
+inline constexpr std::size_t max_searched_blocks = 32;
+inline constexpr unsigned max_searched_depth = 8;
+
+// Inlining, in IR instructions.  A call itself costs about as much as a tiny callee; past the other
+// two sizes, ptxas's time grows faster than the gain.
+inline constexpr std::size_t tiny_callee_size = 24;
+inline constexpr std::size_t max_callee_size = 1200;
+inline constexpr std::size_t max_caller_size = 12000;
+
+// A branch costs about four instructions when lanes agree, and both arms when they do not.
+inline constexpr std::size_t max_speculated_size = 6;
+// Straight-line code can be jammed, which is worth more.
+inline constexpr std::size_t max_predicated_size = 40;
+
+// Unrolling.  A body of this size has enough loads in flight and still fits the instruction cache.
+inline constexpr std::size_t unrolled_body_size = 200;
+inline constexpr std::size_t max_unroll = 8;
+inline constexpr std::uint64_t max_complete_trips = 64;
+inline constexpr std::size_t max_unrolled_size = 300;
+// Local memory is as slow as global memory once the L1 cache overflows.
+inline constexpr std::size_t max_unrolled_size_for_registers = 3000;
+inline constexpr std::uint64_t max_pieces_in_line = 32;
+// Each distinct difference between two addresses holds a register pair.
+inline constexpr std::size_t max_address_difference_terms = 2;
+
+// libdevice, in lines of PTX: a spliced body shares its caller's registers and schedule.
+inline constexpr std::size_t max_spliced_body_lines = 500;
+inline constexpr std::size_t max_spliced_lines = 20000;
+
+// The hardware, from sm_70 on.
+inline constexpr unsigned warp_size = 32;
+inline constexpr unsigned max_block_threads = 1024;
+inline constexpr unsigned multiprocessor_threads = 2048;
+inline constexpr unsigned named_barriers = 15;  // beside the block's own
+inline constexpr std::int64_t max_blocks = 0x7fffffff;
+
+// Storage.  The driver reserves a stack for every thread that the device can hold, so large
+// variables go to scratch memory, which only the launched threads get.
+inline constexpr std::int64_t max_local_bytes = 8 << 10;
+inline constexpr std::int64_t max_routine_frame_bytes = 256;
+// Of the 48 KiB that a block may declare; the rest is for routines and for exchanges.
+inline constexpr std::int64_t shared_storage_bytes = 32 << 10;
+inline constexpr std::int64_t scratch_budget_bytes = 512 << 20;
+// Recursion and alloca have no bound in sight: room for this many frames, and this much more.
+inline constexpr std::uint64_t assumed_recursion_depth = 16;
+inline constexpr std::uint64_t unbounded_stack_bytes = 12 << 10;
+
+// Blocks.  Eight warps leave the scheduler free and keep a block's reduction short.
+inline constexpr unsigned block_threads = 256;
+// Rows of one block finish at different times, and the block's place is held until the last does.
+inline constexpr unsigned row_block_threads = 128;
+// A lone gang has the whole multiprocessor; 512 threads still get 128 registers each.
+inline constexpr unsigned lone_gang_threads = 512;
+// GCC's default, which a program that reads its own position may expect.
+inline constexpr unsigned pinned_workers = 32;
+// When a block has a cost of its own (a partial result, scratch), fill the device this many times.
+inline constexpr std::int64_t persistent_waves = 2;
+
+// Vector lengths for an inner loop.  Eight doubles are two sectors, the least that keeps loads
+// efficient.
+inline constexpr unsigned narrow_vector = 8;
+inline constexpr std::int64_t max_trips_for_no_vector = 4;
+inline constexpr std::int64_t max_trips_for_narrow_vector = 64;
+inline constexpr std::int64_t min_trips_for_block_vector = 2048;
+// With fewer rows than this, a warp for each would leave the device idle.
+inline constexpr std::int64_t rows_to_fill_device = 4096;
+
+// Jamming.  Memory runs at full speed only with about this many bytes in flight for each thread.
+inline constexpr std::size_t bytes_in_flight = 64;
+inline constexpr unsigned max_streaming_copies = 4;
+inline constexpr unsigned max_reusing_copies = 4;
+inline constexpr std::size_t max_jammed_size = 600;
+// Each load in flight holds registers; beyond this many words occupancy falls.
+inline constexpr std::size_t max_jammed_load_words = 64;
+// Jam only if this many threads remain for each multiprocessor.
+inline constexpr std::int64_t min_threads_after_jamming = 512;
+// How much more an access counts for each loop around it.
+inline constexpr unsigned loop_weight = 8;
+
+}  // namespace gangway::cost

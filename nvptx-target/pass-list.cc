@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "nvptx-target/pass-list.h"
+
+#include <algorithm>
+#include <variant>
+
+#include "nvptx-target/ir/diagnostic.h"
+#include "nvptx-target/passes/passes.h"
+#include "nvptx-target/reorg/reorg.h"
+
+namespace gangway {
+namespace {
+
+using FunctionPass = void (*)(ir::Function&);
+using UnitPass = void (*)(Unit&);
+
+enum class Need { required, optional };
+
+struct Pass {
+  std::string_view name;
+  std::variant<FunctionPass, UnitPass> run;
+  Need need = Need::required;
+};
+
+constexpr Pass all_passes[] = {
+    {"assign-levels", reorg::assign_levels},
+    {"check-calls", passes::check_calls},
+    {"collapse", reorg::collapse_nests, Need::optional},
+    {"contract", passes::contract, Need::optional},
+    {"expand-copies", passes::expand_copies},
+    {"expand-short-copies", passes::expand_short_copies},
+    {"flatten-branches", passes::flatten_branches, Need::optional},
+    {"forward-loads", passes::forward_loads, Need::optional},
+    {"hoist", passes::hoist, Need::optional},
+    {"infer-spaces", passes::infer_spaces},
+    {"inline", passes::inline_calls},
+    {"legalize", passes::legalize},
+    {"lower-loops", passes::lower_loops},
+    {"predicate-branches", passes::predicate_branches, Need::optional},
+    {"promote-slots", passes::promote_slots},
+    {"raise-loops", passes::raise_loops, Need::optional},
+    {"reorg", reorg::reorganize},
+    {"resolve-calls", passes::resolve_calls},
+    {"share-addresses", passes::share_addresses, Need::optional},
+    {"simplify", passes::simplify},
+    {"split-wide-integers", passes::split_wide_integers},
+    {"unpack-arguments", passes::unpack_arguments},
+    {"unroll", passes::unroll, Need::optional},
+    {"unroll-completely", passes::unroll_completely, Need::optional},
+};
+
+}  // namespace
+
+void run_pass(Unit& unit, std::string_view name) {
+  const Pass* pass = std::ranges::find(all_passes, name, &Pass::name);
+  if (pass == std::end(all_passes))
+    throw CompileError(ir::Location{}, "there is no pass named '" + std::string(name) + "'");
+  if (pass->need == Need::optional && !unit.is_enabled(name)) return;
+  if (const auto* whole = std::get_if<UnitPass>(&pass->run)) return unit.run(name, *whole);
+  for (ir::Function* function : unit.functions())
+    unit.run(name, std::get<FunctionPass>(pass->run), *function);
+}
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : all_passes) names.push_back(pass.name);
+  return names;
+}
+
+}  // namespace gangway

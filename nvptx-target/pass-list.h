@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The passes by name, as the pipeline, gangway-opt and the dump options know them.
+#pragma once
+
+#include "nvptx-target/unit.h"
+
+namespace gangway {
+
+// Runs a pass on a unit, or on each of its functions, unless the options turn it off.  An unknown
+// name is a CompileError.
+void run_pass(Unit& unit, std::string_view name);
+
+std::vector<std::string_view> pass_names();
+
+}  // namespace gangway

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The passes that know nothing of threads, each in a file named after it.  pipeline.cc gives
+// their order.
+#pragma once
+
+#include "nvptx-target/unit.h"
+
+namespace gangway::passes {
+
+// Folds constants and identities, tidies control flow, merges equal values and drops dead ones.
+void simplify(ir::Function& function);
+
+// Cuts stack variables into scalars where the accesses allow, and makes those SSA values.
+void promote_slots(ir::Function& function);
+
+// Replaces a load by an earlier load or store of the same address.
+void forward_loads(ir::Function& function);
+
+// Moves what a loop does not change, loads included, in front of it.
+void hoist(ir::Function& function);
+
+// Turns the natural loops whose trip count is known at entry into sequential `loop`s.
+void raise_loops(ir::Function& function);
+
+// Turns short branches into selects; the second also takes those with loads and stores, which it
+// predicates.
+void flatten_branches(ir::Function& function);
+void predicate_branches(ir::Function& function);
+
+// Replaces sequential loops with a few constant trips by copies of their body.
+void unroll_completely(ir::Function& function);
+
+// Runs several iterations of a small innermost loop in each trip.
+void unroll(ir::Function& function);
+
+// Turns every `loop` into branches.
+void lower_loops(ir::Function& function);
+
+// Fuses multiplications into additions.  The PTX forbids ptxas to fuse any others.
+void contract(ir::Function& function);
+
+// Computes an address from an earlier one when the two differ by a constant or an invariant.
+void share_addresses(ir::Function& function);
+
+// Turns `copy` and `fill` into loads and stores: short ones in line, then the others into loops.
+void expand_short_copies(ir::Function& function);
+void expand_copies(ir::Function& function);
+
+// Makes the slots of a region's argument block its parameters.
+void unpack_arguments(Unit& unit);
+
+// Turns calls through pointers into choices among direct calls, and fits arguments to callees.
+void resolve_calls(Unit& unit);
+
+// Reports what a region can reach and a device cannot do, with the chain of calls.
+void check_calls(Unit& unit);
+
+void inline_calls(Unit& unit);
+
+// Rewrites what PTX lacks: f16 and i1 arithmetic, misaligned accesses, most atomic operations.
+void legalize(Unit& unit);
+
+// Splits each i128 into two i64.
+void split_wide_integers(Unit& unit);
+
+// Marks each access with its address space, where that is known.
+void infer_spaces(Unit& unit);
+
+}  // namespace gangway::passes

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "nvptx-target/reorg/launch.h"
+
+#include <algorithm>
+
+#include "nvptx-target/cost-model.h"
+#include "nvptx-target/ir/edit.h"
+#include "nvptx-target/plan.h"
+
+namespace gangway::reorg {
+
+using namespace ir;
+
+Value* HostView::operator()(Value* value) {
+  if (value->op == Op::parameter) return arguments_[value->immediate];
+  if (value->is_constant())
+    return value->type == Type::i128 ? nullptr : plan_.constant(value->type, value->immediate);
+  if (!plan_can_compute(*value)) return nullptr;
+  if (const auto found = known_.find(value); found != known_.end()) return found->second;
+  Cloner cloner(plan_.function());
+  for (Value* operand : value->operands()) {
+    Value* known = (*this)(operand);
+    if (!known) return known_[value] = nullptr;
+    cloner.map(operand, known);
+  }
+  return known_[value] = cloner.copy(*value, plan_);
+}
+
+Value* HostView::iterations(const Value& loop) {
+  Value* product = plan_.i64(1);
+  for (const Dimension& dimension : dimensions_of(loop)) {
+    Value* trips = (*this)(dimension.trips);
+    if (!trips) return nullptr;
+    product = plan_.binary(Op::mul, product, plan_.resize(trips, Type::i64, false));
+  }
+  return product;
+}
+
+Value* Launch::pass(Value* value) {
+  host.add_argument(value);
+  return kernel.add_parameter(value->type);
+}
+
+Value* Launch::scratch(Value* bytes_per_block) {
+  prefer_few_blocks();
+  scratch_.push_back({kernel.parameters.size(), bytes_per_block});
+  return pass(host.plan().function().undefined(Type::ptr));
+}
+
+void Launch::can_use(Value* blocks) { usable_blocks_.push_back(blocks); }
+
+// The count must not depend on the kernel's registers: the order of a reduction follows from it.
+Value* Launch::block_count() {
+  Builder& plan = host.plan();
+  Value* each =
+      plan.binary(Op::udiv, plan.i64(cost::multiprocessor_threads),
+                  plan.binary_constant(Op::umax, plan.binary(Op::mul, vector_length, workers),
+                                       2L * cost::warp_size));
+  Value* resident = plan.binary(Op::mul, plan.emit(Op::multiprocessors, Type::i64), each);
+  Value* few = plan.binary_constant(Op::mul, resident, cost::persistent_waves);
+
+  Value* count = plan.i64(1);
+  for (Value* usable : usable_blocks_) count = plan.binary(Op::umax, count, usable ? usable : few);
+  if (prefers_few_blocks_) count = plan.binary(Op::umin, count, few);
+  for (const Scratch& area : scratch_) {
+    Value* affordable = plan.binary(Op::udiv, plan.i64(cost::scratch_budget_bytes),
+                                    plan.binary_constant(Op::umax, area.bytes_per_block, 1));
+    count = plan.binary(Op::umin, count, plan.binary_constant(Op::umax, affordable, 1));
+  }
+  count = plan.select(plan.binary_constant(Op::ne, fixed_blocks, 0), fixed_blocks, count);
+  return plan.binary_constant(Op::umin, count, cost::max_blocks);
+}
+
+void Launch::emit() {
+  Builder& plan = host.plan();
+  // Every thread would spend dozens of instructions on the same division.
+  for (Value* value : kernel.instructions())
+    if (value->op >= Op::sdiv && value->op <= Op::urem && !value->operand(1)->is_constant())
+      if (Value* known = host(value)) value->replace_with(pass(known));
+
+  Value* blocks = block_count();
+  std::vector<Value*> arguments = host.arguments();
+  for (const Scratch& area : scratch_)
+    arguments[area.argument] =
+        plan.emit(Op::scratch, Type::ptr, {plan.binary(Op::mul, blocks, area.bytes_per_block)});
+  Value* one = plan.i64(1);
+  Value* launch = plan.emit(
+      Op::launch, Type::none,
+      {plan.function().symbol(kernel.name), blocks, one, one, vector_length, workers, one});
+  for (Value* argument : arguments) launch->add_operand(argument);
+}
+
+}  // namespace gangway::reorg

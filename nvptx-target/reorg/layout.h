@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// How a region's gangs, workers and lanes lie on the hardware.  A gang is usually a block, but
+// where the program cannot tell, it may be a row of a block or a single thread.
+#pragma once
+
+#include "nvptx-target/reorg/launch.h"
+#include "nvptx-target/reorg/threads.h"
+
+namespace gangway::reorg {
+
+struct Layout {
+  // Where axes.partitioned is not empty, a gang is smaller than a block.
+  ir::AxisDimensions axes;
+  // The new levels of the function's `loop`s, in the order of Loops::all(); none is sequential.
+  std::vector<ir::Levels> levels;
+  // One parallel loop, whose iterations may go to any thread of the grid.
+  bool is_flat = false;
+  // The program reads its own position, so each iteration must run where GCC would put it.
+  bool is_pinned = false;
+  bool has_one_gang = false;
+  // Use this layout if this i1 of the plan is true; null in the last of several.
+  ir::Value* condition = nullptr;
+};
+
+std::vector<Layout> choose_layouts(const Unit& unit, const ir::Function& function, HostView& host);
+
+// Whether a function, or one that it calls, can tell which thread runs it.
+bool reads_position(const ir::Module& module, ir::Function& function);
+
+// The levels that may stand inside loops of these.
+ir::Levels inside_of(ir::Levels levels);
+
+}  // namespace gangway::reorg

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "nvptx-target/reorg/partition.h"
+
+#include <algorithm>
+
+#include "nvptx-target/cost-model.h"
+#include "nvptx-target/reorg/reorg.h"
+
+namespace gangway::reorg {
+
+using namespace ir;
+using analysis::Loop;
+using passes::LoopBody;
+
+MixedRadix::MixedRadix(Builder& builder, std::vector<Value*> bases)
+    : bases_(std::move(bases)), total_(builder.i64(1)) {
+  for (Value* base : bases_) {
+    total_ = builder.binary(Op::mul, total_, base);
+    reciprocals_.push_back(
+        builder.binary(Op::udiv, builder.i64(-1), builder.binary_constant(Op::umax, base, 1)));
+  }
+}
+
+// The estimate of a quotient is right or one too small.
+std::vector<Value*> MixedRadix::digits(Builder& builder, Value* number) const {
+  std::vector<Value*> result;
+  for (std::size_t i = 0; i + 1 < bases_.size(); i++) {
+    Value* quotient = builder.binary(Op::umul_high, number, reciprocals_[i]);
+    Value* rest = builder.binary(Op::sub, number, builder.binary(Op::mul, quotient, bases_[i]));
+    Value* is_short = builder.binary(Op::ule, bases_[i], rest);
+    result.push_back(builder.select(is_short, builder.binary(Op::sub, rest, bases_[i]), rest));
+    number = builder.binary(Op::add, quotient, builder.resize(is_short, Type::i64, false));
+  }
+  result.push_back(number);
+  return result;
+}
+
+Accumulators::Accumulators(LoopBody& body, const Threads& threads, Levels axes, unsigned copies)
+    : body_(body), threads_(threads), copies_(copies) {
+  Builder& builder = body.builder();
+  const std::vector<LoopBody::Carried>& carried = body.carried();
+  copies_[0] = body.variables();
+  for (std::size_t i = 0; i < carried.size(); i++) {
+    for (unsigned copy = 1; copy < copies; copy++)
+      copies_[copy].emplace_back(builder, carried[i].initial->type);
+    if (carried[i].attributes.flags & imaginary) continue;
+    reductions_.push_back({i});
+    for (std::size_t j = 0; j < carried.size() && carried[i].attributes.flags & real; j++)
+      if (carried[j].attributes.flags & imaginary &&
+          carried[j].attributes.immediate == carried[i].attributes.immediate)
+        reductions_.back().push_back(j);
+  }
+  for (std::size_t r = 0; r < reductions_.size(); r++) {
+    const Partial initial = get(0, r);
+    const Partial identity = identity_like(builder, initial);
+    set(0, r, choose(builder, threads.is_leader(builder, axes), initial, identity));
+    for (unsigned copy = 1; copy < copies; copy++) set(copy, r, identity);
+  }
+}
+
+Partial Accumulators::get(std::size_t copy, std::size_t reduction) const {
+  Partial value{body_.carried()[reductions_[reduction][0]].attributes.combiner, {}};
+  for (const std::size_t part : reductions_[reduction])
+    value.parts.push_back(copies_[copy][part].get(body_.builder()));
+  return value;
+}
+
+void Accumulators::set(std::size_t copy, std::size_t reduction, const Partial& value) const {
+  for (std::size_t i = 0; i < value.parts.size(); i++)
+    copies_[copy][reductions_[reduction][i]].set(body_.builder(), value.parts[i]);
+}
+
+void Accumulators::finish(Levels outer, Levels inner) {
+  Builder& builder = body_.builder();
+  for (std::size_t r = 0; r < reductions_.size(); r++) {
+    Partial total = get(0, r);
+    for (std::size_t copy = 1; copy < copies_.size(); copy++)
+      total = join(builder, total, get(copy, r));
+    if (outer != inner) {
+      Value* counts = threads_.is_leader(builder, inner);
+      total = threads_.reduce(builder, outer,
+                              choose(builder, counts, total, identity_like(builder, total)));
+    }
+    set(0, r, total);
+  }
+}
+
+namespace {
+
+// Numbers the iterations, last dimension fastest, and deals them to the threads in turn.
+class Dealer {
+ public:
+  Dealer(Launch& launch, const Layout& layout, const Loop& loop, unsigned copies)
+      : launch_(launch),
+        threads_(loop.header->function.axes, launch.unit.module),
+        attributes_(loop.counted()->loop),
+        outer_(threads_.group_in(loop.parent)),
+        inner_(threads_.group_in(&loop)),
+        copies_(copies),
+        body_(loop),
+        b_(body_.builder()),
+        radix_(b_, bases()),
+        accumulators_(body_, threads_, outer_ & ~inner_, copies) {
+    // GCC gives each gang one block of the iterations.
+    if (layout.is_pinned && attributes_.gang_chunk == 0) attributes_.gang_chunk = -1;
+  }
+
+  void run() {
+    const Levels levels = attributes_.levels;
+    Value* total = radix_.total();
+    // A vector loop outside any worker loop is for the first worker alone.
+    if (outer_ & ~inner_ & workers & ~levels)
+      total = b_.select(threads_.is_leader(b_, workers), total, b_.i64(0));
+    if (levels & gangs && attributes_.gang_chunk) {
+      deal_chunks(total);
+    } else {
+      const bool is_narrow = body_.dimensions().size() == 1 && !(levels & gangs);
+      const Type type = is_narrow ? body_.dimensions()[0].trips->type : Type::i64;
+      deal(nullptr, b_.resize(total, type, false), levels);
+    }
+    accumulators_.finish(outer_, inner_);
+  }
+
+ private:
+  Value* wide(Value* value) { return b_.resize(value, Type::i64, false); }
+
+  std::vector<Value*> bases() {
+    std::vector<Value*> result;
+    for (const Dimension& dimension : body_.dimensions())
+      result.insert(result.begin(), wide(dimension.trips));
+    return result;
+  }
+
+  // In OpenACC a chunk counts iterations for each of the gang's threads, as GCC has it.
+  void deal_chunks(Value* total) {
+    const Levels in_gang = attributes_.levels & ~gangs;
+    Value* span = launch_.kernel.construct == Construct::target
+                      ? b_.i64(1)
+                      : wide(threads_.extent(b_, in_gang));
+    Value* gang_count = threads_.extent(b_, gangs);
+    Value* each = attributes_.gang_chunk > 0
+                      ? b_.i64(attributes_.gang_chunk)
+                      : b_.divide_rounding_up(total, b_.binary(Op::mul, gang_count, span));
+    Value* chunk = b_.binary(Op::mul, each, span);
+    Value* first = b_.binary(Op::mul, threads_.position(b_, gangs), chunk);
+    for_strided(b_, first, b_.binary(Op::mul, gang_count, chunk), total, [&](Value* base) {
+      deal(base, b_.binary(Op::umin, chunk, b_.binary(Op::sub, total, base)), in_gang);
+    });
+  }
+
+  // Runs `count` iterations from `base` (or from zero), split along `axes`.
+  void deal(Value* base, Value* count, Levels axes) {
+    Value* stride = b_.resize(threads_.extent(b_, axes), count->type, false);
+    const Variable next(b_, b_.resize(threads_.position(b_, axes), count->type, false));
+    const auto iteration = [&](Value* number, std::size_t copy) {
+      std::vector<Value*> counts =
+          radix_.digits(b_, base ? b_.binary(Op::add, base, number) : number);
+      std::ranges::reverse(counts);
+      return LoopBody::Iteration{counts, accumulators_.of_copy(copy)};
+    };
+    if (copies_ > 1) {
+      Value* reach = b_.binary_constant(Op::mul, stride, copies_ - 1);
+      Value* limit = b_.binary(Op::sub, count, b_.binary(Op::umin, reach, count));
+      for_strided(b_, next.get(b_), b_.binary(Op::add, reach, stride), limit, [&](Value* number) {
+        std::vector<LoopBody::Iteration> group;
+        for (unsigned copy = 0; copy < copies_; copy++)
+          group.push_back(iteration(
+              b_.binary(Op::add, number, b_.binary_constant(Op::mul, stride, copy)), copy));
+        if (body_.dimensions().size() == 1 && stride->is_constant())
+          for (unsigned copy = 0; copy < copies_; copy++)
+            group[copy].indexes = {body_.index_after(0, body_.index_at(0, group[0].counts[0]),
+                                                     copy * stride->immediate)};
+        body_.emit_jammed(group);
+        Value* last = b_.binary(Op::add, number, reach);
+        next.set(b_, b_.binary(Op::add, last,
+                               b_.binary(Op::umin, stride, b_.binary(Op::sub, count, last))));
+      });
+    }
+    for_strided(b_, next.get(b_), stride, count,
+                [&](Value* number) { body_.emit(iteration(number, 0)); });
+  }
+
+  Launch& launch_;
+  Threads threads_;
+  LoopAttributes attributes_;
+  Levels outer_;
+  Levels inner_;
+  unsigned copies_;
+  LoopBody body_;
+  Builder& b_;
+  MixedRadix radix_;
+  Accumulators accumulators_;
+};
+
+void ask_for_blocks(Launch& launch, const Loop& loop, const Layout& layout) {
+  const Levels levels = loop.counted()->loop.levels;
+  if (!(levels & gangs)) return;
+  const bool is_in_kernel = &loop.header->function == &launch.kernel;
+  Value* iterations = is_in_kernel ? launch.host.iterations(*loop.counted()) : nullptr;
+  if (!iterations || layout.is_pinned) return launch.can_use(nullptr);
+  Builder& plan = launch.host.plan();
+  Value* span = plan.binary(Op::mul, levels & workers ? launch.workers : plan.i64(1),
+                            levels & lanes ? launch.vector_length : plan.i64(1));
+  launch.can_use(plan.divide_rounding_up(iterations, span));
+}
+
+}  // namespace
+
+void partition_loops(Launch& launch, Function& function, const Layout& layout) {
+  passes::rewrite_loops(
+      function, [](const Loop& loop) { return loop.is_parallel(); },
+      [&](const Loop& loop, const analysis::Loops& loops) {
+        if (layout.is_flat) return spread_over_grid(launch, loop, loops);
+        ask_for_blocks(launch, loop, layout);
+        const analysis::LoopTraffic traffic(loop, loops);
+        // A gang loop mostly has a thread for each iteration, and a narrow vector few iterations.
+        const bool jams = (loop.counted()->loop.levels & (gangs | lanes)) == lanes &&
+                          !layout.is_pinned && function.axes.vector_length >= cost::warp_size &&
+                          ~traffic.jammable() == 0 && launch.unit.is_enabled("jam");
+        Dealer(launch, layout, loop, jams ? streaming_copies(loop, traffic) : 1).run();
+      });
+}
+
+}  // namespace gangway::reorg

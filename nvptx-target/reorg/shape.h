@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The shape of a flat loop's cells.  The iteration space is cut into boxes, the cells; a few
+// threads share each, and every thread may run several of its iterations at once.
+#pragma once
+
+#include "nvptx-target/analysis/loop-traffic.h"
+
+namespace gangway::reorg {
+
+struct Shape {
+  struct Side {
+    std::size_t dimension;
+    unsigned threads = 1;
+    unsigned copies = 1;
+  };
+  // Neighbouring threads, and then neighbouring cells, go along the first side.
+  std::vector<Side> sides;
+
+  [[nodiscard]] unsigned threads() const;
+  [[nodiscard]] unsigned copies() const;
+};
+
+Shape choose_shape(const analysis::Loop& loop, const analysis::LoopTraffic& traffic,
+                   unsigned block_threads);
+
+// How many iterations a thread should run at once just to keep memory busy.
+unsigned streaming_copies(const analysis::Loop& loop, const analysis::LoopTraffic& traffic);
+
+}  // namespace gangway::reorg

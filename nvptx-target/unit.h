@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A unit: one region and copies of all that it calls, on their way to a PTX module.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "nvptx-target/ir/ir.h"
+#include "nvptx-target/pipeline.h"
+#include "nvptx-target/ptx/libdevice.h"
+
+namespace gangway {
+
+// The linked program, from which each unit takes what it needs.
+struct Program {
+  Program(ir::Module linked, const std::string& libdevice_path);
+
+  ir::Module module;
+  ptx::Libdevice libdevice;
+  // The functions that a pointer from anywhere in the program may name.
+  std::vector<const ir::Function*> address_taken;
+};
+
+class Unit {
+ public:
+  Unit(const Program& program, const Options& options) : program(program), options(options) {}
+
+  const Program& program;
+  const Options& options;
+  // Functions, and the variables in shared memory; the other globals stay in the program.
+  ir::Module module;
+  // The region, and later its launch plan.
+  ir::Function* root = nullptr;
+  std::vector<image::ResultSlot> results;
+
+  // Copies in a function of the program and all that it names, unless they are here.  Returns null
+  // if the program has no such function.
+  ir::Function* import(const std::string& name);
+  // The same, for a function of the device library that a pass is about to call.
+  ir::Function& require(const std::string& name);
+  // Removes what the root does not name, directly or not.
+  void remove_unused();
+  [[nodiscard]] std::vector<ir::Function*> functions() const;
+
+  // Runs a pass, then verifies what it left and prints that if the options ask.
+  void run(std::string_view name, const std::function<void(Unit&)>& pass);
+  void run(std::string_view name, const std::function<void(ir::Function&)>& pass,
+           ir::Function& function) const;
+  void run_optional(std::string_view name, const std::function<void(ir::Function&)>& pass,
+                    ir::Function& function) const;
+  [[nodiscard]] bool is_enabled(std::string_view name) const {
+    return !options.disabled.contains(std::string(name));
+  }
+  [[nodiscard]] bool dumps(std::string_view name) const {
+    return options.dumps.contains(std::string(name));
+  }
+  static void dump(std::string_view name, const std::string& text);
+
+  void warn(const ir::Location& location, const std::string& message) const;
+  // For -fopt-info-omp.
+  void remark(const ir::Location& location, const std::string& message) const;
+
+ private:
+  void report(const std::string& line) const;
+
+  mutable std::set<std::string> reported_;
+};
+
+}  // namespace gangway
