@@ -37,9 +37,15 @@ void run(gimple_opt_pass* (*make)(gcc::context*), std::optional<bool> flag = std
 }  // namespace
 
 void register_device_dump() {
-  dump_number = static_cast<int>(
-      g->get_dumps()->dump_register(".gangway-device", "tree-gangway-device", "tree-gangway-device",
-                                    DK_tree, OPTGROUP_NONE, false));
+  gcc::dump_manager& dumps = *g->get_dumps();
+  dump_number =
+      static_cast<int>(dumps.dump_register(".gangway_device", "tree-gangway_device",
+                                           "tree-gangway_device", DK_tree, OPTGROUP_NONE, false));
+  // GCC has read the command line by now.
+  dump_file_info& dump = *dumps.get_dump_file_info(dump_number);
+  const dump_file_info& all = *dumps.get_dump_file_info_by_switch("tree-all");
+  dump.pstate = all.pstate;
+  dump.pflags = all.pflags;
 }
 
 tree device_options(tree decl) {

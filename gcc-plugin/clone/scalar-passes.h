@@ -6,7 +6,7 @@
 
 namespace gangway::plugin {
 
-// -fdump-tree-gangway-device shows the GIMPLE after each of these passes.
+// With -fdump-tree-all, the dump gangway_device shows the GIMPLE after each of these passes.
 void register_device_dump();
 
 // The options for the device's copy of a function: optimising at any -O level, and with the
