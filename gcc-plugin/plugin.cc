@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // What cc1, cc1plus and f951 call when they load the plugin.
+#include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/directive-notes.h"
 #include "gcc-plugin/lower/lowering.h"
 #include "gcc-plugin/object-sections.h"
@@ -39,6 +40,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   suppress_gcc_offloading();
   insert_pass(plugin->base_name, make_lowering_pass(g), "omplower");
   insert_pass(plugin->base_name, make_map_kinds_pass(g), "lower");
+  insert_pass(plugin->base_name, make_variant_keeping_pass(g), "omplower");
   insert_pass(plugin->base_name, make_offload_pass(g), "opt_local_passes");
   insert_pass(plugin->base_name, make_directive_notes_pass(g), "local-fnsummary");
   return 0;

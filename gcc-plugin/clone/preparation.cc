@@ -113,7 +113,10 @@ void fold_acc_on_device(gcall* call) {
                                  is(GOMP_DEVICE_NVIDIA_PTX)));
 }
 
+// Around an _Atomic float's update, GCC saves and restores the host's floating-point exceptions.
 bool is_host_instrumentation(const std::string& name) {
+  for (const char* control : {"fnstenv", "fldenv", "fnclex", "fnstsw", "stmxcsr", "ldmxcsr"})
+    if (name == std::string("__builtin_ia32_") + control) return true;
   return name.starts_with("__ubsan_handle_") || name.starts_with("__sanitizer_ptr_") ||
          name.starts_with("__cyg_profile_func_");
 }

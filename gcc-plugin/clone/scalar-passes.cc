@@ -6,16 +6,16 @@ namespace {
 
 int dump_number = -1;
 
-const pass_data step_data = {GIMPLE_PASS, "*gangway", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
+const pass_data step_data = {GIMPLE_PASS, "gangway_device", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
 
 class Step : public gimple_opt_pass {
  public:
-  explicit Step(const std::function<unsigned()>& work)
-      : gimple_opt_pass(step_data, g), work_(work) {}
+  explicit Step(std::function<unsigned()> work)
+      : gimple_opt_pass(step_data, g), work_(std::move(work)) {}
   unsigned execute(function* /*unused*/) override { return work_(); }
 
  private:
-  const std::function<unsigned()>& work_;
+  std::function<unsigned()> work_;
 };
 
 void run(opt_pass& pass) {
@@ -37,15 +37,10 @@ void run(gimple_opt_pass* (*make)(gcc::context*), std::optional<bool> flag = std
 }  // namespace
 
 void register_device_dump() {
-  gcc::dump_manager& dumps = *g->get_dumps();
-  dump_number =
-      static_cast<int>(dumps.dump_register(".gangway_device", "tree-gangway_device",
-                                           "tree-gangway_device", DK_tree, OPTGROUP_NONE, false));
-  // GCC has read the command line by now.
-  dump_file_info& dump = *dumps.get_dump_file_info(dump_number);
-  const dump_file_info& all = *dumps.get_dump_file_info_by_switch("tree-all");
-  dump.pstate = all.pstate;
-  dump.pflags = all.pflags;
+  static Step owner(nullptr);
+  owner.static_pass_number = -1;
+  g->get_dumps()->register_pass(&owner);
+  dump_number = owner.static_pass_number;
 }
 
 tree device_options(tree decl) {

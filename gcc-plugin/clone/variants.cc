@@ -30,11 +30,48 @@ void respell_kinds(tree selector, std::deque<Override<tree>>& changes) {
   }
 }
 
+// Its references are the base function and then the candidates.
+cgraph_node* placeholder_node(tree callee) {
+  cgraph_node* node = callee ? cgraph_node::get(callee) : nullptr;
+  return node && node->declare_variant_alt ? node : nullptr;
+}
+
+tree refer_to_candidates(gimple_stmt_iterator* at, bool* /*handled*/, walk_stmt_info* /*walk*/) {
+  const auto* call = dyn_cast<gcall*>(gsi_stmt(*at));
+  cgraph_node* placeholder = call ? placeholder_node(gimple_call_fndecl(call)) : nullptr;
+  ipa_ref* candidate = nullptr;
+  for (unsigned i = 0; placeholder && placeholder->iterate_reference(i, candidate); i++) {
+    auto* function = as_a<cgraph_node*>(candidate->referred);
+    cgraph_node::get(current_function_decl)->create_reference(function, IPA_REF_ADDR);
+    function->mark_address_taken();  // or GCC would think that it knows all the callers
+  }
+  return NULL_TREE;
+}
+
+const pass_data keeping_pass_data = {
+    GIMPLE_PASS, "*gangway_variants", OPTGROUP_OMP, TV_NONE, 0, 0, 0, 0, 0,
+};
+
+class KeepingPass : public gimple_opt_pass {
+ public:
+  explicit KeepingPass(gcc::context* context) : gimple_opt_pass(keeping_pass_data, context) {}
+
+  bool gate(function* /*unused*/) override { return flag_openmp; }
+
+  unsigned execute(function* body) override {
+    walk_stmt_info walk{};
+    walk_gimple_seq(gimple_body(body->decl), refer_to_candidates, nullptr, &walk);
+    return 0;
+  }
+};
+
 }  // namespace
 
+opt_pass* make_variant_keeping_pass(gcc::context* context) { return new KeepingPass(context); }
+
 tree device_variant(tree callee) {
-  cgraph_node* placeholder = cgraph_node::get(callee);
-  if (!placeholder || !placeholder->declare_variant_alt) return callee;
+  cgraph_node* placeholder = placeholder_node(callee);
+  if (!placeholder) return callee;
   ipa_ref* first = nullptr;
   tree base = placeholder->iterate_reference(0, first)->referred->decl;
 

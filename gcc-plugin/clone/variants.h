@@ -9,4 +9,8 @@ namespace gangway::plugin {
 // placeholder where the choice among `declare variant`s depends on the device.
 tree device_variant(tree callee);
 
+// A pass for before omplower.  Without it GCC takes a static or inline candidate for unused, drops
+// it, and crashes when the time comes to choose.
+opt_pass* make_variant_keeping_pass(gcc::context* context);
+
 }  // namespace gangway::plugin

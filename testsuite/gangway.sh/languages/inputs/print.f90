@@ -10,7 +10,7 @@ program main
   call get_command_argument(1, argument)
   read (argument, *) ending
   !$acc serial copyin(reals, doubles)
-  print *, 'text', ' and more', ending, -128_1 + 1_1, 300_2, -huge(1_8), .true., 'x', ending > 0
+  print *, 'text', ' and more', ending, -127_1, 300_2, -huge(1_8), .true., 'x', ending > 0
   print *, reals, reals(9) * (2 + ending), sqrt(reals(5))
   print *, doubles(6:1:-1)
   print *, cmplx(reals(3), reals(8)), cmplx(doubles(1), doubles(2), 8)
