@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace gangway::passes {
 
@@ -123,11 +124,10 @@ std::vector<Cloner> LoopBody::emit_jammed(const std::vector<Iteration>& iteratio
   std::vector<Cloner> cloners{emit(iterations.front())};
   cloners.reserve(iterations.size());
   const Cloner& first = cloners.front();
-  Value* resume = builder_.before();
-  builder_.move_to(nullptr, first(blocks_.front())->first());
+  const Builder resume = std::exchange(builder_, Builder(first(blocks_.front())->first()));
   for (std::size_t i = 1; i < iterations.size(); i++)
     bind(cloners.emplace_back(function_), iterations[i]);
-  builder_.move_to(nullptr, resume);
+  builder_ = resume;
 
   std::vector<std::pair<Value*, const Cloner*>> phis;
   for (const Block* block : blocks_)
