@@ -130,13 +130,14 @@ void write_object_sections(const std::string& ir_text, const std::vector<HostEnt
   vec_safe_truncate(offload_vars, 0);
   std::vector<HostEntry> entries = functions;
   entries.insert(entries.end(), variables.begin(), variables.end());
-  if (entries.empty() && !g->have_offload && !calls_device_api()) return;
+  const bool needs_runtime = !functions.empty() || calls_device_api();
+  if (!needs_runtime && entries.empty() && !g->have_offload) return;
 
   const std::string unit = unit_name(ir_text);
   write_excluded_section(driver::ir_section, unit + "\n" + ir_text);
   write_excluded_section(driver::options_section, options_for_mkoffload());
   if (!entries.empty()) define_host_table(unit, entries);
-  if (!functions.empty()) require_registration();
+  if (needs_runtime) require_registration();
 }
 
 }  // namespace gangway::plugin

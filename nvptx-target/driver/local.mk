@@ -5,6 +5,7 @@ EXTRA_DIST += \
   nvptx-target/driver/crtoffloadtable.c \
   nvptx-target/driver/default.specs \
   nvptx-target/driver/help.txt \
+  nvptx-target/driver/host-only.cc \
   nvptx-target/driver/libgomp.spec \
   nvptx-target/driver/locate.specs \
   nvptx-target/driver/options.specs \
@@ -36,6 +37,7 @@ driver_data = \
   lib/gangway/default.specs \
   lib/gangway/gangway.specs \
   lib/gangway/help.txt \
+  lib/gangway/host-only.o \
   lib/gangway/options.specs \
   lib/gangway/registration.o
 support_DATA += $(driver_data)
@@ -43,8 +45,8 @@ support_DATA += $(driver_data)
 # These go into users' programs, so the flags that Gangway itself is built with don't apply.
 program_object_flags = -O2 -fPIC -fcf-protection -fno-exceptions -Wall -Wextra $(WERROR)
 
-lib/gangway/registration.o: $(driver)/registration.cc $(driver)/object-format.h \
-  $(srcdir)/nvptx-target/image/registration.h
+lib/gangway/host-only.o lib/gangway/registration.o: lib/gangway/%.o: $(driver)/%.cc \
+  $(driver)/object-format.h $(srcdir)/nvptx-target/image/registration.h
 	$(AM_V_CXX)$(MKDIR_P) $(@D) && \
 	  $(CXX) $(AM_CPPFLAGS) -std=c++20 $(program_object_flags) -c $< -o $@
 

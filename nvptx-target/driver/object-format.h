@@ -11,8 +11,8 @@
 #define GANGWAY_HOST_TABLE_SECTION "gangway_host_table"
 // In the registration object; mkoffload fills it with a Payload.
 #define GANGWAY_PAYLOAD_SECTION ".rodata.gangway_payload"
-// Objects with regions refer to this symbol and the registration object defines it, so that a link
-// that doesn't run mkoffload fails, and says why.
+// Objects that use a device refer to this symbol and the registration object defines it, so that a
+// link that doesn't run mkoffload fails, and says why.
 #define GANGWAY_LINK_GUARD "link_offloaded_code_with_gangway_and_GNU_ld_and_without_fno_lto"
 
 namespace gangway::driver {

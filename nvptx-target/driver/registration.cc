@@ -20,7 +20,7 @@
 asm(".pushsection " GANGWAY_HOST_TABLE_SECTION ", \"awR\"; .balign 8; .popsection");
 asm(".pushsection " GANGWAY_PAYLOAD_SECTION ", \"a\"; .balign 8; gangway_payload:; .popsection");
 
-[[gnu::weak, gnu::visibility("hidden")]] extern const char guard asm(GANGWAY_LINK_GUARD) = 0;
+[[gnu::visibility("hidden")]] extern const char guard asm(GANGWAY_LINK_GUARD) = 0;
 
 extern "C" {
 using gangway::driver::HostTableEntry;

@@ -34,5 +34,5 @@ launches 2 ./a.out
 
 # Only one of the two is optimised at link time, which changes their order.
 silent gangway-gcc -fopenmp -O2 -flto -c main.c
-silent gangway-gcc -fopenmp -O2 -flto -flto-partition=max main.o library.o
+silent gangway-gcc -fopenmp -O2 -flto=2 -flto-partition=max main.o library.o
 launches 2 ./a.out

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// Takes the registration object's place in a link with -foffload=disable, so that objects that
+// were compiled to offload link too, and run on the host.
+
+#include "nvptx-target/driver/object-format.h"
+#include "nvptx-target/image/registration.h"
+
+#pragma GCC visibility push(hidden)
+
+[[gnu::weak]] extern const char guard asm(GANGWAY_LINK_GUARD) = 0;
+
+[[gnu::weak]] void note_directive(const char*, unsigned, unsigned) asm(GANGWAY_DIRECTIVE_HOOK);
+void note_directive(const char* /*file*/, unsigned /*line*/, unsigned /*flags*/) {}
+
+#pragma GCC visibility pop
