@@ -88,6 +88,7 @@ void define_host_table(const std::string& unit, const std::vector<HostEntry>& en
     TREE_ADDRESSABLE(decl) = 1;
     append(build_fold_addr_expr_with_type(decl, ptr_type_node));
     append(build_int_cstu(ptr_type_node, size_word(decl)));
+    append(build_int_cstu(ptr_type_node, TREE_READONLY(decl)));
   }
   tree type = build_array_type_nelts(ptr_type_node, words->length());
   tree table = build_decl(UNKNOWN_LOCATION, VAR_DECL, get_identifier(".gangway_host_table"), type);

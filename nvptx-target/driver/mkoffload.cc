@@ -77,30 +77,19 @@ std::vector<ir::Module> read_device_library() {
   return std::move(reader).modules();
 }
 
-std::set<std::string> keys_of_constants(const std::vector<ir::Module>& modules) {
-  std::set<std::string> keys;
-  for (const ir::Module& module : modules) {
-    for (const auto& [name, global] : module.globals) {
-      if (global.read_only) keys.insert(global.host_key);
-    }
-  }
-  return keys;
-}
-
 template <typename T>
 std::string bytes_of(std::span<const T> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
-std::string make_payload(const CompiledProgram& program, const std::set<std::string>& constants) {
+std::string make_payload(const CompiledProgram& program) {
   using Kind = ImageSymbol::Kind;
   std::vector<ImageSymbol> symbols;
   for (std::uint32_t i = 0; const std::string& key : program.region_keys) {
     symbols.push_back({stable_hash(key), i++, Kind::region});
   }
   for (std::uint32_t i = 0; const std::string& key : program.variable_keys) {
-    const Kind kind = constants.contains(key) ? Kind::constant : Kind::variable;
-    symbols.push_back({stable_hash(key), i++, kind});
+    symbols.push_back({stable_hash(key), i++, Kind::variable});
   }
   std::ranges::sort(symbols, {}, &ImageSymbol::key);
 
@@ -134,14 +123,12 @@ void carry_ir_over(const Invocation& invocation) {
 }
 
 void compile_and_register(Invocation invocation) {
-  std::vector<ir::Module> objects = read_objects(invocation.objects);
-  const std::set<std::string> constants = keys_of_constants(objects);
   invocation.options.libdevice = support_file("libdevice.ptx");
   const CompiledProgram program =
-      compile_program(std::move(objects), read_device_library(), invocation.options);
+      compile_program(read_objects(invocation.objects), read_device_library(), invocation.options);
   if (invocation.save_temps) save_ptx(program.image, invocation.dump_base);
-  write_object(support_file("registration.o"),
-               {{GANGWAY_PAYLOAD_SECTION, make_payload(program, constants)}}, invocation.output);
+  write_object(support_file("registration.o"), {{GANGWAY_PAYLOAD_SECTION, make_payload(program)}},
+               invocation.output);
 }
 
 }  // namespace

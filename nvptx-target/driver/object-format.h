@@ -41,13 +41,14 @@ struct HostTableEntry {
   std::uint64_t key;  // the hash of a qualified key
   std::uintptr_t address;
   std::uintptr_t bytes;  // a variable's, with link_bit if it is `declare target link`
+  std::uintptr_t read_only;
 };
 
 // As libgomp reads a variable's size.
 inline constexpr std::uintptr_t link_bit = std::uintptr_t{1} << 63;
 
 struct ImageSymbol {
-  enum class Kind : std::uint32_t { region, variable, constant };
+  enum class Kind : std::uint32_t { region, variable };
   std::uint64_t key;
   std::uint32_t index;  // among the image's regions, or its variables
   Kind kind;

@@ -140,7 +140,7 @@ void build_tables() {
       // Every unit that defines an inline variable or a common block has an entry for it.
       listed = true;
       if (!claim_variable(entry.address)) {
-        if (symbol->kind != ImageSymbol::Kind::constant) warn_of_second_copy(entry.address);
+        if (entry.read_only == 0) warn_of_second_copy(entry.address);
         continue;
       }
       *host_table.variables_end++ = entry.address;

@@ -3,6 +3,8 @@
 source "$TESTSUITE/lib/test.sh"
 need ccache
 cp -r --no-preserve=mode "$TESTSUITE/gangway.sh/build/inputs" .
+# DejaGnu sets this.
+unset CCACHE_DISABLE
 export CCACHE_DIR=$PWD/cache CC='ccache gangway-gcc'
 
 succeeds make -C inputs/project
