@@ -32,6 +32,12 @@ device_lib_headers += \
   nvptx-target/device-lib/fortran/descriptor.h \
   nvptx-target/device-lib/libc/complex.h
 
+# OpenMP's routines, and the GOMP_* calls of the regions that GCC expands.
+device_lib_sources += \
+  nvptx-target/device-lib/openmp/device.cc
+device_lib_headers += \
+  nvptx-target/device-lib/openmp/hardware.h
+
 EXTRA_DIST += $(device_lib_sources) $(device_lib_headers)
 
 device_lib_units = $(device_lib_sources:=.ir)

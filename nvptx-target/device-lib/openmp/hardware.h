@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// What the OpenMP library needs of the GPU: positions, fences and waiting.
+#pragma once
+
+namespace gangway::openmp {
+
+#pragma omp declare target
+
+// The threads that must see a write.  A fence for one team costs far less.
+enum class Scope { team, device };
+
+template <Scope scope>
+inline void fence() {
+  if (scope == Scope::team)
+    __asm__ volatile("fence.acq_rel.cta;" ::: "memory");
+  else
+    __asm__ volatile("fence.acq_rel.gpu;" ::: "memory");
+}
+
+template <class T>
+inline T peek(const T& word) {
+  return __atomic_load_n(&word, __ATOMIC_RELAXED);
+}
+
+template <class T, class Value>
+inline void poke(T& word, Value value) {
+  __atomic_store_n(&word, value, __ATOMIC_RELAXED);
+}
+
+// Sleeping lets the other lanes of the warp run.  It grows longer, so that a crowd of waiting
+// threads leaves the memory system to the one that they wait for.
+template <Scope scope>
+class Backoff {
+ public:
+  void pause() {
+    __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds_) : "memory");
+    if (nanoseconds_ < longest) nanoseconds_ *= 2;
+  }
+
+ private:
+  static constexpr unsigned longest = scope == Scope::team ? 512 : 16384;
+  unsigned nanoseconds_ = 32;
+};
+
+// A lock is a word that is zero while it is free.
+template <Scope scope>
+inline bool try_lock(unsigned& word) {
+  if (peek(word) != 0 || __atomic_exchange_n(&word, 1, __ATOMIC_RELAXED) != 0) return false;
+  fence<scope>();
+  return true;
+}
+
+template <Scope scope>
+inline void lock(unsigned& word) {
+  for (Backoff<scope> backoff; !try_lock<scope>(word);) backoff.pause();
+}
+
+template <Scope scope>
+inline void unlock(unsigned& word) {
+  fence<scope>();
+  poke(word, 0U);
+}
+
+#pragma omp end declare target
+
+}  // namespace gangway::openmp
