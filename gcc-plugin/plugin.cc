@@ -2,6 +2,7 @@
 // What cc1, cc1plus and f951 call when they load the plugin.
 #include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/directive-notes.h"
+#include "gcc-plugin/lower/front-end-repairs.h"
 #include "gcc-plugin/lower/lowering.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/offload-pass.h"
@@ -38,6 +39,10 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   const bool is_link_time = std::string_view(lang_hooks.name) == "GNU GIMPLE";
   if (is_link_time || !(flag_openacc || flag_openmp) || !offloading_requested()) return 0;
   suppress_gcc_offloading();
+  register_callback(
+      plugin->base_name, PLUGIN_PRE_GENERICIZE,
+      [](void* function, void* /*data*/) { repair_directives(static_cast<tree>(function)); },
+      nullptr);
   insert_pass(plugin->base_name, make_lowering_pass(g), "omplower");
   insert_pass(plugin->base_name, make_map_kinds_pass(g), "lower");
   insert_pass(plugin->base_name, make_variant_keeping_pass(g), "omplower");

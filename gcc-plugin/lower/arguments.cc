@@ -8,19 +8,6 @@
 namespace gangway::plugin {
 namespace {
 
-tree new_clause(omp_clause_code code, tree variable, location_t location) {
-  tree clause = build_omp_clause(location, code);
-  OMP_CLAUSE_DECL(clause) = variable;
-  return clause;
-}
-
-tree new_map(gomp_map_kind kind, tree what, tree size, location_t location) {
-  tree clause = new_clause(OMP_CLAUSE_MAP, what, location);
-  OMP_CLAUSE_SET_MAP_KIND(clause, kind);
-  OMP_CLAUSE_SIZE(clause) = size;
-  return clause;
-}
-
 // Whether a clause says more about the item of the one before it.
 bool continues_item(tree clause) {
   return is_map(clause, {GOMP_MAP_POINTER, GOMP_MAP_TO_PSET, GOMP_MAP_ALWAYS_POINTER,
@@ -157,7 +144,7 @@ void Arguments::simplify(Group group) {
 tree Arguments::by_value(tree value) {
   if (CONSTANT_CLASS_P(value)) return value;
   tree variable = host_.value(value);
-  clauses_.insert(clauses_.begin(), new_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, location_));
+  clauses_.insert(clauses_.begin(), build_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, location_));
   return variable;
 }
 
@@ -218,7 +205,8 @@ bool Arguments::pass_descriptor_by_value(Group group) {
         variable = create_tmp_var(TREE_TYPE(member), get_name(descriptor));
         origins_[variable] = descriptor;
         tree bias = by_value(OMP_CLAUSE_SIZE(group[2]));
-        clauses_.push_back(new_map(GOMP_MAP_FIRSTPRIVATE_REFERENCE, variable, bias, location_));
+        clauses_.push_back(
+            build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, variable, bias, location_));
       } else {
         variable = by_value(member);
       }
@@ -227,7 +215,7 @@ bool Arguments::pass_descriptor_by_value(Group group) {
     gimple_assign_set_rhs1(read, variable);
     gimple_assign_set_rhs_code(read, VAR_DECL);
   }
-  clauses_.push_back(new_clause(OMP_CLAUSE_PRIVATE, descriptor, location_));
+  clauses_.push_back(build_clause(OMP_CLAUSE_PRIVATE, descriptor, location_));
   return true;
 }
 
@@ -281,7 +269,7 @@ bool Arguments::pass_scalar_by_value(Group group) {
     return false;
   }
   if (may_be_present) values_[variable] = value_on_device(object);
-  tree clause = new_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, OMP_CLAUSE_LOCATION(data));
+  tree clause = build_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, OMP_CLAUSE_LOCATION(data));
   OMP_CLAUSE_FIRSTPRIVATE_IMPLICIT(clause) = is_forced || is_map(data, {GOMP_MAP_TOFROM});
   clauses_.push_back(clause);
   return true;
@@ -293,10 +281,11 @@ void Arguments::simplify_firstprivate(tree clause) {
   if (is_named_once(variable) && !object.is_indirect() && !DECL_HAS_VALUE_EXPR_P(variable)) {
     if (is_openacc_ && !object.is_scalar() && !object.access(usage_).may_change()) {
       // GCC maps it like this, and then copies it for each gang.
-      clause = new_map(GOMP_MAP_TO, variable, DECL_SIZE_UNIT(variable), location_);
+      clause = build_map_clause(GOMP_MAP_TO, variable, DECL_SIZE_UNIT(variable), location_);
     } else if (!is_openacc_ && atomic_variables_.contains(variable)) {
       // GCC would give each team its own, though they share it.
-      clause = new_map(stand_in::firstprivate, variable, DECL_SIZE_UNIT(variable), location_);
+      clause =
+          build_map_clause(stand_in::firstprivate, variable, DECL_SIZE_UNIT(variable), location_);
     }
   }
   clauses_.push_back(clause);
@@ -305,14 +294,16 @@ void Arguments::simplify_firstprivate(tree clause) {
 // libgomp passes the address of such an entry on as it is, and GCC converts that to any integer.
 void Arguments::pass_in_slot(tree variable, gomp_map_kind kind, tree value) {
   if (!is_openacc_) {
-    leading_.push_back(new_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, location_));
+    leading_.push_back(build_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, location_));
     return;
   }
   if (!POINTER_TYPE_P(TREE_TYPE(value))) value = fold_convert(pointer_sized_int_node, value);
   tree address = create_tmp_var(build_pointer_type(char_type_node));
   host_.assign(address, value);
-  leading_.push_back(new_map(kind, build_simple_mem_ref(address), size_zero_node, location_));
-  leading_.push_back(new_map(GOMP_MAP_FIRSTPRIVATE_REFERENCE, variable, size_zero_node, location_));
+  leading_.push_back(
+      build_map_clause(kind, build_simple_mem_ref(address), size_zero_node, location_));
+  leading_.push_back(
+      build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, variable, size_zero_node, location_));
 }
 
 void Arguments::pack(tree clause) {
@@ -355,7 +346,7 @@ void Arguments::pack(tree clause) {
   } else {
     value = through_slot(host_.value(value));
   }
-  trailing_.push_back(new_clause(OMP_CLAUSE_PRIVATE, variable, OMP_CLAUSE_LOCATION(clause)));
+  trailing_.push_back(build_clause(OMP_CLAUSE_PRIVATE, variable, OMP_CLAUSE_LOCATION(clause)));
   if (object.is_indirect()) {
     deliveries_.push_back({create_tmp_var_raw(type), value, variable});
   } else {

@@ -94,12 +94,6 @@ std::optional<Update> match_update(const Directive& directive) {
   return update;
 }
 
-tree atomic_marker(Emitter& out, ir::Op combiner, memmodel order, tree address, tree operand) {
-  return out.marker(
-      Marker::atomic, TYPE_MAIN_VARIANT(TREE_TYPE(operand)),
-      {int_constant(combiner), int_constant(order != MEMMODEL_RELAXED), address, operand});
-}
-
 // Does the directive's update with the atomic marker and sets what it loads, if that is possible.
 bool emit_direct_update(Emitter& out, const Directive& directive) {
   const std::optional<Update> update = match_update(directive);
@@ -108,12 +102,10 @@ bool emit_direct_update(Emitter& out, const Directive& directive) {
   const bool is_complex = TREE_CODE(type) == COMPLEX_TYPE;
   tree part_type = is_complex ? TREE_TYPE(type) : type;
   const std::optional<ir::Op> combiner = combiner_for(update->code, part_type);
-  if (!combiner || int_size_in_bytes(part_type) > int_size_in_bytes(long_integer_type_node)) {
-    return false;
-  }
+  if (!combiner || !has_atomic_marker(part_type)) return false;
   if (!is_complex) {
     tree old =
-        atomic_marker(out, *combiner, directive.order(), directive.address(), update->operand);
+        emit_atomic_marker(out, *combiner, directive.order(), directive.address(), update->operand);
     out.assign(directive.loaded(), old);
     return true;
   }
@@ -122,10 +114,10 @@ bool emit_direct_update(Emitter& out, const Directive& directive) {
   if (update->code != PLUS_EXPR || directive.captures()) return false;
   tree operand = out.value(update->operand);
   tree imaginary = fold_build_pointer_plus(directive.address(), TYPE_SIZE_UNIT(part_type));
-  atomic_marker(out, *combiner, directive.order(), directive.address(),
-                fold_build1(REALPART_EXPR, part_type, operand));
-  atomic_marker(out, *combiner, directive.order(), imaginary,
-                fold_build1(IMAGPART_EXPR, part_type, operand));
+  emit_atomic_marker(out, *combiner, directive.order(), directive.address(),
+                     fold_build1(REALPART_EXPR, part_type, operand));
+  emit_atomic_marker(out, *combiner, directive.order(), imaginary,
+                     fold_build1(IMAGPART_EXPR, part_type, operand));
   out.assign(directive.loaded(), build_zero_cst(type));
   return true;
 }
@@ -190,6 +182,16 @@ std::optional<ir::Op> combiner_for(tree_code code, tree type) {
     case BIT_XOR_EXPR: return bit_xor;
     default: return std::nullopt;
   }
+}
+
+bool has_atomic_marker(tree type) {
+  return int_size_in_bytes(type) <= int_size_in_bytes(long_integer_type_node);
+}
+
+tree emit_atomic_marker(Emitter& out, ir::Op combiner, memmodel order, tree address, tree operand) {
+  return out.marker(
+      Marker::atomic, TYPE_MAIN_VARIANT(TREE_TYPE(operand)),
+      {int_constant(combiner), int_constant(order != MEMMODEL_RELAXED), address, operand});
 }
 
 void emit_atomic_update(Emitter& out, tree address, tree type, memmodel order,

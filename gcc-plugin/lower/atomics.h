@@ -11,6 +11,10 @@ namespace gangway::plugin {
 // What joins two values of an integer or floating type as `code` does, if anything does.
 std::optional<ir::Op> combiner_for(tree_code code, tree type);
 
+bool has_atomic_marker(tree type);
+// Gives the old value.
+tree emit_atomic_marker(Emitter& out, ir::Op combiner, memmodel order, tree address, tree operand);
+
 // Atomically replaces *address, of this type, with `compute` of it.
 void emit_atomic_update(Emitter& out, tree address, tree type, memmodel order,
                         const std::function<tree(tree)>& compute);

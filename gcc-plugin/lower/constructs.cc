@@ -254,7 +254,9 @@ void ConstructLowering::split_among_loops(const std::vector<Reduction>& reductio
     const Usage usage(gimple_bind_body(loops_[i].body));
     for (const Reduction& reduction : reductions) {
       const Access access = reduction.object().access(usage);
-      if (access.escapes ? depths_[i] == depth : access.written) {
+      const bool may_be_atomic =
+          access.escapes && reduction.object().is_scalar() && depths_[i] != depth;
+      if (reduction.is_small() && access.may_change() && !may_be_atomic) {
         reduction.add_to(loops_[i], access);
       }
     }
@@ -263,10 +265,20 @@ void ConstructLowering::split_among_loops(const std::vector<Reduction>& reductio
 
 // Where only loops update a gang's own variable, they can start from its value.
 void ConstructLowering::finish_reductions(const std::vector<Reduction>& reductions,
-                                          gimple_seq* construct, bool only_loops) const {
+                                          gimple_seq* construct, bool only_loops) {
   for (const Reduction& reduction : reductions) {
     const bool shared = is_shared(reduction.object());
-    if (shared || !only_loops) reduction.enclose(construct, shared);
+    if (reduction.is_small()) {
+      if (shared || !only_loops || reduction.is_through_pointer()) reduction.enclose(construct, shared);
+    } else if (!reduction.update_in_place(construct)) {
+      succeeded_ = false;
+      if (surroundings_.construct != ir::Construct::target) {
+        sorry_at(
+            reduction.location(),
+            "an OpenACC reduction on %qD, a large array that is used other than element by element",
+            reduction.object().handle());
+      }
+    }
   }
 }
 

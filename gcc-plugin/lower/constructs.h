@@ -21,7 +21,7 @@ class ConstructLowering {
   ConstructLowering(gimple_seq* body, Surroundings surroundings,
                     const std::vector<Reduction>& reductions);
 
-  // If not, the threads of an OpenMP team cannot be told by workers, and the body is of no use.
+  // If not, the body is of no use.  Only for OpenACC is that an error.
   [[nodiscard]] bool succeeded() const { return succeeded_; }
   // Each comes after those inside it.
   [[nodiscard]] std::deque<Loop>& loops() { return loops_; }
@@ -42,7 +42,7 @@ class ConstructLowering {
   [[nodiscard]] ir::LoopAttributes openacc_attributes(const gomp_for* directive) const;
   void split_among_loops(const std::vector<Reduction>& reductions, size_t first_loop, int depth);
   void finish_reductions(const std::vector<Reduction>& reductions, gimple_seq* construct,
-                         bool only_loops) const;
+                         bool only_loops);
   [[nodiscard]] bool is_shared(const Object& object) const;
 
   Surroundings surroundings_;

@@ -26,6 +26,14 @@ Object::Object(tree variable) : Object(variable, omp_privatize_by_reference(vari
 
 Object Object::direct(tree variable) { return {variable, false}; }
 
+Object Object::pointee(tree pointer, tree type) {
+  Object object = direct(pointer);
+  object.type_ = type;
+  object.place_ = build2(MEM_REF, type, object.place_, build_zero_cst(TREE_TYPE(pointer)));
+  object.indirect_ = true;
+  return object;
+}
+
 Object::Object(tree variable, bool by_reference)
     : handle_(variable), type_(TREE_TYPE(variable)), place_(variable) {
   if (has_variable_length(variable)) {
@@ -57,7 +65,7 @@ Copy::Copy(const Object& object, Access access, gimple_seq* statements, location
   tree address = NULL_TREE;
   if (object.has_constant_size()) {
     place_ = variable_ = new_variable(original_, object.type());
-    TREE_ADDRESSABLE(variable_) = access.escapes;
+    TREE_ADDRESSABLE(variable_) = access.escapes || (object.is_indirect() && !object.is_scalar());
     DECL_NOT_GIMPLE_REG_P(variable_) = object.is_scalar() && access.partly_written;
     if (!object.is_indirect() && DECL_USER_ALIGN(original_)) {
       SET_DECL_ALIGN(variable_, DECL_ALIGN(original_));
@@ -71,8 +79,9 @@ Copy::Copy(const Object& object, Access access, gimple_seq* statements, location
 
   const auto replacement = [&](tree node) {
     if (node == original_) return object.is_indirect() ? address : place_;
-    const bool is_object = object.is_indirect() && TREE_CODE(node) == MEM_REF &&
-                           TREE_OPERAND(node, 0) == original_ && is_whole_pointee(node);
+    const bool is_object =
+        object.is_indirect() && TREE_CODE(node) == MEM_REF && TREE_OPERAND(node, 0) == original_ &&
+        integer_zerop(TREE_OPERAND(node, 1)) && types_compatible_p(TREE_TYPE(node), object.type());
     return is_object ? place_ : NULL_TREE;
   };
   substitute(statements, replacement, skipped);

@@ -13,6 +13,8 @@ class Object {
   explicit Object(tree variable);
   // For a pointer or reference that is to be copied itself.
   static Object direct(tree variable);
+  // For an array of this type that a plain pointer points to.
+  static Object pointee(tree pointer, tree type);
 
   // What statements mention: for a reference, a dummy argument or an array of variable length,
   // the pointer to the object.

@@ -3,6 +3,8 @@
 gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/arguments.cc \
   gcc-plugin/lower/arguments.h \
+  gcc-plugin/lower/array-accesses.cc \
+  gcc-plugin/lower/array-accesses.h \
   gcc-plugin/lower/atomics.cc \
   gcc-plugin/lower/atomics.h \
   gcc-plugin/lower/constructs.cc \
@@ -11,6 +13,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/copies.h \
   gcc-plugin/lower/emitter.cc \
   gcc-plugin/lower/emitter.h \
+  gcc-plugin/lower/front-end-repairs.cc \
+  gcc-plugin/lower/front-end-repairs.h \
   gcc-plugin/lower/host-function.cc \
   gcc-plugin/lower/host-function.h \
   gcc-plugin/lower/liveness.cc \
@@ -23,6 +27,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/map-kinds.h \
   gcc-plugin/lower/privatization.cc \
   gcc-plugin/lower/privatization.h \
+  gcc-plugin/lower/reduction-operator.cc \
+  gcc-plugin/lower/reduction-operator.h \
   gcc-plugin/lower/reduction.cc \
   gcc-plugin/lower/reduction.h \
   gcc-plugin/lower/region.cc \

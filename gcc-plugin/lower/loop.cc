@@ -115,6 +115,10 @@ gimple_seq ordinary_loop(const Dimension& d, gimple_seq body, location_t locatio
   Emitter out(location);
   tree test = out.new_label();
   out.assign(d.index, d.start);
+  if (integer_onep(d.trips)) {
+    out.append(body);
+    return out.take();
+  }
   out.label(test);
   out.when(compare(d.comparison, d.index, d.end), [&] {
     out.append(body);

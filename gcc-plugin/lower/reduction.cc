@@ -1,154 +1,150 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/reduction.h"
 
-#include "gcc-plugin/lower/atomics.h"
-#include "omp-low.h"
+#include "gcc-plugin/lower/array-accesses.h"
 
 namespace gangway::plugin {
 namespace {
 
-// Logical operators come out as TRUTH_AND_EXPR, TRUTH_OR_EXPR, NE_EXPR or EQ_EXPR.
-tree_code normalized(tree_code code, tree type) {
-  const bool is_boolean = TREE_CODE(type) == BOOLEAN_TYPE;
-  switch (code) {
-    case TRUTH_ANDIF_EXPR: return TRUTH_AND_EXPR;
-    case TRUTH_ORIF_EXPR: return TRUTH_OR_EXPR;
-    case PLUS_EXPR:
-    case MINUS_EXPR: return is_boolean ? TRUTH_OR_EXPR : PLUS_EXPR;
-    case MAX_EXPR:
-    case BIT_IOR_EXPR: return is_boolean ? TRUTH_OR_EXPR : code;
-    case MULT_EXPR:
-    case MIN_EXPR:
-    case BIT_AND_EXPR: return is_boolean ? TRUTH_AND_EXPR : code;
-    case BIT_XOR_EXPR: return is_boolean ? NE_EXPR : code;
-    default: return code;
+// Each element costs a register, and a copy in every iteration if the subscripts vary.
+constexpr size_t most_elements_in_registers = 16;
+
+// What a clause names: a variable, or in C a MEM_REF that is a section of one.
+struct Item {
+  tree variable;
+  tree offset = size_zero_node;
+  tree section = NULL_TREE;  // its type
+  bool is_pointer = false;   // whether the section is of what the variable points to
+};
+
+Item item_of(tree clause) {
+  tree named = OMP_CLAUSE_DECL(clause);
+  if (TREE_CODE(named) != MEM_REF) return {named};
+  Item item{TREE_OPERAND(named, 0), TREE_OPERAND(named, 1), TREE_TYPE(named)};
+  if (TREE_CODE(item.variable) == POINTER_PLUS_EXPR) {
+    item.offset = fold_build2(PLUS_EXPR, sizetype, TREE_OPERAND(item.variable, 1),
+                              fold_convert(sizetype, item.offset));
+    item.variable = TREE_OPERAND(item.variable, 0);
   }
+  if (TREE_CODE(item.variable) == ADDR_EXPR) {
+    item.variable = TREE_OPERAND(item.variable, 0);
+  } else {
+    item.is_pointer = TREE_CODE(TREE_TYPE(item.variable)) != REFERENCE_TYPE;
+  }
+  return item;
 }
 
-tree is_true(tree value) { return compare(NE_EXPR, value, build_zero_cst(TREE_TYPE(value))); }
+Object object_of(const Item& item) {
+  return item.is_pointer ? Object::pointee(item.variable, item.section) : Object(item.variable);
+}
+
+void add_elements(tree place, std::vector<tree>& elements) {
+  tree type = TREE_TYPE(place);
+  if (TREE_CODE(type) != ARRAY_TYPE) {
+    elements.push_back(place);
+    return;
+  }
+  tree lowest = TYPE_MIN_VALUE(TYPE_DOMAIN(type));
+  for (HOST_WIDE_INT i = 0; i < int_size_in_bytes(type) / int_size_in_bytes(TREE_TYPE(type)); ++i) {
+    tree subscript = build_int_cst(TREE_TYPE(lowest), tree_to_shwi(lowest) + i);
+    add_elements(build4(ARRAY_REF, TREE_TYPE(type), place, subscript, NULL_TREE, NULL_TREE),
+                 elements);
+  }
+}
 
 }  // namespace
 
 bool Reduction::is_supported(tree clause) {
-  tree variable = OMP_CLAUSE_DECL(clause);
-  if (!is_variable(variable) || OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) ||
-      OMP_CLAUSE_REDUCTION_INSCAN(clause) || OMP_CLAUSE_REDUCTION_TASK(clause)) {
+  const Item item = item_of(clause);
+  if (!is_variable(item.variable) || OMP_CLAUSE_REDUCTION_INSCAN(clause) ||
+      OMP_CLAUSE_REDUCTION_TASK(clause)) {
     return false;
   }
-  tree type = Object(variable).type();
-  const tree_code code = OMP_CLAUSE_REDUCTION_CODE(clause);
-  if (POINTER_TYPE_P(type)) return code == MIN_EXPR || code == MAX_EXPR;
-  return INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type) || TREE_CODE(type) == COMPLEX_TYPE;
+  tree type = object_of(item).type();
+  // Fortran spells out the operation for any array.
+  const bool is_spelled_out = OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) != NULL_TREE &&
+                              !(lang_GNU_Fortran() && TREE_CODE(type) == ARRAY_TYPE);
+  return !is_spelled_out && ReductionOperator::is_supported(OMP_CLAUSE_REDUCTION_CODE(clause),
+                                                            strip_array_types(type));
 }
 
 Reduction::Reduction(tree clause)
-    : object_(OMP_CLAUSE_DECL(clause)),
-      type_(TYPE_MAIN_VARIANT(object_.type())),
-      code_(normalized(OMP_CLAUSE_REDUCTION_CODE(clause), type_)),
-      location_(OMP_CLAUSE_LOCATION(clause)) {}
-
-bool Reduction::is_logical() const { return truth_value_p(code_); }
-
-tree Reduction::identity() const {
-  return fold_convert(type_, omp_reduction_init_op(location_, code_, type_));
+    : object_(object_of(item_of(clause))),
+      operator_(OMP_CLAUSE_REDUCTION_CODE(clause), strip_array_types(object_.type())),
+      location_(OMP_CLAUSE_LOCATION(clause)), through_pointer_(item_of(clause).is_pointer) {
+  const Item item = item_of(clause);
+  const auto count = [&](tree bytes) -> size_t {
+    const bool is_known = bytes && tree_fits_uhwi_p(bytes);
+    return is_known ? tree_to_uhwi(bytes) / int_size_in_bytes(operator_.type()) : 0;
+  };
+  const size_t total = count(TYPE_SIZE_UNIT(object_.type()));
+  const bool starts_inside =
+      item.is_pointer ? integer_zerop(item.offset) : tree_fits_uhwi_p(item.offset);
+  if (total == 0 || total > most_elements_in_registers || !starts_inside) return;
+  first_ = count(item.offset);
+  count_ = item.section ? count(TYPE_SIZE_UNIT(item.section)) : total;
 }
 
-tree Reduction::joined(tree left, tree right) const {
-  if (!is_logical()) return fold_build2(code_, type_, left, right);
-  return fold_convert(type_, fold_build2(code_, boolean_type_node, is_true(left), is_true(right)));
-}
-
-ir::Op Reduction::combiner() const {
-  if (code_ == TRUTH_AND_EXPR) return ir::Op::bit_and;
-  if (code_ == TRUTH_OR_EXPR) return ir::Op::bit_or;
-  if (is_logical()) return ir::Op::bit_xor;
-  return *combiner_for(code_, TREE_TYPE(parts_of(identity()).front()));
-}
-
-// Equivalence is exclusive or between the negated values.
-std::vector<tree> Reduction::parts_of(tree value) const {
-  if (is_logical()) {
-    tree truth = compare(code_ == EQ_EXPR ? EQ_EXPR : NE_EXPR, value, build_zero_cst(type_));
-    const bool is_boolean = TREE_CODE(type_) == BOOLEAN_TYPE;
-    return {fold_convert(is_boolean ? bits_type(type_) : unsigned_type_node, truth)};
-  }
-  if (POINTER_TYPE_P(type_)) return {to_bits(value)};
-  if (TREE_CODE(type_) != COMPLEX_TYPE) return {value};
-  return {fold_build1(REALPART_EXPR, TREE_TYPE(type_), value),
-          fold_build1(IMAGPART_EXPR, TREE_TYPE(type_), value)};
-}
-
-tree Reduction::value_of(const std::vector<tree>& parts) const {
-  if (parts.size() == 2) return fold_build2(COMPLEX_EXPR, type_, parts[0], parts[1]);
-  if (code_ != EQ_EXPR) return fold_convert(type_, parts[0]);
-  return fold_convert(type_, compare(EQ_EXPR, parts[0], integer_zero_node));
+std::vector<tree> Reduction::elements_of(tree place) const {
+  std::vector<tree> elements;
+  add_elements(place, elements);
+  elements.resize(first_ + count_);
+  elements.erase(elements.begin(), elements.begin() + static_cast<ptrdiff_t>(first_));
+  return elements;
 }
 
 void Reduction::add_to(Loop& loop, Access access) const {
-  Emitter setup(loop.location);
-  Emitter iteration(loop.location);
-  Emitter after(loop.location);
-  std::vector<tree> tokens;
-  std::vector<tree> partials;
-  std::vector<tree> results;
-  std::vector<tree> initial = parts_of(setup.value(object_.place()));
-  for (tree& part : initial) part = setup.value(part);
-  const bool is_product = initial.size() == 2 && code_ == MULT_EXPR;
-  for (tree part : initial) {
-    const ir::Flag which = tokens.empty() ? ir::real : ir::imaginary;
-    tree token = setup.marker(
-        Marker::reduction_begin, integer_type_node,
-        {loop.token(), int_constant(combiner()), int_constant(is_product ? +which : 0), part});
-    tokens.push_back(token);
-    partials.push_back(iteration.marker(Marker::reduction_partial, TREE_TYPE(part), {token}));
-    results.push_back(after.marker(Marker::reduction_result, TREE_TYPE(part), {token}));
-  }
-  after.assign(object_.place(), value_of(results));
-
   gimple_seq body = gimple_bind_body(loop.body);
   const Copy copy(object_, access, &body, loop.location);
-  iteration.assign(copy.place(), value_of(partials));
-  iteration.append(body);
-  const std::vector<tree> updated = parts_of(iteration.value(copy.place()));
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    iteration.marker(Marker::reduction_update, void_type_node, {tokens[i], updated[i]});
+  Emitter setup(loop.location);
+  Emitter iteration(loop.location);
+  Emitter update(loop.location);
+  Emitter after(loop.location);
+  const std::vector<tree> originals = elements_of(object_.place());
+  const std::vector<tree> copies = elements_of(copy.place());
+  for (size_t element = 0; element < count_; ++element) {
+    std::vector<tree> initial = operator_.parts_of(setup.value(originals[element]));
+    for (tree& part : initial) part = setup.value(part);
+    const std::vector<tree> updated = operator_.parts_of(update.value(copies[element]));
+    std::vector<tree> partials;
+    std::vector<tree> results;
+    for (size_t part = 0; part < initial.size(); ++part) {
+      tree type = TREE_TYPE(initial[part]);
+      const ir::Flag which = part == 0 ? ir::real : ir::imaginary;
+      tree token =
+          setup.marker(Marker::reduction_begin, integer_type_node,
+                       {loop.token(), int_constant(operator_.combiner()),
+                        int_constant(operator_.is_complex_product() ? +which : 0), initial[part]});
+      partials.push_back(iteration.marker(Marker::reduction_partial, type, {token}));
+      update.marker(Marker::reduction_update, void_type_node, {token, updated[part]});
+      results.push_back(after.marker(Marker::reduction_result, type, {token}));
+    }
+    iteration.assign(copies[element], operator_.value_of(partials));
+    after.assign(originals[element], operator_.value_of(results));
   }
-
+  iteration.append(body);
+  iteration.append(update.take());
   gimple_bind_add_seq(loop.setup, setup.take());
   gimple_bind_set_body(loop.body, copy.enclose(iteration.take()));
   gimple_bind_add_seq(loop.after, after.take());
 }
 
-void Reduction::combine(Emitter& out, tree value) const {
-  tree address = out.address(object_.place());
-  // Any number but zero is true, so no bitwise operation on the variable would do.
-  if (is_logical() && TREE_CODE(type_) != BOOLEAN_TYPE) {
-    emit_atomic_update(out, address, type_, MEMMODEL_RELAXED,
-                       [&](tree old) { return joined(old, value); });
-    return;
-  }
-  const std::vector<tree> parts = parts_of(value);
-  tree operation = int_constant(combiner());
-  if (parts.size() == 2 && code_ == MULT_EXPR) {
-    out.marker(Marker::combine, void_type_node, {operation, address, parts[0], parts[1]});
-    return;
-  }
-  for (tree part : parts) {
-    out.marker(Marker::combine, void_type_node, {operation, address, part});
-    address = fold_build_pointer_plus(address, TYPE_SIZE_UNIT(TREE_TYPE(part)));
-  }
-}
-
 void Reduction::enclose(gimple_seq* construct, bool shared) const {
   const Copy copy(object_, object_.access(Usage(*construct)), construct, location_);
+  const std::vector<tree> originals = elements_of(object_.place());
+  const std::vector<tree> copies = elements_of(copy.place());
   Emitter out(location_);
-  out.assign(copy.place(), identity());
+  for (tree element : copies) out.assign(element, operator_.identity());
   out.append(*construct);
-  tree result = out.value(copy.place());
-  if (shared) {
-    combine(out, result);
-  } else {
-    out.assign(object_.place(), joined(object_.place(), result));
+  for (size_t i = 0; i < count_; ++i) {
+    tree result = out.value(copies[i]);
+    if (shared) {
+      operator_.combine(out, out.address(originals[i]), result);
+    } else if (through_pointer_) {
+      operator_.join_atomically(out, out.address(originals[i]), result);
+    } else {
+      out.assign(originals[i], operator_.joined(originals[i], result));
+    }
   }
   *construct = copy.enclose(out.take());
 }
@@ -156,10 +152,32 @@ void Reduction::enclose(gimple_seq* construct, bool shared) const {
 void Reduction::enclose_in_place(gimple_seq* construct) const {
   Emitter out(location_);
   tree before = out.value(object_.place());
-  out.assign(object_.place(), identity());
+  out.assign(object_.place(), operator_.identity());
   out.append(*construct);
-  out.assign(object_.place(), joined(before, object_.place()));
+  out.assign(object_.place(), operator_.joined(before, object_.place()));
   *construct = out.take();
+}
+
+// In effect each update has a private copy of its own: it reads the identity, and what it writes is
+// joined to the original.
+bool Reduction::update_in_place(gimple_seq* construct) const {
+  const std::optional<ArrayAccesses> accesses =
+      find_accesses(*construct, object_, operator_.type());
+  if (!accesses) return false;
+  walk(construct, [&](gimple_stmt_iterator& at) {
+    gimple* statement = gsi_stmt(at);
+    if (accesses->loads.contains(statement)) {
+      gimple_assign_set_rhs_from_tree(&at, operator_.identity());
+    } else if (accesses->stores.contains(statement)) {
+      Emitter out(gimple_location(statement));
+      operator_.join_atomically(out, out.address(gimple_assign_lhs(statement)),
+                                out.value(gimple_assign_rhs1(statement)));
+      gsi_replace(&at, make_bind(out.take()), false);
+      return false;
+    }
+    return true;
+  });
+  return true;
 }
 
 std::vector<Reduction> reductions_of(const gimple* directive) {
@@ -169,10 +187,20 @@ std::vector<Reduction> reductions_of(const gimple* directive) {
     if (Reduction::is_supported(clause)) {
       reductions.emplace_back(clause);
     } else {
-      sorry_at(OMP_CLAUSE_LOCATION(clause), "this kind of reduction on the device");
+      sorry_at(OMP_CLAUSE_LOCATION(clause), "an OpenACC reduction on %qT",
+               TREE_TYPE(OMP_CLAUSE_DECL(clause)));
     }
   }
   return reductions;
+}
+
+void drop_array_reductions(gimple_seq statements) {
+  for_each_statement(statements, [](gimple* statement) {
+    if (!is_a<gomp_for*>(statement)) return;
+    remove_clauses(gimple_omp_for_clauses_ptr(statement), [](tree clause) {
+      return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && item_of(clause).section;
+    });
+  });
 }
 
 }  // namespace gangway::plugin

@@ -4,16 +4,23 @@
 
 #include "gcc-plugin/lower/copies.h"
 #include "gcc-plugin/lower/loop.h"
+#include "gcc-plugin/lower/reduction-operator.h"
 
 namespace gangway::plugin {
 
 class Reduction {
  public:
-  // Whether the clause joins numbers or truth values by one of the languages' own operators.
+  // Whether the clause joins numbers or truth values, or arrays of them, by one of the languages'
+  // own operators.
   static bool is_supported(tree clause);
   explicit Reduction(tree clause);
 
   [[nodiscard]] const Object& object() const { return object_; }
+  [[nodiscard]] location_t location() const { return location_; }
+  // Whether it is a section of what a pointer points to, which may belong to anyone.
+  [[nodiscard]] bool is_through_pointer() const { return through_pointer_; }
+  // Whether each thread can keep its partial results in registers.  The next three need that.
+  [[nodiscard]] bool is_small() const { return count_ != 0; }
 
   // Splits the variable among the threads of a loop with markers, whose body does `access` to it.
   void add_to(Loop& loop, Access access) const;
@@ -23,22 +30,25 @@ class Reduction {
   // The same effect for one thread, without touching the statements.
   void enclose_in_place(gimple_seq* construct) const;
 
+  // For a large array: updates the original atomically.  Fails if the statements do more than load
+  // and store its elements.
+  [[nodiscard]] bool update_in_place(gimple_seq* construct) const;
+
  private:
-  [[nodiscard]] bool is_logical() const;
-  [[nodiscard]] tree identity() const;
-  [[nodiscard]] tree joined(tree left, tree right) const;
-  [[nodiscard]] ir::Op combiner() const;
-  // A value as the numbers that combiner() works on, and back.
-  [[nodiscard]] std::vector<tree> parts_of(tree value) const;
-  [[nodiscard]] tree value_of(const std::vector<tree>& parts) const;
-  void combine(Emitter& out, tree value) const;
+  // The scalars that are reduced, in the object or a copy of it.
+  [[nodiscard]] std::vector<tree> elements_of(tree place) const;
 
   Object object_;
-  tree type_;
-  tree_code code_;
+  ReductionOperator operator_;
   location_t location_;
+  bool through_pointer_;
+ size_t first_ = 0;
+  size_t count_ = 0;
 };
 
 std::vector<Reduction> reductions_of(const gimple* directive);
+
+// GCC crashes on those of OpenACC, and the host's one thread has no need of them.
+void drop_array_reductions(gimple_seq statements);
 
 }  // namespace gangway::plugin

@@ -65,13 +65,10 @@ bool has_only_loops_and_atomics(gimple_seq body) {
 // GCC would wrap its own code for these clauses around both halves of the region.
 std::vector<Reduction> take_reductions(gomp_target* region) {
   std::vector<Reduction> reductions = reductions_of(region);
-  for (tree* link = gimple_omp_target_clauses_ptr(region); *link;) {
-    if (OMP_CLAUSE_CODE(*link) == OMP_CLAUSE_MAP) OMP_CLAUSE_MAP_IN_REDUCTION(*link) = 0;
-    if (OMP_CLAUSE_CODE(*link) == OMP_CLAUSE_REDUCTION) {
-      *link = OMP_CLAUSE_CHAIN(*link);
-    } else {
-      link = &OMP_CLAUSE_CHAIN(*link);
-    }
+  remove_clauses(gimple_omp_target_clauses_ptr(region),
+                 [](tree clause) { return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION; });
+  for (tree clause : clauses_of(region)) {
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP) OMP_CLAUSE_MAP_IN_REDUCTION(clause) = 0;
   }
   return reductions;
 }
@@ -254,6 +251,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   if (is_openacc ? !has_only_loops_and_atomics(original) : is_left_to_gcc(region)) return;
 
   gimple_seq copy = copy_statements(original);
+  if (is_openacc) drop_array_reductions(original);
   const VariableSet references = expose_references(&copy);
 
   gbind* around = make_bind();
@@ -301,6 +299,7 @@ void lower_routine(gbind* body) {
 
   const location_t location = DECL_SOURCE_LOCATION(current_function_decl);
   gimple_seq copy = copy_statements(body);
+  drop_array_reductions(body);
   const VariableSet references = expose_references(&copy);
   std::vector<Private> parameters;
   for (tree name = DECL_ARGUMENTS(current_function_decl); name; name = DECL_CHAIN(name)) {
@@ -311,6 +310,8 @@ void lower_routine(gbind* body) {
   gbind* device = lower_copy(copy, references, {}, {}, location, [&](gimple_seq* statements) {
     privatize(parameters, statements, location);
   });
+
+  if (!device) return;
 
   const Temporaries temporaries(body);
   Emitter out(location);

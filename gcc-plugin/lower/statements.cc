@@ -114,6 +114,31 @@ tree find_clause(const gimple* statement, omp_clause_code code) {
   return omp_find_clause(first_clause(statement), code);
 }
 
+std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test) {
+  std::vector<tree> removed;
+  while (*chain) {
+    if (test(*chain)) {
+      removed.push_back(std::exchange(*chain, OMP_CLAUSE_CHAIN(*chain)));
+    } else {
+      chain = &OMP_CLAUSE_CHAIN(*chain);
+    }
+  }
+  return removed;
+}
+
+tree build_clause(omp_clause_code code, tree variable, location_t location) {
+  tree clause = build_omp_clause(location, code);
+  OMP_CLAUSE_DECL(clause) = variable;
+  return clause;
+}
+
+tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location) {
+  tree clause = build_clause(OMP_CLAUSE_MAP, item, location);
+  OMP_CLAUSE_SET_MAP_KIND(clause, kind);
+  OMP_CLAUSE_SIZE(clause) = size;
+  return clause;
+}
+
 bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds) {
   return clause && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP &&
          std::ranges::count(kinds, OMP_CLAUSE_MAP_KIND(clause)) != 0;

@@ -42,6 +42,10 @@ VariableSet declared_variables(gimple_seq sequence, const StatementSet& skipped 
 // The clauses of any directive; none for another statement.
 std::vector<tree> clauses_of(const gimple* statement);
 tree find_clause(const gimple* statement, omp_clause_code code);
+// Takes those that pass the test out of a chain of clauses, and returns them.
+std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test);
+tree build_clause(omp_clause_code code, tree variable, location_t location);
+tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location);
 bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds);
 
 // Gives what stands for a part of an operand, or null to keep it and look inside.

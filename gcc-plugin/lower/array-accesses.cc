@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/lower/array-accesses.h"
+
+namespace gangway::plugin {
+namespace {
+
+// The array, and the registers that point into it.
+using Handles = std::unordered_set<tree>;
+
+bool is_based_on(tree operand, const Handles& handles) {
+  while (operand && EXPR_P(operand)) operand = TREE_OPERAND(operand, 0);
+  return handles.contains(operand);
+}
+
+bool derives_pointer(gimple* statement, const Handles& handles) {
+  if (!is_gimple_assign(statement)) return false;
+  tree result = gimple_assign_lhs(statement);
+  tree source = gimple_assign_rhs1(statement);
+  return POINTER_TYPE_P(TREE_TYPE(result)) && is_gimple_reg(result) && !REFERENCE_CLASS_P(source) &&
+         gimple_assign_rhs_code(statement) != COND_EXPR && is_based_on(source, handles);
+}
+
+}  // namespace
+
+std::optional<ArrayAccesses> find_accesses(gimple_seq statements, const Object& array,
+                                           tree element_type) {
+  Handles handles{array.handle()};
+  for (size_t known = 0; std::exchange(known, handles.size()) != handles.size();) {
+    for_each_statement(statements, [&](gimple* statement) {
+      if (derives_pointer(statement, handles)) handles.insert(gimple_assign_lhs(statement));
+    });
+  }
+
+  ArrayAccesses accesses;
+  const auto is_element = [&](tree operand) {
+    return REFERENCE_CLASS_P(operand) && is_based_on(operand, handles) &&
+           types_compatible_p(TREE_TYPE(operand), element_type);
+  };
+  const bool has_other_use = any_statement(statements, [&](gimple* statement) {
+    if (derives_pointer(statement, handles) || marker_of(statement) == Marker::atomic) return false;
+    if (gimple_assign_single_p(statement) && is_element(gimple_assign_rhs1(statement))) {
+      accesses.loads.insert(statement);
+    } else if (gimple_assign_single_p(statement) && is_element(gimple_assign_lhs(statement))) {
+      accesses.stores.insert(statement);
+    } else {
+      for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+        if (is_based_on(gimple_op(statement, i), handles)) return true;
+      }
+    }
+    return false;
+  });
+  return has_other_use ? std::nullopt : std::optional(accesses);
+}
+
+}  // namespace gangway::plugin
