@@ -29,3 +29,6 @@ include libgomp-plugin/local.mk
 include libgomp-plugin/cpu/local.mk
 include testsuite/local.mk
 include bench/local.mk
+
+dist_man1_MANS = man/gangway-g++.1 man/gangway-gcc.1 man/gangway-gfortran.1 man/gangway-info.1 \
+  man/gangway-opt.1
