@@ -12,11 +12,17 @@ namespace {
 
 enum class Role { none, launch, data_start, data_end, other };
 
+constexpr unsigned depend_argument = 7;
+
 Role role_of(const gimple* statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
   if (!callee || !fndecl_built_in_p(callee, BUILT_IN_NORMAL)) return Role::none;
   switch (DECL_FUNCTION_CODE(callee)) {
     case BUILT_IN_GOACC_PARALLEL: return Role::launch;
+    case BUILT_IN_GOMP_TARGET:
+      // While it waits for its dependences, the thread carries out other tasks' directives.
+      return integer_zerop(gimple_call_arg(statement, depend_argument)) ? Role::launch
+                                                                        : Role::other;
     case BUILT_IN_GOACC_DATA_START:
     case BUILT_IN_GOMP_TARGET_DATA: return Role::data_start;
     case BUILT_IN_GOACC_DATA_END:
@@ -25,25 +31,13 @@ Role role_of(const gimple* statement) {
     case BUILT_IN_GOACC_ENTER_DATA:
     case BUILT_IN_GOACC_EXIT_DATA:
     case BUILT_IN_GOACC_UPDATE:
-    case BUILT_IN_GOMP_TARGET:
     case BUILT_IN_GOMP_TARGET_ENTER_EXIT_DATA:
     case BUILT_IN_GOMP_TARGET_UPDATE: return Role::other;
     default: return Role::none;
   }
 }
 
-bool has_firstprivate_copy(const gimple* launch) {
-  constexpr unsigned kinds_argument = 5;
-  tree kinds = gimple_call_arg(launch, kinds_argument);
-  if (TREE_CODE(kinds) != ADDR_EXPR || !VAR_P(TREE_OPERAND(kinds, 0))) return false;
-  tree initial = DECL_INITIAL(TREE_OPERAND(kinds, 0));
-  if (!initial || TREE_CODE(initial) != CONSTRUCTOR) return false;
-  for (unsigned index = 0; index < CONSTRUCTOR_NELTS(initial); ++index) {
-    tree kind = CONSTRUCTOR_ELT(initial, index)->value;
-    if (tree_fits_uhwi_p(kind) && (tree_to_uhwi(kind) & 0xff) == GOMP_MAP_FIRSTPRIVATE) return true;
-  }
-  return false;
-}
+std::set<location_t> capturing_directives;
 
 // The registration object defines it.
 tree hook() {
@@ -72,7 +66,8 @@ void bracket(gimple_stmt_iterator& at, location_t location) {
   unsigned flags = 0;
   if (role_of(directive) == Role::launch)
     flags = image::directive_launches |
-            (has_firstprivate_copy(directive) ? image::directive_captures : 0U);
+            (capturing_directives.contains(get_pure_location(location)) ? image::directive_captures
+                                                                        : 0U);
   const expanded_location place = expand_location(
       LOCATION_LOCUS(location) != UNKNOWN_LOCATION ? location
                                                    : DECL_SOURCE_LOCATION(current_function_decl));
@@ -130,6 +125,10 @@ class DirectiveNotesPass final : public gimple_opt_pass {
 };
 
 }  // namespace
+
+void note_firstprivate_copy(location_t directive) {
+  capturing_directives.insert(get_pure_location(directive));
+}
 
 opt_pass* make_directive_notes_pass(gcc::context* context) {
   return new DirectiveNotesPass(context);

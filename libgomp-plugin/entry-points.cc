@@ -242,10 +242,10 @@ bool GOMP_OFFLOAD_dev2dev(int ordinal, void* to, const void* from, std::size_t b
   return true;
 }
 
-// libgomp asks this just before it maps the data of an OpenMP region, but also just before it
-// unmaps that of a finished task.
+// This announces the launches of regions with `depend`.  libgomp asks it just before it maps the
+// data of an OpenMP region, but also just before it unmaps that of a finished task.
 bool GOMP_OFFLOAD_can_run(Region* region) {
-  directive.launches = region->announces_launches;
+  if (region->announces_launches) directive.launches = true;
   return true;
 }
 

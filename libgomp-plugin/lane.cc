@@ -66,9 +66,11 @@ void Lane::start_copy(const Transfer& transfer, const Site* site) {
   trace(transfer, site);
   const Extent& extent = transfer.device;
   const auto work = [&] {
-    if (extent.bytes >= Staging::smallest_copy && !resources_.is_pinned(transfer.host))
+    const bool upload = transfer.direction == Direction::to_device;
+    const bool staged = !upload || extent.bytes >= Staging::smallest_shared_copy;
+    if (staged && !resources_.is_pinned(transfer.host))
       resources_.staging.copy(*stream_, transfer);
-    else if (transfer.direction == Direction::to_device)
+    else if (upload)
       stream_->copy_to_device(extent.address, transfer.host, extent.bytes);
     else
       stream_->copy_to_host(transfer.host, extent.address, extent.bytes);

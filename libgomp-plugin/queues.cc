@@ -43,7 +43,7 @@ void download_local_variable(Lane& lane, const Transfer& transfer, const Site* s
   std::vector<std::byte> after(before.size());
   lane.start_copy({Direction::to_host, transfer.device, after.data()}, site);
   if (after != before && std::memcmp(transfer.host, before.data(), before.size()) == 0)
-    std::ranges::copy(after, transfer.host);
+    deliver(transfer, after.data());
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ bool Shadows::read(Shadow& shadow, const Transfer& download) {
   const std::lock_guard lock(mutex_);
   // Once they are sent, anyone may have changed them on the device.
   const std::byte* held = shadow.sent_ ? nullptr : shadow.find(download.device);
-  if (held != nullptr) std::memcpy(download.host, held, download.device.bytes);
+  if (held != nullptr) deliver(download, held);
   return held != nullptr;
 }
 

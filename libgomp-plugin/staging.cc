@@ -24,6 +24,11 @@ unsigned thread_count() {
 
 }  // namespace
 
+void deliver(const Transfer& download, const std::byte* arrived) {
+  if (std::memcmp(download.host, arrived, download.device.bytes) != 0)
+    std::memcpy(download.host, arrived, download.device.bytes);
+}
+
 struct Staging::Job {
   Stream& stream;
   const Transfer& transfer;
@@ -65,7 +70,7 @@ struct Staging::Job {
       if (arriving.device.bytes != 0) {
         Buffer& buffer = buffers.at((turn - 1) % 2);
         buffer.copied->synchronize();
-        std::memcpy(arriving.host, buffer.memory.get(), arriving.device.bytes);
+        deliver(arriving, buffer.memory.get());
       }
       arriving = piece;
     }
@@ -82,15 +87,22 @@ Staging::~Staging() {
 }
 
 void Staging::copy(Stream& stream, const Transfer& transfer) {
-  // Helpers that waited here for a long kernel would be missed by the other streams.
-  if (!stream.idle()) stream.synchronize();
+  const std::size_t bytes = transfer.device.bytes;
+  const std::size_t piece = std::bit_floor(bytes / (std::size_t{4} * thread_count()));
+  Job job{stream, transfer, std::clamp(piece, smallest_piece, largest_piece)};
+  if (bytes < smallest_shared_copy)
+    take_part(job);
+  else
+    share(job);
+  if (job.error) std::rethrow_exception(job.error);
+}
 
-  const unsigned threads = thread_count();
-  const std::size_t share = std::bit_floor(transfer.device.bytes / (std::size_t{4} * threads));
-  Job job{stream, transfer, std::clamp(share, smallest_piece, largest_piece)};
+void Staging::share(Job& job) {
+  // Helpers that waited here for a long kernel would be missed by the other streams.
+  job.stream.synchronize();
   {
     const std::lock_guard lock(mutex_);
-    while (helpers_.size() + 1 < threads)
+    while (helpers_.size() + 1 < thread_count())
       helpers_.push_back(start_thread("gangway-copy", [this] { help(); }));
     jobs_.push_back(&job);
     ++jobs_posted_;
@@ -102,7 +114,6 @@ void Staging::copy(Stream& stream, const Transfer& transfer) {
     std::erase(jobs_, &job);
   }
   while (job.helpers != 0) std::this_thread::yield();
-  if (job.error) std::rethrow_exception(job.error);
 }
 
 Staging::BufferPair Staging::take_buffers() {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// Large copies of pageable memory.  The device can only reach pinned memory, and one thread fills
-// that at a fraction of the link's speed, so several take turns at the pieces of a copy.
+// Copies of pageable memory.  The device can only reach pinned memory, and one thread fills that at
+// a fraction of the link's speed, so several take turns at the pieces of a large copy.
 #pragma once
 
 #include <array>
@@ -26,10 +26,14 @@ struct Transfer {
   [[nodiscard]] Extent host_extent() const { return {as_address(host), device.bytes}; }
 };
 
+// Completes a download from `arrived`.  Regions copy constant arrays back implicitly, and those may
+// be in read-only memory, so nothing is written if nothing would change.
+void deliver(const Transfer& download, const std::byte* arrived);
+
 class Staging {
  public:
-  // The driver does smaller copies faster by itself.
-  static constexpr std::size_t smallest_copy = std::size_t{512} << 10;
+  // Below this, waking other threads costs more than they save.
+  static constexpr std::size_t smallest_shared_copy = std::size_t{512} << 10;
 
   explicit Staging(Device& device) : device_(device) {}
   ~Staging();
@@ -47,6 +51,7 @@ class Staging {
   using BufferPair = std::array<Buffer, 2>;
 
   BufferPair take_buffers();
+  void share(Job& job);
   void take_part(Job& job);
   void help();
 

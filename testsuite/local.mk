@@ -25,3 +25,11 @@ EXTRA_DIST += testsuite/gangway.unit/inputs
 check_PROGRAMS += testsuite/gangway.unit/device-kernels
 testsuite_gangway_unit_device_kernels_SOURCES = testsuite/gangway.unit/device-kernels.cc
 testsuite_gangway_unit_device_kernels_LDADD = $(cpu_device_libraries) -lgomp -ldl
+
+# A libcuda that runs on the CPU device.
+check_PROGRAMS += testsuite/mock-cuda/libcuda.so.1
+testsuite_mock_cuda_libcuda_so_1_SOURCES = testsuite/mock-cuda/mock-cuda.cc
+testsuite_mock_cuda_libcuda_so_1_CPPFLAGS = $(AM_CPPFLAGS) -idirafter $(CUDA_INCLUDE)
+testsuite_mock_cuda_libcuda_so_1_LDFLAGS = -shared -Llib/gangway -Wl,-rpath,'$$ORIGIN/../../lib/gangway'
+testsuite_mock_cuda_libcuda_so_1_LDADD = -lgangway-cpu
+testsuite_mock_cuda_libcuda_so_1_DEPENDENCIES = lib/gangway/libgangway-cpu.so

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/arguments.h"
 
+#include "gcc-plugin/directive-notes.h"
 #include "gcc-plugin/lower/map-kinds.h"
 
 #include "tree-dfa.h"
@@ -278,6 +279,7 @@ bool Arguments::pass_scalar_by_value(Group group) {
 void Arguments::simplify_firstprivate(tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
   const Object object(variable);
+  if (is_openacc_ && !object.is_scalar()) note_firstprivate_copy(location_);
   if (is_named_once(variable) && !object.is_indirect() && !DECL_HAS_VALUE_EXPR_P(variable)) {
     if (is_openacc_ && !object.is_scalar() && !object.access(usage_).may_change()) {
       // GCC maps it like this, and then copies it for each gang.

@@ -11,9 +11,9 @@ namespace gangway::image {
 inline constexpr unsigned device_version = 0x4701;
 
 enum DirectiveFlags : unsigned {
-  // An OpenACC compute construct: what libgomp allocates next is for its launch.
+  // What libgomp allocates next is for the launch of this directive's region.
   directive_launches = 1,
-  // The directive is asynchronous, and some of its uploads must be read before it returns.
+  // Some of its uploads must be read before it returns, even if it is asynchronous.
   directive_captures = 2,
 };
 

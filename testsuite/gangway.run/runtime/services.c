@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// printf, the heap and the device's number, on each of several devices.
+// { dg-set-target-env-var GANGWAY_CPU_DEVICES 2 }
+// { dg-set-target-env-var GANGWAY_HEAP_SIZE 2M }
+// { dg-output {before\n\[-7\|  2a\|18446744073709551615\|x\|%\|1\.50\|2\.5e\+10\]\n} }
+// { dg-final { scan-output {\[text\|te\|   tex\|\(null\)\]\nline\n!\nafter\n} } }
+// { dg-final { scan-output-times {\.{200} \d+\n} 6000 } }
+#include <omp.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "check.h"
+
+static void formats(const char* nothing) {
+  puts("before");
+#pragma omp target is_device_ptr(nothing)
+  {
+    const char unterminated[3] = {'t', 'e', 'x'};
+    printf("[%d|%4x|%lu|%c|%%|%.2f|%g]\n", -7, 42, UINT64_MAX, 'x', 1.5f, 2.5e10);
+    printf("[%s|%.2s|%*.*s|%s]\n", "text", unterminated, 6, 3, unterminated, nothing);
+    puts("line");
+    putchar('!');
+    putchar('\n');
+  }
+  puts("after");
+}
+
+// More than the log holds at one time.
+static void floods(void) {
+  char dots[201] = {0};
+  memset(dots, '.', 200);
+#pragma omp target teams distribute parallel for map(to : dots)
+  for (int i = 0; i < 6000; i++) printf("%s %d\n", dots, i);
+}
+
+// In all, this takes the heap many times over.
+static void allocates(void) {
+  int wrong = 0;
+#pragma omp target teams distribute parallel for num_teams(4) thread_limit(64) reduction(+ : wrong)
+  for (int i = 0; i < 20000; i++) {
+    const int n = 1 + i % 50;
+    int* a = calloc(n, sizeof *a);
+    char* aligned = aligned_alloc(128, 128);
+    for (int k = 0; k < n; k++) a[k] += i;
+    a = realloc(a, 2 * n * sizeof *a);
+    memset(aligned, 1, 128);
+    wrong += (uintptr_t)aligned % 128 != 0 || (uintptr_t)a % 16 != 0 || a[0] != i || a[n - 1] != i;
+    free(aligned);
+    free(a);
+  }
+  CHECK(wrong == 0);
+
+  void *too_large, *fitting;
+#pragma omp target map(from : too_large, fitting)
+  too_large = malloc(4 << 20), fitting = malloc(100);
+  CHECK(too_large == NULL && fitting != NULL);
+}
+
+int main(int argc, char** argv) {
+  formats(argv[argc]);
+  floods();
+  allocates();
+  for (int device = 0; device < omp_get_num_devices(); device++) {
+    int number = -1;
+#pragma omp target device(device) map(from : number)
+    number = omp_get_device_num();
+    CHECK(number == device);
+  }
+}

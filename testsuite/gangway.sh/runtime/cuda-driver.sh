@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# The runtime over a mock of libcuda: the calls that a launch makes, and a failure in each call.
+source "$TESTSUITE/lib/test.sh"
+silent gangway-gcc -O2 -fopenacc -fopenmp "$TESTSUITE/gangway.sh/runtime/inputs/driver-calls.c"
+export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=auto GANGWAY_POOL_SIZE=1G \
+  GANGWAY_CACHE_DIR=$PWD/cache
+
+MOCK_CUDA_LOG=1 prints 'sum 500' ./a.out
+cp output first-run
+mapfile -t functions < <(grep '^cu' output | sort -u)
+((${#functions[@]} > 30)) || fail "only these were called: ${functions[*]}"
+
+MOCK_CUDA_LOG=1 succeeds ./a.out marked
+calls=$(sed -n '/^== openacc/,/^== end/p' output | tr '\n' ' ')
+synchronous='cuLaunchKernel cuStreamSynchronize'
+[[ $calls == "== openacc $synchronous == openmp $synchronous == reduction $synchronous == async "\
+'cuLaunchKernel == end ' ]] || fail "launches made these calls: $calls"
+
+for function in "${functions[@]}"; do
+  case $function in
+  cuLink*) export GANGWAY_CACHE_SIZE=0 ;;
+  *) unset GANGWAY_CACHE_SIZE ;;
+  esac
+  case $function in
+  # What only gives something back cannot spoil a result.
+  *Destroy* | *Free* | *Release* | *Unload)
+    MOCK_CUDA_FAIL="$function 2" prints 'sum 500' ./a.out
+    ;;
+  *)
+    # The second call is often on another thread, or under another of libgomp's locks.
+    for call in 1 2; do
+      ((call <= $(grep -c -x "$function" first-run))) || continue
+      MOCK_CUDA_FAIL="$function $call" fails_with "^gangway: error: .*$function: mock" ./a.out
+      [[ $(grep -c -E '^(gangway|libgomp)' output) == 1 ]] || fail "not one message: $(cat output)"
+    done
+    ;;
+  esac
+done
+
+MOCK_CUDA_FAIL='cuInit 1' fails_with 'GPU cannot be used .*OMP_TARGET_OFFLOAD=disabled' ./a.out
+MOCK_CUDA_SM=61 fails_with 'too old \(GPU 0 is sm_61' ./a.out
+GANGWAY_CACHE_SIZE=0 MOCK_CUDA_FAIL='cuLinkAddData 1 222' \
+  fails_with 'driver-calls.c:[0-9]+: the NVIDIA driver or GPU is too old' ./a.out
+prints 'device 0: .*sm_90' gangway-info
+
+# Error 100 says that there is no GPU.
+silent gangway-gcc -O2 -fopenacc "$SOURCE/examples/saxpy.c"
+export MOCK_CUDA_FAIL='cuInit 1 100'
+launches 0 ./a.out
+prints 'devices: +none' gangway-info
+GANGWAY_DEVICE=gpu fails_with 'GANGWAY_DEVICE is gpu, but there is no NVIDIA GPU' ./a.out
+OMP_TARGET_OFFLOAD=MANDATORY fails_with 'mandatory, but there is no NVIDIA GPU' ./a.out

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A libcuda that runs on the CPU device, so that the runtime's CUDA layer is tested with no GPU.
+//
+// MOCK_CUDA_LOG=1                prints the name of each call
+// MOCK_CUDA_FAIL='NAME N [CODE]' makes the Nth call of a function fail, and every later one
+// MOCK_CUDA_SM=61                gives the compute capability
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <sstream>
+
+#include "libgomp-plugin/cuda/api.h"
+#include "libgomp-plugin/platform.h"
+
+using namespace gangway::runtime;
+
+namespace {
+
+constexpr std::size_t memory_bytes = std::size_t{256} << 20;
+
+struct Mock {
+  Mock() {
+    gangway_open_cpu_driver(1, &driver);
+    if (const char* failure = std::getenv("MOCK_CUDA_FAIL"))
+      std::istringstream(failure) >> failing_function >> calls_until_failure >> failure_code;
+  }
+
+  std::unique_ptr<Driver> driver;
+  std::unique_ptr<Device> device;
+  std::string failing_function;
+  int calls_until_failure = 0;
+  int failure_code = CUDA_ERROR_UNKNOWN;
+  std::mutex mutex;
+  std::map<DeviceAddress, std::size_t> allocations;
+  std::size_t allocated = 0;
+  std::size_t stack_bytes = 1024;
+};
+
+Mock& mock() {
+  static Mock& instance = *new Mock;
+  return instance;
+}
+
+Device& device() { return *mock().device; }
+
+thread_local CUcontext current_context = nullptr;
+
+Stream& object(CUstream handle) { return *reinterpret_cast<Stream*>(handle); }
+Event& object(CUevent handle) { return *reinterpret_cast<Event*>(handle); }
+Module& object(CUmodule handle) { return *reinterpret_cast<Module*>(handle); }
+Kernel& object(CUfunction handle) { return *reinterpret_cast<Kernel*>(handle); }
+std::string& object(CUlinkState handle) { return *reinterpret_cast<std::string*>(handle); }
+
+template <class Handle, class Object>
+void hand_out(Handle* handle, std::unique_ptr<Object> owned) {
+  *handle = reinterpret_cast<Handle>(owned.release());
+}
+
+enum class Needs { nothing, context };
+
+// `work` may throw a CUresult.
+template <class Work>
+CUresult call(std::string name, Needs needs, Work work) {
+  if (name.ends_with("_v2")) name.resize(name.size() - 3);
+  if (std::getenv("MOCK_CUDA_LOG") != nullptr) std::fprintf(stderr, "%s\n", name.c_str());
+  if (name == mock().failing_function) {
+    const std::lock_guard lock(mock().mutex);
+    if (--mock().calls_until_failure <= 0) return static_cast<CUresult>(mock().failure_code);
+  }
+  if (needs == Needs::context && current_context == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
+  try {
+    work();
+  } catch (const CUresult& result) {
+    return result;
+  } catch (const DriverError&) {
+    return CUDA_ERROR_LAUNCH_FAILED;
+  }
+  return CUDA_SUCCESS;
+}
+
+int attribute_value(CUdevice_attribute attribute) {
+  const char* chosen = std::getenv("MOCK_CUDA_SM");
+  const int capability = chosen != nullptr ? std::atoi(chosen) : 90;
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability % 10;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 1;
+    default: throw CUDA_ERROR_INVALID_VALUE;
+  }
+}
+
+DeviceAddress allocate(std::size_t bytes) {
+  const std::lock_guard lock(mock().mutex);
+  if (bytes > memory_bytes - mock().allocated) throw CUDA_ERROR_OUT_OF_MEMORY;
+  const DeviceAddress address = device().allocate(bytes);
+  mock().allocated += mock().allocations[address] = bytes;
+  return address;
+}
+
+void release(DeviceAddress address) {
+  const std::lock_guard lock(mock().mutex);
+  mock().allocated -= mock().allocations.extract(address).mapped();
+  device().release(address);
+}
+
+// A code image has to carry its own length.
+std::string compile(const char* ptx) {
+  const std::string code = device().compile(ptx);
+  return std::to_string(code.size()) + " " + code;
+}
+
+std::unique_ptr<Module> load(const void* image) {
+  char* end = nullptr;
+  const std::size_t bytes = std::strtoul(static_cast<const char*>(image), &end, 10);
+  return device().load({end + 1, bytes});
+}
+
+void launch(Stream& stream, Kernel& kernel, const Geometry& geometry, void** extra) {
+  std::span<const std::byte> parameters;
+  if (extra != nullptr)
+    parameters = {static_cast<std::byte*>(extra[1]), *static_cast<std::size_t*>(extra[3])};
+  stream.launch(kernel, geometry, parameters);
+}
+
+}  // namespace
+
+#define ANYWHERE(...)                                            \
+  {                                                              \
+    return call(__func__, Needs::nothing, [&] { __VA_ARGS__; }); \
+  }
+#define IN_CONTEXT(...)                                          \
+  {                                                              \
+    return call(__func__, Needs::context, [&] { __VA_ARGS__; }); \
+  }
+
+// These two stay out of the log, and cannot fail.
+CUresult cuGetErrorString(CUresult, const char** text) {
+  *text = "mock failure";
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  *context = current_context;
+  return CUDA_SUCCESS;
+}
+
+// clang-format off
+CUresult cuInit(unsigned) ANYWHERE()
+// The version is part of the key of the runtime's code cache, which must follow the CPU device's.
+CUresult cuDriverGetVersion(int* version)
+  ANYWHERE(*version = std::hash<std::string>{}(mock().driver->properties(0).code_key) % INT32_MAX)
+CUresult cuDeviceGetCount(int* count) ANYWHERE(*count = 1)
+CUresult cuDeviceGet(CUdevice* handle, int ordinal) ANYWHERE(*handle = ordinal)
+CUresult cuDeviceGetName(char* name, int bytes, CUdevice) ANYWHERE(std::snprintf(name, bytes, "Mock"))
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) ANYWHERE(*bytes = memory_bytes)
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice)
+  ANYWHERE(*value = attribute_value(attribute))
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice)
+  ANYWHERE(mock().device = mock().driver->open(0); *context = reinterpret_cast<CUcontext>(&device()))
+CUresult cuDevicePrimaryCtxRelease(CUdevice) ANYWHERE(mock().device.reset())
+CUresult cuCtxSetCurrent(CUcontext context) ANYWHERE(current_context = context)
+CUresult cuCtxGetLimit(size_t* value, CUlimit) IN_CONTEXT(*value = mock().stack_bytes)
+CUresult cuCtxSetLimit(CUlimit, size_t value)
+  IN_CONTEXT(device().reserve_stack(mock().stack_bytes = value))
+
+CUresult cuMemGetInfo(size_t* free, size_t* total)
+  IN_CONTEXT(*total = memory_bytes; *free = memory_bytes - mock().allocated)
+CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) IN_CONTEXT(*address = allocate(bytes))
+CUresult cuMemFree(CUdeviceptr address) IN_CONTEXT(release(address))
+CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned)
+  IN_CONTEXT(*memory = device().allocate_pinned(bytes))
+CUresult cuMemFreeHost(void* memory) IN_CONTEXT(device().release_pinned(memory))
+CUresult cuMemGetAddressRange(CUdeviceptr*, size_t*, CUdeviceptr)
+  IN_CONTEXT(throw CUDA_ERROR_NOT_FOUND)
+CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute*, void**, CUdeviceptr) IN_CONTEXT()
+
+CUresult cuLinkCreate(unsigned, CUjit_option*, void**, CUlinkState* state)
+  IN_CONTEXT(hand_out(state, std::make_unique<std::string>()))
+CUresult cuLinkAddData(CUlinkState state, CUjitInputType, void* ptx, size_t, const char*, unsigned,
+                       CUjit_option*, void**)
+  IN_CONTEXT(object(state) = compile(static_cast<char*>(ptx)))
+CUresult cuLinkComplete(CUlinkState state, void** code, size_t* bytes)
+  IN_CONTEXT(*code = object(state).data(); *bytes = object(state).size())
+CUresult cuLinkDestroy(CUlinkState state) IN_CONTEXT(delete &object(state))
+CUresult cuModuleLoadData(CUmodule* module, const void* image)
+  IN_CONTEXT(hand_out(module, load(image)))
+CUresult cuModuleUnload(CUmodule module) IN_CONTEXT(delete &object(module))
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name)
+  IN_CONTEXT(*function = reinterpret_cast<CUfunction>(&object(module).kernel(name)))
+CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule module, const char* name)
+  IN_CONTEXT(*address = object(module).variable(name))
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute, CUfunction function)
+  IN_CONTEXT(*value = object(function).registers())
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
+                                                     size_t)
+  IN_CONTEXT(*blocks = object(function).resident_blocks(threads))
+
+CUresult cuEventCreate(CUevent* event, unsigned flags)
+  IN_CONTEXT(hand_out(event, device().create_event(flags == CU_EVENT_DEFAULT)))
+CUresult cuEventDestroy(CUevent event) IN_CONTEXT(delete &object(event))
+CUresult cuEventRecord(CUevent event, CUstream stream)
+  IN_CONTEXT(object(stream).record(object(event)))
+CUresult cuEventQuery(CUevent event) IN_CONTEXT(if (!object(event).done()) throw CUDA_ERROR_NOT_READY)
+CUresult cuEventSynchronize(CUevent event) IN_CONTEXT(object(event).synchronize())
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end)
+  IN_CONTEXT(*milliseconds = object(end).milliseconds_since(object(start)))
+
+CUresult cuStreamCreate(CUstream* stream, unsigned)
+  IN_CONTEXT(hand_out(stream, device().create_stream()))
+CUresult cuStreamDestroy(CUstream stream) IN_CONTEXT(delete &object(stream))
+CUresult cuStreamQuery(CUstream stream)
+  IN_CONTEXT(if (!object(stream).idle()) throw CUDA_ERROR_NOT_READY)
+CUresult cuStreamSynchronize(CUstream stream) IN_CONTEXT(object(stream).synchronize())
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned)
+  IN_CONTEXT(object(stream).wait(object(event)))
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream)
+  IN_CONTEXT(object(stream).copy_to_device(to, from, bytes))
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream)
+  IN_CONTEXT(object(stream).copy_to_host(to, from, bytes))
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+  IN_CONTEXT(object(stream).copy_on_device(to, from, bytes))
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char, size_t bytes, CUstream stream)
+  IN_CONTEXT(object(stream).clear(to, bytes))
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void**, void** extra)
+  IN_CONTEXT(launch(object(stream), object(function),
+                    {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes}, extra))
+    // clang-format on
