@@ -28,10 +28,6 @@ tree named_variable(tree clause) {
   return has_item && is_variable(OMP_CLAUSE_DECL(clause)) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
 }
 
-bool is_optional(tree variable) {
-  return lang_hooks.decls.omp_check_optional_argument(variable, true) != NULL_TREE;
-}
-
 bool fits_slot(tree type) {
   return (INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type) || POINTER_TYPE_P(type)) &&
          tree_int_cst_le(TYPE_SIZE(type), TYPE_SIZE(ptr_type_node));
@@ -40,7 +36,7 @@ bool fits_slot(tree type) {
 bool can_travel_by_value(const Object& object) {
   tree type = object.type();
   return fits_slot(TREE_CODE(type) == COMPLEX_TYPE ? TREE_TYPE(type) : type) &&
-         !TYPE_VOLATILE(type) && !(object.is_indirect() && is_optional(object.handle()));
+         !TYPE_VOLATILE(type) && !object.may_be_absent();
 }
 
 // For a load of a member at a constant offset: the variable, or the pointer to the structure.
@@ -80,6 +76,10 @@ Arguments::Arguments(gomp_target* region, gimple_seq copy, HostFunction& functio
     }
   }
   for (tree clause : clauses_) pack(clause);
+  std::erase_if(trailing_, [&](tree clause) {
+    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE &&
+           variable_length_.contains(OMP_CLAUSE_DECL(clause));
+  });
 
   tree* link = gimple_omp_target_clauses_ptr(region);
   for (const auto* clauses : {&leading_, &trailing_}) {
@@ -309,12 +309,63 @@ void Arguments::pass_in_slot(tree variable, gomp_map_kind kind, tree value) {
 }
 
 void Arguments::pack(tree clause) {
-  tree variable = named_variable(clause);
   const bool is_firstprivate = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE;
-  if (!is_firstprivate || times_named_[variable] > 1 || !can_travel_by_value(Object(variable))) {
+  const bool is_private = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE;
+  tree variable = named_variable(clause);
+  if (!(is_firstprivate || is_private) || times_named_[variable] > 1) {
     trailing_.push_back(clause);
     return;
   }
+  const Object object(variable);
+  if (is_private) {
+    trailing_.push_back(clause);
+    if (is_openacc_ && omp_privatize_by_reference(variable) && usage_.of(variable).itself.any()) {
+      host_copies_.push_back(clause);
+    }
+  } else if (can_travel_by_value(object)) {
+    pack_scalar(clause);
+  } else if (object.is_indirect() && (is_openacc_ || object.may_be_absent())) {
+    map_original(clause);
+  } else {
+    trailing_.push_back(clause);
+  }
+}
+
+// GCC's own firstprivate fails for an absent argument, and in OpenACC for a size that varies.
+void Arguments::map_original(tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  const Object object(variable);
+  tree address = host_.value(build_fold_addr_expr(object.place()));
+  tree bytes = host_.value(TYPE_SIZE_UNIT(object.type()));
+  trailing_.push_back(build_map_clause(is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate,
+                                       build_simple_mem_ref(address), bytes, location_));
+  trailing_.push_back(build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, object.handle(),
+                                       size_zero_node, location_));
+  if (object.handle() != variable) variable_length_.insert(object.handle());
+  if (is_openacc_ && object.access(usage_).may_change()) host_copies_.push_back(clause);
+}
+
+void Arguments::add_host_copies(gimple_seq* original) const {
+  Emitter out(location_);
+  for (tree clause : host_copies_) {
+    const Object object(OMP_CLAUSE_DECL(clause));
+    const bool copies_in = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE;
+    tree bytes = fold_convert(size_type_node, TYPE_SIZE_UNIT(object.type()));
+    out.when(copies_in ? compare(NE_EXPR, object.handle(), null_pointer_node) : boolean_true_node,
+             [&] {
+               tree copy = out.call(builtin_decl_explicit(BUILT_IN_ALLOCA_WITH_ALIGN),
+                                    {bytes, size_int(TYPE_ALIGN(object.type()))});
+               if (copies_in)
+                 out.call(builtin_decl_explicit(BUILT_IN_MEMCPY), {copy, object.handle(), bytes});
+               out.assign(object.handle(), copy);
+             });
+  }
+  out.append(*original);
+  *original = out.take();
+}
+
+void Arguments::pack_scalar(tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
   const Object object(variable);
   tree type = TYPE_MAIN_VARIANT(object.type());
   const bool is_integer = INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type);

@@ -17,6 +17,9 @@ class Arguments {
   // Gives the original body the variables that no longer arrive by themselves.
   void emit_prologue(Emitter& out) const;
 
+  // Wraps the original body in the private copies that GCC does not make for OpenACC.
+  void add_host_copies(gimple_seq* original) const;
+
   // The clauses as they would be without any packing: what the variables mean in the body.
   [[nodiscard]] const std::vector<tree>& clauses() const { return clauses_; }
   // For a pointer that stands for the data of a descriptor, the descriptor; else the pointer.
@@ -40,6 +43,8 @@ class Arguments {
   tree value_on_device(const Object& object);
   tree by_value(tree value);
   void pack(tree clause);
+  void pack_scalar(tree clause);
+  void map_original(tree clause);
   void pass_in_slot(tree variable, gomp_map_kind kind, tree value);
   [[nodiscard]] bool is_named_once(tree variable) const;
 
@@ -50,6 +55,7 @@ class Arguments {
   const location_t location_;
   Usage usage_;  // in the body, but for reads of the members of descriptors
   VariableSet atomic_variables_;
+  VariableSet variable_length_;  // pointers to such arrays, no longer private but passed
   std::unordered_map<tree, std::vector<gimple*>> descriptor_reads_;
   std::unordered_map<tree, int> times_named_;
 
@@ -60,6 +66,7 @@ class Arguments {
   std::unordered_map<tree, tree> values_;   // for a firstprivate variable, if not its own
   std::unordered_map<tree, tree> origins_;  // see origin_of
   std::vector<Delivery> deliveries_;
+  std::vector<tree> host_copies_;  // clauses
 };
 
 }  // namespace gangway::plugin

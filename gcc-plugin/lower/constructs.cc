@@ -269,7 +269,8 @@ void ConstructLowering::finish_reductions(const std::vector<Reduction>& reductio
   for (const Reduction& reduction : reductions) {
     const bool shared = is_shared(reduction.object());
     if (reduction.is_small()) {
-      if (shared || !only_loops || reduction.is_through_pointer()) reduction.enclose(construct, shared);
+      if (shared || !only_loops || reduction.is_through_pointer())
+        reduction.enclose(construct, shared);
     } else if (!reduction.update_in_place(construct)) {
       succeeded_ = false;
       if (surroundings_.construct != ir::Construct::target) {

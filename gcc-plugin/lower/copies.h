@@ -23,6 +23,8 @@ class Object {
   [[nodiscard]] tree type() const { return type_; }
   [[nodiscard]] bool is_scalar() const { return is_gimple_reg_type(type_); }
   [[nodiscard]] bool has_constant_size() const;
+  // Whether it is an optional argument, which has no place when it is absent.
+  [[nodiscard]] bool may_be_absent() const { return indirect_ && is_optional(handle_); }
   // The object as an expression, outside the construct.
   [[nodiscard]] tree place() const { return unshare_expr(place_); }
   [[nodiscard]] Access access(const Usage& usage) const;

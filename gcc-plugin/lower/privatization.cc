@@ -65,7 +65,8 @@ void copy_in_each_iteration(const Private& item, Access access, const Loop& loop
 // Whether the original serves as well as a copy.
 bool needs_no_copy(const Private& item, Access access) {
   if (!access.any()) return true;
-  return item.copy_in && !item.linear_step && !access.may_change() && !item.object.is_scalar();
+  return item.copy_in && !item.linear_step && !access.written &&
+         (item.object.may_be_absent() || !(access.escapes || item.object.is_scalar()));
 }
 
 // Steps the iteration variables past the last iteration, for their final values to be copied out.

@@ -71,7 +71,8 @@ bool Reduction::is_supported(tree clause) {
 Reduction::Reduction(tree clause)
     : object_(object_of(item_of(clause))),
       operator_(OMP_CLAUSE_REDUCTION_CODE(clause), strip_array_types(object_.type())),
-      location_(OMP_CLAUSE_LOCATION(clause)), through_pointer_(item_of(clause).is_pointer) {
+      location_(OMP_CLAUSE_LOCATION(clause)),
+      through_pointer_(item_of(clause).is_pointer) {
   const Item item = item_of(clause);
   const auto count = [&](tree bytes) -> size_t {
     const bool is_known = bytes && tree_fits_uhwi_p(bytes);

@@ -42,7 +42,7 @@ class Reduction {
   ReductionOperator operator_;
   location_t location_;
   bool through_pointer_;
- size_t first_ = 0;
+  size_t first_ = 0;
   size_t count_ = 0;
 };
 

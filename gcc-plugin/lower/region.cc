@@ -76,8 +76,12 @@ std::vector<Reduction> take_reductions(gomp_target* region) {
 // The variables that a region's clauses give to its body.
 class RegionVariables {
  public:
-  explicit RegionVariables(const Arguments& arguments, bool is_openacc) : arguments_(arguments) {
+  RegionVariables(const Arguments& arguments, bool is_openacc) : arguments_(arguments) {
     for (tree clause : arguments.clauses()) add(clause, is_openacc);
+    // A clause on an array of variable length comes with one that makes its pointer private.
+    std::erase_if(privates_, [&](const Private& item) {
+      return !item.object.is_indirect() && variable_length_.contains(item.object.handle());
+    });
   }
 
   [[nodiscard]] VariableSet gang_private() const {
@@ -137,6 +141,7 @@ class RegionVariables {
     if (!is_variable(variable)) return;
     const Object object(variable);
     const bool is_vla = object.handle() != variable;
+    if (is_vla) variable_length_.insert(object.handle());
     if (code == OMP_CLAUSE_IS_DEVICE_PTR ||
         is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE})) {
       if (POINTER_TYPE_P(TREE_TYPE(object.handle()))) pointers_.insert(object.handle());
@@ -178,8 +183,9 @@ class RegionVariables {
 
   const Arguments& arguments_;
   std::vector<Private> privates_;
-  VariableSet mapped_;    // whole variables in device memory
-  VariableSet pointers_;  // passed by value
+  VariableSet variable_length_;  // pointers to such arrays
+  VariableSet mapped_;           // whole variables in device memory
+  VariableSet pointers_;         // passed by value
 };
 
 // Lowers a copy of a region's or routine's body; null if that fails.  `bind_variables` runs once
@@ -277,6 +283,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   const Temporaries temporaries(body);
   Emitter out(location);
   arguments->emit_prologue(out);
+  arguments->add_host_copies(&original);
   for (const Reduction& reduction : reductions) reduction.enclose_in_place(&original);
   if (device) {
     out.guard(device, original);

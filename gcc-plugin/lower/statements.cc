@@ -47,6 +47,10 @@ bool replace_in(tree& node, const Replacement& replacement) {
 
 }  // namespace
 
+bool is_optional(tree variable) {
+  return lang_hooks.decls.omp_check_optional_argument(variable, true) != NULL_TREE;
+}
+
 bool is_declared_on_device(tree variable) {
   if (!VAR_P(variable)) return false;
   const varpool_node* node = is_global_var(variable) ? varpool_node::get(variable) : nullptr;

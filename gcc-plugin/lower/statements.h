@@ -23,6 +23,7 @@ inline bool is_temporary(const_tree variable) {
 inline bool is_offloaded(gimple* statement) {
   return is_a<gomp_target*>(statement) && is_gimple_omp_offloaded(statement);
 }
+bool is_optional(tree variable);
 // Whether a global variable has a twin on the device.
 bool is_declared_on_device(tree variable);
 // The levels that an OpenACC routine may use; none for any other function.
