@@ -37,6 +37,8 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/translate/function.cc \
   gcc-plugin/translate/initializer.cc \
   gcc-plugin/translate/initializer.h \
+  gcc-plugin/translate/locations.cc \
+  gcc-plugin/translate/locations.h \
   gcc-plugin/translate/marker-calls.cc \
   gcc-plugin/translate/marker-calls.h \
   gcc-plugin/translate/memory.cc \

@@ -188,7 +188,9 @@ void translate_call(Context& context, gcall* call) {
   if (named != UINT_MAX) operands.push_back(pack_extra_arguments(context, call, named));
 
   Value* result = context.builder.emit(Op::call, result_type(type), operands);
-  if (depends_on_arguments_alone(call)) {
+  if (!depends_on_arguments_alone(call)) {
+    result->text = inlining_notes(gimple_location(call));
+  } else {
     result->flags = ir::no_memory;
     if (ir::is_float(result->type)) result->flags |= float_flags() & ir::fast;
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gcc-plugin/markers.h"
+#include "gcc-plugin/translate/locations.h"
 #include "gcc-plugin/translate/types.h"
 #include "gcc-plugin/translate/unit.h"
 #include "nvptx-target/ir/builder.h"
@@ -22,7 +23,6 @@ struct Context {
 
 // function.cc
 void translate_body(tree body, ir::Function& function, Unit& unit);
-ir::Location location_of(location_t location);
 
 // operands.cc.  `read` and `write` take any operand of a register type, in memory or not.
 Parts read(Context& context, tree operand);

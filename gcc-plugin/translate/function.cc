@@ -54,12 +54,13 @@ class FunctionTranslator {
 
   // Runs a piece of the translation; what it leaves undefined reads as `undefined`.
   template <typename Step>
-  bool attempt(Step step) {
+  bool attempt(const gimple* statement, Step step) {
     try {
       step();
       return true;
     } catch (const Unsupported& failure) {
-      builder().emit(Op::unsupported, Type::none)->text = failure.what();
+      builder().emit(Op::unsupported, Type::none)->text =
+          failure.what() + inlining_notes(gimple_location(statement));
       return false;
     }
   }
@@ -91,7 +92,7 @@ class FunctionTranslator {
   Parts read_on_edge(gphi* phi, edge way) {
     const Override resume(builder(), ir::Builder(sources_.at(way)->terminator()));
     Parts value = undefined_value(context_, TREE_TYPE(gimple_phi_result(phi)));
-    attempt([&] { value = read(context_, PHI_ARG_DEF_FROM_EDGE(phi, way)); });
+    attempt(phi, [&] { value = read(context_, PHI_ARG_DEF_FROM_EDGE(phi, way)); });
     return value;
   }
 
@@ -138,7 +139,7 @@ class FunctionTranslator {
       gimple* statement = gsi_stmt(at);
       if (const ir::Location here = location_of(gimple_location(statement)); here.file)
         builder().location = here;
-      if (!attempt([&] { translate_statement(statement); }) && is_ctrl_stmt(statement))
+      if (!attempt(statement, [&] { translate_statement(statement); }) && is_ctrl_stmt(statement))
         return end_at_random(block);
     }
     if (builder().block()->terminator()) return;
@@ -249,19 +250,6 @@ class FunctionTranslator {
 };
 
 }  // namespace
-
-ir::Location location_of(location_t location) {
-  // The user wants to hear of a call into a system header, not of the line inside it.
-  for (tree block = LOCATION_BLOCK(location);
-       block && TREE_CODE(block) == BLOCK && in_system_header_at(location);
-       block = BLOCK_SUPERCONTEXT(block))
-    if (inlined_function_outer_scope_p(block)) location = BLOCK_SOURCE_LOCATION(block);
-  if (RESERVED_LOCATION_P(LOCATION_LOCUS(location))) return {};
-  const expanded_location place = expand_location(location);
-  if (!place.file) return {};
-  return {ir::intern(place.file), static_cast<unsigned>(place.line),
-          static_cast<unsigned>(place.column)};
-}
 
 void translate_body(tree body, ir::Function& function, Unit& unit) {
   const CurrentFunction scope(body);

@@ -38,10 +38,13 @@ std::string report(const std::vector<Step>& steps, std::size_t at, const Value& 
                    const std::string& message) {
   const Location& where = culprit.location.file ? culprit.location : steps[at].function->location;
   std::string text = diagnostic(where, "error", message);
+  if (culprit.op == Op::call) text += culprit.text;
   for (; steps[at].use; at = steps[at].caller)
-    text += "\n" + diagnostic(steps[at].use->location, "note",
-                              "in " + title(*steps[at].function) + ", called from " +
-                                  title(*steps[steps[at].caller].function));
+    text += "\n" +
+            diagnostic(steps[at].use->location, "note",
+                       "in " + title(*steps[at].function) + ", called from " +
+                           title(*steps[steps[at].caller].function)) +
+            steps[at].use->text;
   const Function& first = *steps.front().function;
   return text + "\n" + diagnostic(first.location, "note", "offloaded with " + title(first));
 }

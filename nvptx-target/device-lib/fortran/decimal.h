@@ -9,7 +9,7 @@ namespace gangway::fortran {
 
 // A positive finite number as 0.d1 d2 d3... times ten to the `exponent`, rounded to nearest.
 struct Decimal {
-  char digits[17];  // enough to tell any two doubles apart
+  char digits[18];
   int exponent;
 };
 

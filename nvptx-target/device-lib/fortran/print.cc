@@ -79,7 +79,7 @@ void flush(Statement& statement) {
 }
 
 // Gives the number of blanks that stand for an exponent that is not needed.
-[[gnu::noinline]] int put_real(Field& field, const char* item, int kind) {
+[[gnu::noinline]] int put_real(Field& field, const char* item, int kind, bool is_part) {
   const double x =
       kind == 4 ? *reinterpret_cast<const float*>(item) : *reinterpret_cast<const double*>(item);
   if (__builtin_isnan(x)) {
@@ -93,16 +93,19 @@ void flush(Statement& statement) {
   }
   const auto [width, digits, exponent_digits] = real_format(kind);
   Decimal number = {{}, 1};
+  int count = digits;
   if (x == 0)
     __builtin_memset(number.digits, '0', digits);
   else
     number = DecimalExpansion(__builtin_fabs(x)).rounded(digits);
   const bool is_fixed = number.exponent >= 0 && number.exponent <= digits;
+  // A complex number's part gets one more digit before an exponent.
+  if (is_part && !is_fixed) number = DecimalExpansion(__builtin_fabs(x)).rounded(++count);
   const int whole = is_fixed ? number.exponent : 1;
   if (whole == 0) field.put('0');
   field.put(number.digits, whole);
   field.put('.');
-  field.put(number.digits + whole, digits - whole);
+  field.put(number.digits + whole, count - whole);
   if (is_fixed) return exponent_digits + 2;
   field.put(number.exponent > 0 ? "E+" : "E-", 2);
   field.put_integer(__builtin_abs(number.exponent - 1), exponent_digits);
@@ -156,7 +159,7 @@ void _gfortran_st_write(Statement* statement) {
                                                      int kind) {
   check_real_kind(*statement, kind);
   Field field;
-  field.put("     ", put_real(field, item, kind));
+  field.put("     ", put_real(field, item, kind, false));
   put_right(*statement, field, real_format(kind).width);
 }
 
@@ -165,9 +168,9 @@ void _gfortran_st_write(Statement* statement) {
   check_real_kind(*statement, kind);
   Field field;
   field.put('(');
-  put_real(field, item, kind);
+  put_real(field, item, kind, true);
   field.put(',');
-  put_real(field, item + kind, kind);
+  put_real(field, item + kind, kind, true);
   field.put(')');
   put_right(*statement, field, 2 * real_format(kind).width + 3);
 }
