@@ -27,11 +27,8 @@ class Flattener {
     for (unsigned side = 0; side < 2; side++) {
       Block* next = branch->blocks[side];
       arms[side] = is_arm(*next) ? next : block;
-      joins[side] = arms[side] == next ? next->successors()[0] : next;
+      joins[side] = arms[side] != block ? next->successors()[0] : next;
     }
-    for (unsigned side = 0; side < 2; side++)
-      if (arms[side] != block && joins[1 - side] == arms[side])
-        joins[side] = std::exchange(arms[side], block);
     Block* join = joins[0];
     if (join != joins[1] || join->last()->op == Op::loop) return false;
     // A select between pointers would hide which variable each one is.
