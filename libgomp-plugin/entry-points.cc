@@ -46,14 +46,12 @@ auto on_device(unsigned ordinal, Work work, Region* region = nullptr) {
 
 unsigned ordinal_of(Queue* queue) { return queue->lane().resources().ordinal; }
 
-// What libgomp keeps for an OpenACC thread is its device's Resources.
-Resources* current_openacc_device() {
-  return static_cast<Resources*>(libgomp::GOMP_PLUGIN_acc_thread());
-}
-
-Interop* current_interop() {
-  const Resources* resources = current_openacc_device();
-  return resources == nullptr ? nullptr : resources->device->interop();
+// What libgomp keeps for an OpenACC thread is its device's Resources.  Null means that the thread
+// has no device, so one that CUDA cannot see stands for itself.
+void* current_native(void* (Interop::*handle)()) {
+  auto* resources = static_cast<Resources*>(libgomp::GOMP_PLUGIN_acc_thread());
+  Interop* interop = resources == nullptr ? nullptr : resources->device->interop();
+  return interop == nullptr ? resources : (interop->*handle)();
 }
 
 const char* what_is_wrong(Accelerator& device, const Transfer& transfer) {
@@ -355,13 +353,11 @@ libgomp::PropertyValue GOMP_OFFLOAD_openacc_get_property(int ordinal, libgomp::P
 }
 
 void* GOMP_OFFLOAD_openacc_cuda_get_current_device() {
-  Interop* interop = current_interop();
-  return interop == nullptr ? nullptr : interop->native_device();
+  return current_native(&Interop::native_device);
 }
 
 void* GOMP_OFFLOAD_openacc_cuda_get_current_context() {
-  Interop* interop = current_interop();
-  return interop == nullptr ? nullptr : interop->native_context();
+  return current_native(&Interop::native_context);
 }
 
 void* GOMP_OFFLOAD_openacc_cuda_get_stream(Queue* queue) { return queue->share_stream(); }

@@ -2,7 +2,6 @@
 #include "libgomp-plugin/queue.h"
 
 #include <algorithm>
-#include <future>
 
 #include "libgomp-plugin/threads.h"
 
@@ -26,7 +25,7 @@ Queue::~Queue() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Queue::submit(Pace pace, std::function<void()> work) {
+Tick Queue::submit(Pace pace, std::function<void()> work) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return waiting_.size() < (shared_ ? 1 : most_waiting); });
   const Tick tick = ++clock_;
@@ -34,12 +33,13 @@ void Queue::submit(Pace pace, std::function<void()> work) {
   if (waiting_.empty() && (pace == Pace::quick || shared_)) {
     work();
     issued_ = tick;
-    return;
+    return tick;
   }
   waiting_.push_back({tick, std::move(work)});
   if (!thread_.joinable()) thread_ = start_thread("gangway-queue", [this] { serve(); });
   lock.unlock();
   changed_.notify_all();
+  return tick;
 }
 
 void Queue::serve() {
@@ -68,21 +68,17 @@ void Queue::serve() {
 void Queue::wait_for(Queue& other) {
   if (&other == this) return;
   const std::shared_ptr event = lane_.resources().device->create_event(false);
-  const auto promise = std::make_shared<std::promise<void>>();
-  const std::shared_future recorded = promise->get_future().share();
-  other.submit(Pace::quick, [&other, event, promise] {
-    other.lane_.stream().record(*event);
-    promise->set_value();
-  });
-  const bool ready = recorded.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  submit(ready ? Pace::quick : Pace::slow, [this, event, recorded] {
-    recorded.wait();
-    lane_.stream().wait(*event);
-  });
+  const Tick recorded =
+      other.submit(Pace::quick, [&other, event] { other.lane_.stream().record(*event); });
+  submit(other.issued_ >= recorded ? Pace::quick : Pace::slow,
+         [this, first = other.shared_from_this(), recorded, event] {
+           first->catch_up_with(recorded);
+           lane_.stream().wait(*event);
+         });
 }
 
-void Queue::catch_up() {
-  const auto caught_up = [this, tick = submitted_.load()] { return issued_ >= tick; };
+void Queue::catch_up_with(Tick tick) {
+  const auto caught_up = [&] { return issued_ >= tick; };
   if (caught_up() || spin_briefly(caught_up)) return;
   std::unique_lock lock(mutex_);
   changed_.wait(lock, caught_up);

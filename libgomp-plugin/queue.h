@@ -23,7 +23,7 @@ using Tick = std::uint64_t;
 // Ends the program.
 using FailureHandler = std::function<void(const std::exception&)>;
 
-class Queue {
+class Queue : public std::enable_shared_from_this<Queue> {
  public:
   enum class Pace { quick, slow };
 
@@ -33,11 +33,11 @@ class Queue {
 
   // Only submitted work may use the lane.
   Lane& lane() { return lane_; }
-  void submit(Pace pace, std::function<void()> work);
+  Tick submit(Pace pace, std::function<void()> work);
   // Work that is submitted later waits for what `other` has now.
   void wait_for(Queue& other);
   // Returns once everything so far is in the stream.
-  void catch_up();
+  void catch_up() { catch_up_with(submitted_); }
   [[nodiscard]] bool has_caught_up() const { return issued_ == submitted_; }
   void wait();
   bool idle();
@@ -59,6 +59,7 @@ class Queue {
   };
 
   void serve();
+  void catch_up_with(Tick tick);
   void note_completed(Tick tick);
 
   Lane lane_;
