@@ -36,6 +36,16 @@ cgraph_node& written_function(cgraph_node& node) {
   return node;
 }
 
+// GOMP_target_ext and GOACC_parallel_keyed both take the region and then this count.
+unsigned slot_count(cgraph_node& region) {
+  constexpr unsigned count_argument = 2;
+  ipa_ref* use = nullptr;
+  for (unsigned i = 0; region.iterate_referring(i, use); i++)
+    if (use->stmt && is_gimple_call(use->stmt))
+      return tree_to_uhwi(gimple_call_arg(use->stmt, count_argument));
+  return 0;
+}
+
 ir::Levels routine_levels(tree decl) {
   tree attribute = oacc_get_fn_attrib(decl);
   const int outermost = attribute && !is_region(decl) ? oacc_fn_attrib_level(attribute) : -1;
@@ -200,6 +210,7 @@ void Unit::define_function(cgraph_node& node) {
 
 void Unit::define_region(cgraph_node& node, ir::Function& function) {
   function.host_key = host_key(node.decl);
+  function.slots = slot_count(node);
   if (function.role != ir::Role::region) {  // it had no `region` marker
     function.role = ir::Role::region;
     function.construct = ir::Construct::target_general;

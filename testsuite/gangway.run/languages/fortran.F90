@@ -96,7 +96,7 @@ contains
     KEEP(sum(n, 1 + r%one))
     KEEP(product(a, r%one, a > 0))
     KEEP(maxval(a, 2) - minval(a, 2, a > 1))
-    KEEP(maxloc(n) + 10 * minloc(n, mask=n > 0, back=.true.))
+    KEEP(maxloc(n) + 10 * minloc(n, mask=n > 0) + 100 * maxloc(n, back=.true.))
     KEEP(maxloc(a, 1) + 10 * minloc(a, 1, a > 9))
     KEEP(count(a > 1, 1) + merge(10, 0, any(a > 3, 1)) + merge(100, 0, all(a > 0, 1)))
     KEEP(cshift(a, -r%one, 2) + 10 * eoshift(a, r%one, 5d0) + 100 * eoshift(a, -2))

@@ -8,6 +8,8 @@ silent gangway-gfortran "${flags[@]}" "$program" -o host
 silent gangway-gfortran "${flags[@]}" -fopenacc "$program" -o device
 launches 1 ./device 0
 
+export GFORTRAN_UNBUFFERED_PRECONNECTED=y
+
 for ending in 0 1 2 3 4 5 6; do
   for side in host device; do
     status=0
