@@ -126,6 +126,12 @@ void Arguments::simplify(Group group) {
     simplify_firstprivate(first);
     return;
   }
+  if (group.size() == 1 && maps_data(first) && OMP_CLAUSE_MAP_IN_REDUCTION(first) &&
+      named_variable(first) && omp_privatize_by_reference(named_variable(first))) {
+    // For a reduction on a C++ reference, GCC maps the reference and not its target.
+    map_pointee(Object(named_variable(first)), OMP_CLAUSE_MAP_KIND(first), clauses_);
+    return;
+  }
   if (pass_scalar_by_value(group) || pass_descriptor_by_value(group)) return;
 
   tree last = group.back();
@@ -278,6 +284,13 @@ bool Arguments::pass_scalar_by_value(Group group) {
 
 void Arguments::simplify_firstprivate(tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
+  // GCC overlooks a `declare` directive at file scope.  Without a clause, the device's copy is
+  // used.
+  if (is_openacc_ && OMP_CLAUSE_FIRSTPRIVATE_IMPLICIT(clause) && is_global_var(variable) &&
+      is_declared_on_device(variable) &&
+      !lookup_attribute("omp declare target link", DECL_ATTRIBUTES(variable))) {
+    return;
+  }
   const Object object(variable);
   if (is_openacc_ && !object.is_scalar()) note_firstprivate_copy(location_);
   if (is_named_once(variable) && !object.is_indirect() && !DECL_HAS_VALUE_EXPR_P(variable)) {
@@ -331,16 +344,19 @@ void Arguments::pack(tree clause) {
   }
 }
 
+void Arguments::map_pointee(const Object& object, gomp_map_kind kind, std::vector<tree>& clauses) {
+  tree address = host_.value(build_fold_addr_expr(object.place()));
+  tree bytes = host_.value(TYPE_SIZE_UNIT(object.type()));
+  clauses.push_back(build_map_clause(kind, build_simple_mem_ref(address), bytes, location_));
+  clauses.push_back(build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, object.handle(),
+                                     size_zero_node, location_));
+}
+
 // GCC's own firstprivate fails for an absent argument, and in OpenACC for a size that varies.
 void Arguments::map_original(tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
   const Object object(variable);
-  tree address = host_.value(build_fold_addr_expr(object.place()));
-  tree bytes = host_.value(TYPE_SIZE_UNIT(object.type()));
-  trailing_.push_back(build_map_clause(is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate,
-                                       build_simple_mem_ref(address), bytes, location_));
-  trailing_.push_back(build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, object.handle(),
-                                       size_zero_node, location_));
+  map_pointee(object, is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate, trailing_);
   if (object.handle() != variable) variable_length_.insert(object.handle());
   if (is_openacc_ && object.access(usage_).may_change()) host_copies_.push_back(clause);
 }

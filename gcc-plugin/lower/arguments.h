@@ -45,6 +45,7 @@ class Arguments {
   void pack(tree clause);
   void pack_scalar(tree clause);
   void map_original(tree clause);
+  void map_pointee(const Object& object, gomp_map_kind kind, std::vector<tree>& clauses);
   void pass_in_slot(tree variable, gomp_map_kind kind, tree value);
   [[nodiscard]] bool is_named_once(tree variable) const;
 

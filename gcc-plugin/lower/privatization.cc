@@ -116,10 +116,9 @@ std::vector<Private> privates_of(const gimple* directive) {
   std::unordered_map<tree, size_t> positions;
   for (tree clause : clauses_of(directive)) {
     const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-    const bool applies =
-        code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LINEAR ||
-        (code == OMP_CLAUSE_PRIVATE && !OMP_CLAUSE_PRIVATE_DEBUG(clause)) ||
-        (code == OMP_CLAUSE_LASTPRIVATE && gimple_code(directive) == GIMPLE_OMP_FOR);
+    const bool applies = code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LINEAR ||
+                         (code == OMP_CLAUSE_PRIVATE && !OMP_CLAUSE_PRIVATE_DEBUG(clause)) ||
+                         code == OMP_CLAUSE_LASTPRIVATE;
     if (!applies) continue;
     Private item = describe(clause);
     const auto [position, is_new] = positions.try_emplace(item.object.handle(), privates.size());

@@ -138,7 +138,7 @@ class Neuterer {
     Value* next = value->next();
     while (std::ranges::count(results, next)) next = next->next();
     value->move_before(inside->last());
-    builder.move_to(nullptr, next);
+    builder.move_to(next->block(), next);
     for (Value* result : results) {
       if (result != value) result->move_before(inside->last());
       Value* merged = builder.phi(result->type);

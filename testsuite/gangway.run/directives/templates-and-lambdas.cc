@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// C++ as simulation codes write it: templates, lambdas, members, and a routine in another file.
+// { dg-option-sets "-O0 -fopenacc" "-O2 -fopenacc" "-O0 -fopenmp" "-O2 -fopenmp" }
+// { dg-additional-sources "inputs/potential.cc" }
+#include <vector>
+
+#include "check.h"
+#include "inputs/models.h"
+
+OMP(declare target)
+ACC(routine seq)
+double potential(double distance);
+OMP(end declare target)
+
+template <typename T>
+struct Pair {
+  T x = 1, y = 2;
+  Pair operator+(const Pair& other) const { return {x + other.x, y + other.y}; }
+};
+
+template <typename T, typename Term>
+T sum_of(const T* values, int count, Term term) {
+  T sum = 0;
+  T& result = sum;
+  ACC(parallel loop copyin(values [0:count]) firstprivate(term) reduction(+ : result))
+  OMP(target teams distribute parallel for map(to : values[0 : count]) firstprivate(term)
+          reduction(+ : result))
+  for (int i = 0; i < count; i++) result += term(values[i]);
+  return sum;
+}
+
+class Field {
+ public:
+  explicit Field(int size) : size_(size), storage_(size), data_(storage_.data()) {}
+
+  void fill(const double& offset) {
+    double* data = data_;
+    Pair<double> step;
+    ACC(parallel loop copyout(data [0:size_]) copyin(this [0:1]) private(step))
+    OMP(target teams distribute parallel for map(from : data[0 : size_]) private(step))
+    for (int i = 0; i < size_; i++) {
+      const auto shifted = [&](double by) { return step + Pair<double>{i + offset, by}; };
+      data[i] = shifted(0).x + shifted(1).y;
+    }
+  }
+  const double* data() const { return data_; }
+
+ private:
+  int size_;
+  std::vector<double> storage_;
+  double* data_;
+};
+
+#ifdef _OPENMP
+// Counts its live copies, on the device.
+struct Tracked {
+  int* live;
+  int value;
+  Tracked(int* live, int value) : live(live), value(value) {}
+  Tracked(const Tracked& other) : live(other.live), value(other.value) { add(1); }
+  Tracked& operator=(const Tracked&) = default;
+  ~Tracked() { add(-1); }
+  void add(int change) const {
+#pragma omp atomic
+    *live += change;
+  }
+};
+
+void private_objects() {
+  int live = 0, last = 0, sum = 0, values[40];
+#pragma omp target map(live, last, sum, values)
+  {
+    Tracked tracked(&live, 7);
+#pragma omp parallel for firstprivate(tracked) lastprivate(tracked)
+    for (int i = 0; i < 40; i++) values[i] = tracked.value = i + 1;
+    last = tracked.value;
+#pragma omp parallel for reduction(+ : sum)
+    for (int value : values) sum += value;
+  }
+  CHECK(live == -1 && last == 40 && sum == 820);
+}
+
+void iterators() {
+  std::vector<int> values(100, 1);
+  int* data = values.data();
+#pragma omp target teams map(data [0:100])
+  {
+    using Iterator = std::vector<int>::iterator;
+    const Iterator begin(data), end(data + 100);
+#pragma omp distribute parallel for
+    for (Iterator at = begin; at < end; at += 2) *at = static_cast<int>(at - begin);
+  }
+  for (int i = 0; i < 100; i++) CHECK(values[i] == (i % 2 == 0 ? i : 1));
+}
+#endif
+
+int main() {
+  Field field(100);
+  field.fill(6);
+  CHECK(field.data()[0] == 10 && field.data()[99] == 109);
+
+  const double origin = 10;
+  CHECK(sum_of(field.data(), 100, [=](double x) { return potential(x - origin); }) == 328450);
+  const int digits[] = {1, 2, 3};
+  CHECK(sum_of(digits, 3, [](int x) { return 10 * x; }) == 60);
+#ifdef _OPENMP
+  private_objects();
+  iterators();
+#endif
+}
