@@ -10,7 +10,7 @@ PATH=$PWD/tools:$PATH
 
 # Those in sh blocks, but for the ones that build and test Gangway itself.
 cd "$SOURCE"
-commands=$(sed -n '/^```sh$/,/^```$/p' README.md docs/getting-started.md docs/options.md |
+commands=$(awk '/^```/ { inside = /sh$/ } inside' README.md docs/getting-started.md docs/options.md |
   grep -E '^(build/bin/|gangway-|gcc |\./|GANGWAY_)' | grep -v configure)
 cd "$OLDPWD"
 succeeds bash -e -x -c "$commands"
