@@ -64,6 +64,29 @@ DeviceChoice read_device() {
   reject("GANGWAY_DEVICE", "auto, gpu or cpu");
 }
 
+bool read_switch(const char* name) {
+  const std::string_view text = variable(name);
+  if (!text.empty() && text != "0" && text != "1") reject(name, "0 or 1");
+  return text == "1";
+}
+
+CpuCode read_cpu_code() {
+  const std::string_view text = variable("GANGWAY_CPU_CODE");
+  if (text.empty() || text == "auto") return CpuCode::automatic;
+  if (text == "interpreted") return CpuCode::interpreted;
+  if (text == "avx2") return CpuCode::avx2;
+  if (text == "avx512") return CpuCode::avx512;
+  reject("GANGWAY_CPU_CODE", "auto, interpreted, avx2 or avx512");
+}
+
+std::optional<std::size_t> read_seed() {
+  std::string_view text = variable("GANGWAY_CPU_SEED");
+  if (text.empty()) return std::nullopt;
+  const std::optional<std::size_t> seed = take_number(text);
+  if (!seed || !text.empty()) reject("GANGWAY_CPU_SEED", "a number");
+  return seed;
+}
+
 std::string read_cache_folder() {
   if (const auto folder = variable("GANGWAY_CACHE_DIR"); !folder.empty()) return concat(folder);
   if (const auto base = variable("XDG_CACHE_HOME"); base.starts_with('/'))
@@ -76,12 +99,14 @@ std::string read_cache_folder() {
 Settings read_settings() {
   Settings read;
   read.device = read_device();
+  read.check = read_switch("GANGWAY_CHECK");
+  if (read.check) read.device = DeviceChoice::cpu;
+  read.cpu_code = read_cpu_code();
+  read.cpu_seed = read_seed();
   read.cpu_devices = read_count("GANGWAY_CPU_DEVICES").value_or(read.cpu_devices);
   read.offload_mandatory = strcasecmp(variable("OMP_TARGET_OFFLOAD").data(), "mandatory") == 0;
 
-  const std::string_view trace = variable("GANGWAY_TRACE");
-  read.trace = trace == "1";
-  if (!read.trace && !trace.empty() && trace != "0") reject("GANGWAY_TRACE", "0 or 1");
+  read.trace = read_switch("GANGWAY_TRACE");
 
   const std::string_view profile = variable("GANGWAY_PROFILE");
   if (profile.ends_with(".json"))

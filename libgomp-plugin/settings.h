@@ -10,9 +10,15 @@ namespace gangway::runtime {
 
 enum class DeviceChoice { automatic, gpu, cpu };
 
+// How the CPU device runs a function: compiled once it has run for a while, or always one way.
+enum class CpuCode { automatic, interpreted, avx2, avx512 };
+
 struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
   unsigned cpu_devices = 1;
+  CpuCode cpu_code = CpuCode::automatic;
+  std::optional<std::size_t> cpu_seed;  // shuffles the order of the CPU device's warps
+  bool check = false;
   bool offload_mandatory = false;
   bool trace = false;
   bool profile_table = false;

@@ -24,7 +24,7 @@ EXTRA_DIST += testsuite/gangway.unit/inputs
 
 check_PROGRAMS += testsuite/gangway.unit/device-kernels
 testsuite_gangway_unit_device_kernels_SOURCES = testsuite/gangway.unit/device-kernels.cc
-testsuite_gangway_unit_device_kernels_LDADD = $(cpu_device_libraries) -lgomp -ldl
+testsuite_gangway_unit_device_kernels_LDADD = libgomp-plugin/libgangway-platform.a -ldl
 
 # A libcuda that runs on the CPU device.
 check_PROGRAMS += testsuite/mock-cuda/libcuda.so.1

@@ -26,6 +26,7 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/ptx/program.h \
   libgomp-plugin/cpu/ptx/syntax.h \
   libgomp-plugin/cpu/ptx/types.h \
+  libgomp-plugin/cpu/ptx/uniforms.cc \
   libgomp-plugin/cpu/engine/access.cc \
   libgomp-plugin/cpu/engine/access.h \
   libgomp-plugin/cpu/engine/arithmetic.cc \
@@ -39,13 +40,31 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/engine/launch.h \
   libgomp-plugin/cpu/engine/module.cc \
   libgomp-plugin/cpu/engine/module.h \
+  libgomp-plugin/cpu/engine/native-tier.cc \
+  libgomp-plugin/cpu/engine/native-tier.h \
   libgomp-plugin/cpu/engine/observer.h \
   libgomp-plugin/cpu/engine/thread.cc \
   libgomp-plugin/cpu/engine/warp.cc \
   libgomp-plugin/cpu/engine/warp.h
-cpu_device_libraries = libgomp-plugin/cpu/libgangway-cpu.a libgomp-plugin/libgangway-platform.a
 
 support_PROGRAMS += lib/gangway/libgangway-cpu.so
 lib_gangway_libgangway_cpu_so_SOURCES = libgomp-plugin/cpu-library.cc
 lib_gangway_libgangway_cpu_so_LDFLAGS = $(runtime_library_flags)
-lib_gangway_libgangway_cpu_so_LDADD = $(cpu_device_libraries) -lgomp -ldl
+lib_gangway_libgangway_cpu_so_LDADD = libgomp-plugin/cpu/libgangway-cpu.a \
+  libgomp-plugin/libgangway-platform.a -lgomp -ldl
+
+# Only this program needs libgccjit.
+support_PROGRAMS += lib/gangway/gangway-cpu-compile
+lib_gangway_gangway_cpu_compile_SOURCES = \
+  libgomp-plugin/cpu/native/builder.cc \
+  libgomp-plugin/cpu/native/builder.h \
+  libgomp-plugin/cpu/native/liveness.cc \
+  libgomp-plugin/cpu/native/liveness.h \
+  libgomp-plugin/cpu/native/main.cc \
+  libgomp-plugin/cpu/native/operations.cc \
+  libgomp-plugin/cpu/native/operations.h \
+  libgomp-plugin/cpu/native/simd.cc \
+  libgomp-plugin/cpu/native/simd.h \
+  libgomp-plugin/cpu/native/translate.cc \
+  libgomp-plugin/cpu/native/translate.h
+lib_gangway_gangway_cpu_compile_LDADD = libgomp-plugin/cpu/libgangway-cpu.a -lgccjit

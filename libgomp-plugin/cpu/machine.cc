@@ -21,7 +21,7 @@ void Machine::reserve_stack(std::size_t bytes) {
   reserved_stack_ = std::max<std::size_t>(reserved_stack_, bytes);
 }
 
-void Machine::run(const Launch& launch) noexcept {
+void Machine::run(Launch& launch) noexcept {
   if (faulted_) return;
   const auto stop = [this](const DriverError& error) {
     const std::lock_guard lock(mutex_);

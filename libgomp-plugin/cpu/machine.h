@@ -25,7 +25,7 @@ class Machine {
   [[nodiscard]] std::size_t reserved_stack() const { return reserved_stack_; }
 
   // These three do nothing after a fault.
-  void run(const Launch& launch) noexcept;
+  void run(Launch& launch) noexcept;
   void copy(void* to, const void* from, std::size_t bytes);
   void clear(DeviceAddress to, std::size_t bytes);
 

@@ -99,8 +99,9 @@ class CpuStream final : public Stream {
                   geometry,
                   {parameters.begin(), parameters.end()},
                   ours.module()->stack_bytes(function, machine_->reserved_stack())};
-    queue_->push(
-        [this, keep = ours.module(), launch = std::move(launch)] { machine_->run(launch); });
+    queue_->push([this, keep = ours.module(), launch = std::move(launch)]() mutable {
+      machine_->run(launch);
+    });
   }
 
   void copy_to_device(DeviceAddress to, const void* from, std::size_t bytes) override {

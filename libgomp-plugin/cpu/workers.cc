@@ -33,6 +33,7 @@ Workers::~Workers() {
 }
 
 void Workers::help() {
+  const DefaultArithmetic arithmetic;
   std::unique_lock lock(mutex_);
   for (;;) {
     posted_.wait(lock, [this] { return closing_ || !open_.empty(); });

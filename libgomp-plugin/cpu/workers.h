@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cfenv>
 #include <condition_variable>
 #include <exception>
 #include <functional>
@@ -13,6 +14,22 @@
 #include "libgomp-plugin/threads.h"
 
 namespace gangway::runtime::cpu {
+
+// While it lives, this thread rounds to nearest, keeps subnormals and never traps, whatever the
+// host program has chosen.  The program's exception flags stay as they were.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
 
 class Workers {
  public:

@@ -122,7 +122,13 @@ bool passes(Driver& driver) {
 
 int main() {
   using namespace gangway::runtime;
-  bool passed = passes(*open_cpu_driver(1));
+  bool passed = true;
+  const auto on_cpu = [&](const char* code) {
+    passed &= succeeds_with({{"GANGWAY_CPU_CODE", code}}, [] { CHECK(passes(*cpu_driver())); });
+  };
+  on_cpu("interpreted");
+  if (__builtin_cpu_supports("avx2")) on_cpu("avx2");
+  if (__builtin_cpu_supports("avx512vl")) on_cpu("avx512");
   if (const auto gpu = open_cuda_driver(); gpu && gpu->properties(0).compute_capability >= 80) {
     passed &= passes(*gpu);
   }

@@ -5,71 +5,92 @@
 
 #include <algorithm>
 #include <atomic>
+#include <tuple>
 
 #include "libgomp-plugin/cpu/engine/launch.h"
 #include "libgomp-plugin/cpu/engine/observer.h"
+#include "libgomp-plugin/messages.h"
 
 namespace gangway::runtime::cpu {
 namespace {
 
-bool fits(std::uint64_t offset, std::uint64_t bytes, std::uint64_t limit) {
-  return offset < limit && bytes <= limit - offset;
+// The host's view of an access to a generic address, by any route.
+[[gnu::noinline]] std::byte* resolve(const Context& context, const Instruction& instruction,
+                                     unsigned lane, std::uint64_t address) {
+  const Extent access{address, access_bytes(instruction)};
+  const auto refuse = [&](const std::string& problem) {
+    fault(context, instruction, lane, DriverError::Cause::bad_access,
+          concat(describe_access(instruction), " at ", hexadecimal(address), " is ", problem));
+  };
+  const auto inside = [&](std::uint64_t start, std::uint64_t bytes, const char* memory) {
+    if (!Extent{start, bytes}.contains(access)) refuse(concat("outside ", memory));
+    if (address % access.bytes != 0) refuse("misaligned");
+    return address - start;
+  };
+  switch (space_of(instruction, address)) {
+    case Space::shared:
+      return context.shared +
+             inside(shared_window, context.shared_bytes, "the gang's shared memory");
+    case Space::local:
+      return context.stacks + lane * context.stack_bytes +
+             inside(local_window, context.stack_bytes, "the thread's stack");
+    case Space::param:
+      return const_cast<std::byte*>(context.parameters) +
+             inside(0, context.launch->kernel.parameter_bytes, "the kernel's parameters");
+    default:
+      inside(context.memory_base, context.launch->arena.extent(), "device memory");
+      return host_pointer(address);
+  }
 }
 
-[[noreturn]] void bad_access(const Context& context, const Instruction& instruction, unsigned lane,
-                             std::uint64_t address, const std::string& problem) {
-  fault(context, instruction, lane, DriverError::Cause::bad_access,
-        describe_access(instruction) + " at " + hexadecimal(address) + ' ' + problem);
-}
-
-// Null outside the memory that the address belongs to.
-[[gnu::always_inline]] inline std::byte* find_bytes(const Context& context, Space space,
-                                                    unsigned lane, std::uint64_t address,
-                                                    std::uint64_t bytes) {
-  const auto may_be = [space](Space wanted) { return space == wanted || space == Space::generic; };
-  if (may_be(Space::global) && address < shared_window) {
-    const bool inside = fits(address - context.memory_base, bytes, context.memory_bytes) ||
-                        context.launch->arena.holds(address, bytes);
-    return inside ? host_pointer(address) : nullptr;
-  }
-  if (may_be(Space::shared) && fits(address - shared_window, bytes, context.shared_bytes)) {
-    return context.shared + (address - shared_window);
-  }
-  if (may_be(Space::local) && fits(address - local_window, bytes, context.stack_bytes)) {
-    return context.stacks + lane * context.stack_bytes + (address - local_window);
-  }
-  if (space == Space::param && fits(address, bytes, context.launch->kernel.parameter_bytes)) {
-    return const_cast<std::byte*>(context.parameters) + address;
-  }
-  return nullptr;
-}
-
-[[noreturn]] void outside(const Context& context, const Instruction& instruction, unsigned lane,
-                          std::uint64_t address) {
-  const char* memory = address - shared_window < window_bytes  ? "the gang's shared memory"
-                       : address - local_window < window_bytes ? "the thread's stack"
-                                                               : "device memory";
-  bad_access(context, instruction, lane, address, std::string("is outside ") + memory);
-}
-
-// Where each active lane's access goes.
-void locate(const Instruction& instruction, Context& context, PerLane<std::byte*>& places) {
-  const Space space = instruction.space;
+[[gnu::noinline]] void observe(const Instruction& instruction, const Context& context) {
   const Operand base = instruction.sources[0];
-  const std::uint64_t displacement = window_of(space);
+  const std::uint64_t kept = base.width == 4 ? window_bytes - 1 : ~std::uint64_t{0};
+  const std::uint64_t window = window_of(instruction.space);
   PerLane<std::uint64_t> addresses;
   for (const unsigned lane : Bits{context.active}) {
-    const std::uint64_t address = get_bits(context, base, lane) + instruction.offset;
-    addresses[lane] = displacement + (base.width == 4 ? address % window_bytes : address);
+    addresses[lane] = window + ((get_bits(context, base, lane) + instruction.offset) & kept);
   }
-  if (context.observer) context.observer->access(context, instruction, addresses);
-  const unsigned bytes = access_bytes(instruction);
+  context.observer->access(context, instruction, addresses);
+}
+
+// Calls visit(lane, place) for each active lane's access of `bytes`.
+template <class Address, unsigned bytes, class Visit>
+[[gnu::always_inline]] inline void visit_places(const Instruction& instruction,
+                                                const Context& context, Visit visit) {
+  std::byte* memory = host_pointer(context.memory_base);
+  std::uint64_t start = context.memory_base;
+  std::uint64_t size = context.memory_bytes;
+  std::uint64_t lane_stride = 0;
+  if (instruction.space == Space::shared) {
+    std::tie(memory, start, size) = std::tuple(context.shared, 0, context.shared_bytes);
+  } else if (instruction.space == Space::local) {
+    std::tie(memory, start, size) = std::tuple(context.stacks, 0, context.stack_bytes);
+    lane_stride = size;
+  } else if (instruction.space == Space::param) {
+    size = 0;
+  }
+  const Row bases = context.row(instruction.sources[0]);
+  const auto offset = static_cast<Address>(instruction.offset);
+  const std::uint64_t elements = size / bytes;
   for (const unsigned lane : Bits{context.active}) {
-    places[lane] = find_bytes(context, space, lane, addresses[lane], bytes);
-    if (!places[lane]) outside(context, instruction, lane, addresses[lane]);
-    if ((addresses[lane] & (bytes - 1)) != 0) {
-      bad_access(context, instruction, lane, addresses[lane], "is misaligned");
-    }
+    const std::uint64_t address = get<Address>(bases, lane) + offset;
+    // The rotation makes a misaligned address too large.
+    const bool plain = std::rotr(address - start, std::countr_zero(bytes)) < elements;
+    visit(lane, __builtin_expect(plain, true)
+                    ? memory + lane * lane_stride + (address - start)
+                    : resolve(context, instruction, lane, window_of(instruction.space) + address));
+  }
+}
+
+template <unsigned bytes, class Visit>
+[[gnu::always_inline]] inline void for_each_place(const Instruction& instruction,
+                                                  const Context& context, Visit visit) {
+  if (context.observer) observe(instruction, context);
+  if (instruction.sources[0].width == 8) {
+    visit_places<std::uint64_t, bytes>(instruction, context, visit);
+  } else {
+    visit_places<std::uint32_t, bytes>(instruction, context, visit);
   }
 }
 
@@ -81,59 +102,64 @@ std::atomic_ref<T> cell(std::byte* place) {
 template <class T>
 using InRow = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
-template <class T>
-void load(const Instruction& instruction, Context& context) {
-  PerLane<std::byte*> places;
-  locate(instruction, context, places);
-  for (unsigned i = 0; i < instruction.count; ++i) {
-    std::byte* result = context.rows + instruction.results[i].offset;
-    for (const unsigned lane : Bits{context.active}) {
-      set<InRow<T>>(result, lane,
-                    cell<T>(places[lane] + i * sizeof(T)).load(std::memory_order_acquire));
-    }
-  }
+template <class T, unsigned count>
+[[gnu::flatten]] void load(const Instruction& instruction, Context& context) {
+  std::array<std::byte*, count> results;
+  for (unsigned i = 0; i < count; ++i) results[i] = context.rows + instruction.results[i].offset;
+  for_each_place<count * sizeof(T)>(
+      instruction, context, [results](unsigned lane, std::byte* place) {
+        for (unsigned i = 0; i < count; ++i) {
+          set<InRow<T>>(results[i], lane,
+                        cell<T>(place + i * sizeof(T)).load(std::memory_order_acquire));
+        }
+      });
   if (instruction.ordering >= Ordering::relaxed) context.poll();
 }
 
-template <class T>
-void store(const Instruction& instruction, Context& context) {
-  PerLane<std::byte*> places;
-  locate(instruction, context, places);
-  for (unsigned i = 0; i < instruction.count; ++i) {
-    const std::byte* source = context.row(instruction.sources[1 + i]);
-    for (const unsigned lane : Bits{context.active}) {
-      cell<T>(places[lane] + i * sizeof(T))
-          .store(static_cast<T>(get<InRow<T>>(source, lane)), std::memory_order_release);
-    }
-  }
+template <class T, unsigned count>
+[[gnu::flatten]] void store(const Instruction& instruction, Context& context) {
+  std::array<Row, count> values;
+  for (unsigned i = 0; i < count; ++i) values[i] = context.row(instruction.sources[1 + i]);
+  for_each_place<count * sizeof(T)>(
+      instruction, context, [values](unsigned lane, std::byte* place) {
+        for (unsigned i = 0; i < count; ++i) {
+          cell<T>(place + i * sizeof(T))
+              .store(static_cast<T>(get<InRow<T>>(values[i], lane)), std::memory_order_release);
+        }
+      });
 }
 
-template <class T>
-void update(const Instruction& instruction, Context& context) {
-  PerLane<std::byte*> places;
-  locate(instruction, context, places);
-  const auto operation = instruction.mode_as<Atomic>();
-  const bool is_sum = operation == Atomic::add && !is_float(instruction.type);
-  for (const unsigned lane : Bits{context.active}) {
-    const auto b = static_cast<T>(get<InRow<T>>(context.row(instruction.sources[1]), lane));
-    const auto c = static_cast<T>(get<InRow<T>>(context.row(instruction.sources[2]), lane));
-    const auto updated = [&](T old) {
-      return static_cast<T>(is_sum ? old + b : combine(operation, instruction.type, old, b, c));
-    };
-    const std::atomic_ref<T> word = cell<T>(places[lane]);
-    T old = word.load(std::memory_order_relaxed);
-    if (instruction.space == Space::shared) {
-      // Only one host thread runs a block.
-      word.store(updated(old), std::memory_order_relaxed);
-    } else if (is_sum) {
-      old = word.fetch_add(b);
-    } else {
-      while (!word.compare_exchange_weak(old, updated(old))) {
-      }
-    }
-    if (const Operand result = instruction.results[0]) set_bits(context.rows, result, lane, old);
-  }
-  if (instruction.results[0]) context.poll();
+template <class T, bool is_sum>
+[[gnu::flatten]] void update(const Instruction& instruction, Context& context) {
+  const Row operands = context.row(instruction.sources[1]);
+  const Row replacements = context.row(instruction.sources[2]);
+  // Only one host thread runs a block.
+  const bool is_private = instruction.space == Space::shared;
+  std::byte* const result =
+      instruction.results[0] ? context.rows + instruction.results[0].offset : nullptr;
+  for_each_place<sizeof(T)>(
+      instruction, context, [=, &instruction](unsigned lane, std::byte* place) {
+        const auto b = static_cast<T>(get<InRow<T>>(operands, lane));
+        const auto updated = [&](T old) -> T {
+          if constexpr (is_sum) return old + b;
+          return combine(instruction.mode_as<Atomic>(), instruction.type, old, b,
+                         static_cast<T>(get<InRow<T>>(replacements, lane)));
+        };
+        const std::atomic_ref<T> word = cell<T>(place);
+        T old = 0;
+        if (is_private) {
+          old = word.load(std::memory_order_relaxed);
+          word.store(updated(old), std::memory_order_relaxed);
+        } else if (is_sum) {
+          old = word.fetch_add(b);
+        } else {
+          old = word.load();
+          while (!word.compare_exchange_weak(old, updated(old))) {
+          }
+        }
+        if (result) set<InRow<T>>(result, lane, old);
+      });
+  if (result) context.poll();
 }
 
 template <class T>
@@ -145,13 +171,19 @@ void load_parameter(const Instruction& instruction, Context& context) {
 }
 
 template <class T>
-Handler find_for(Op op) {
+Handler find_for(const Instruction& instruction) {
   using Word = std::make_unsigned_t<T>;
-  switch (op) {
-    case Op::load: return load<T>;
+  const unsigned shape = std::countr_zero(instruction.count);
+  switch (instruction.op) {
+    case Op::load: return std::array<Handler, 3>{load<T, 1>, load<T, 2>, load<T, 4>}[shape];
+    case Op::store:
+      return std::array<Handler, 3>{store<Word, 1>, store<Word, 2>, store<Word, 4>}[shape];
     case Op::parameter: return load_parameter<T>;
-    case Op::store: return store<Word>;
-    case Op::atomic: return sizeof(T) > 1 ? update<Word> : nullptr;
+    case Op::atomic:
+      if (sizeof(T) == 1 || shape != 0 || instruction.type == Type::f16) return nullptr;
+      return instruction.mode_as<Atomic>() == Atomic::add && !is_float(instruction.type)
+                 ? update<Word, true>
+                 : update<Word, false>;
     default: return nullptr;
   }
 }
@@ -194,15 +226,14 @@ std::string describe_access(const Instruction& instruction) {
 }
 
 Handler access_handler(const Instruction& instruction) {
-  if (instruction.op == Op::atomic && instruction.type == Type::f16) return nullptr;
   switch (integer_type(std::max(size_of(instruction.type), 1U), is_signed(instruction.type))) {
-    case Type::u8: return find_for<std::uint8_t>(instruction.op);
-    case Type::s8: return find_for<std::int8_t>(instruction.op);
-    case Type::u16: return find_for<std::uint16_t>(instruction.op);
-    case Type::s16: return find_for<std::int16_t>(instruction.op);
+    case Type::u8: return find_for<std::uint8_t>(instruction);
+    case Type::s8: return find_for<std::int8_t>(instruction);
+    case Type::u16: return find_for<std::uint16_t>(instruction);
+    case Type::s16: return find_for<std::int16_t>(instruction);
     case Type::u32:
-    case Type::s32: return find_for<std::uint32_t>(instruction.op);
-    default: return find_for<std::uint64_t>(instruction.op);
+    case Type::s32: return find_for<std::uint32_t>(instruction);
+    default: return find_for<std::uint64_t>(instruction);
   }
 }
 

@@ -12,6 +12,13 @@ inline unsigned access_bytes(const Instruction& instruction) {
   return size_of(instruction.type) * instruction.count;
 }
 
+// The space that an access reaches at a generic address.
+inline Space space_of(const Instruction& instruction, std::uint64_t address) {
+  if (instruction.space != Space::generic) return instruction.space;
+  if (address - shared_window < window_bytes) return Space::shared;
+  return address - local_window < window_bytes ? Space::local : Space::global;
+}
+
 // "a read of 4 bytes"
 std::string describe_access(const Instruction& instruction);
 

@@ -52,8 +52,8 @@ struct Common {
   static T select(T a, T b, bool c) { return c ? a : b; }
 
   static void compare(const Instruction& instruction, Context& context) {
-    const std::byte* left = context.row(instruction.sources[0]);
-    const std::byte* right = context.row(instruction.sources[1]);
+    const Row left = context.row(instruction.sources[0]);
+    const Row right = context.row(instruction.sources[1]);
     Mask truths = 0;
     for (const unsigned lane : Bits{context.active}) {
       const T a = get<T>(left, lane);

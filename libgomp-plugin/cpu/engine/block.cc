@@ -30,22 +30,17 @@ void Block::prepare(const Launch& launch) {
   const Geometry& geometry = launch.geometry;
   threads_ = launch.block_threads();
   number_threads(geometry.block);
-  context_.launch = &launch;
-  context_.constants = launch.module.constants();
-  context_.parameters = launch.parameters.data();
+  launch.describe(context_);
   context_.memory_base = launch.arena.base();
-  context_.memory_bytes = launch.arena.extent();
   context_.shared_bytes = launch.module.program().shared_bytes + geometry.dynamic_shared_bytes;
+  context_.memory_bytes = launch.arena.extent();
+  context_.direct_memory_bytes = context_.observer ? 0 : context_.memory_bytes;
+  context_.direct_shared_bytes = context_.observer ? 0 : context_.shared_bytes;
   shared_.reserve(context_.shared_bytes);
   context_.shared = shared_.data();
   context_.stack_bytes = launch.stack_bytes;
   const std::size_t all_stacks = align_up(threads_, warp_size) * launch.stack_bytes;
   if (stacks_.size() < all_stacks) stacks_ = Mapping(all_stacks);
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    context_.special(Special::block_size, axis) = geometry.block[axis];
-    context_.special(Special::grid_size, axis) = geometry.grid[axis];
-  }
-  context_.special(Special::dynamic_shared_bytes) = geometry.dynamic_shared_bytes;
 }
 
 void Block::start(std::uint64_t number) {

@@ -18,6 +18,12 @@ struct Launch;
 template <class T>
 using PerLane = std::array<T, warp_size>;
 
+// An operand's values.  All lanes find a constant in lane 0.
+struct Row {
+  const std::byte* bytes = nullptr;
+  unsigned lane_bits = 0;
+};
+
 // Native code reads and writes these fields by their offsets.
 struct Context {
   std::byte* rows = nullptr;
@@ -30,10 +36,15 @@ struct Context {
   std::int32_t budget = 0;
   bool polled = false;  // in this turn, the warp may have looked for another thread's progress
 
+  std::uint32_t interpreted = 0;  // instructions since the last sample
+
   std::uint64_t memory_base = 0;
   std::uint64_t memory_bytes = 0;  // in use when the launch began
   std::byte* shared = nullptr;
   std::uint64_t shared_bytes = 0;
+  // Native code accesses this much of the two by itself: all, or nothing if there is an observer.
+  std::uint64_t direct_memory_bytes = 0;
+  std::uint64_t direct_shared_bytes = 0;
   std::byte* stacks = nullptr;  // the warp's, one after another
   std::uint64_t stack_bytes = 0;
   const std::byte* parameters = nullptr;
@@ -50,8 +61,9 @@ struct Context {
   }
   [[nodiscard]] unsigned warp() const { return specials[static_cast<unsigned>(Special::warp)]; }
 
-  [[nodiscard]] const std::byte* row(Operand operand) const {
-    return (operand.is_constant() ? constants : rows) + operand.offset;
+  [[nodiscard]] Row row(Operand operand) const {
+    return operand.is_constant() ? Row{constants + operand.offset, 0}
+                                 : Row{rows + operand.offset, warp_size - 1};
   }
 
   // Lets other threads run at the next backward branch.
@@ -74,6 +86,11 @@ template <class T>
 }
 
 template <class T>
+[[gnu::always_inline]] inline T get(Row row, unsigned lane) {
+  return get<T>(row.bytes, lane & row.lane_bits);
+}
+
+template <class T>
 [[gnu::always_inline]] inline void set(std::byte* row, unsigned lane, T value) {
   if constexpr (std::is_same_v<T, bool>) {
     set<Mask>(row, 0, (get<Mask>(row, 0) & ~bit(lane)) | Mask{value} << lane);
@@ -84,7 +101,7 @@ template <class T>
 
 // A lane of a row of any width, zero-extended.
 inline std::uint64_t get_bits(const Context& context, Operand operand, unsigned lane) {
-  const std::byte* row = context.row(operand);
+  const Row row = context.row(operand);
   if (operand.width == 8) return get<std::uint64_t>(row, lane);
   return operand.width == 4 ? get<std::uint32_t>(row, lane) : Mask{get<bool>(row, lane)};
 }

@@ -2,7 +2,6 @@
 #include "libgomp-plugin/cpu/engine/launch.h"
 
 #include <algorithm>
-#include <cfenv>
 #include <thread>
 
 #include "libgomp-plugin/cpu/engine/block.h"
@@ -25,22 +24,32 @@ unsigned blocks_per_core(unsigned threads) {
   return std::clamp(threads_per_core / std::max(threads, 1U), 1U, max_blocks_per_core);
 }
 
-// Kernels round to nearest, keep subnormals and never trap, whatever the host program has chosen.
-class DefaultArithmetic {
- public:
-  DefaultArithmetic() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
+void compute_constants(Launch& launch) {
+  launch.constants = launch.module.program().constants;
+  Context context;
+  launch.describe(context);
+  context.rows = reinterpret_cast<std::byte*>(launch.constants.data());
+  context.active = bit(0);
+  for (const Instruction& instruction : launch.kernel.prologue) {
+    instruction.handler(instruction, context);
+    if (const Operand result = instruction.results[0]; result.width == 0) {
+      set(context.rows + result.offset, 0, get_bits(context, result, 0) != 0 ? all_lanes : 0);
+    }
   }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
+}
 
 }  // namespace
+
+void Launch::describe(Context& context) const {
+  context.launch = this;
+  context.constants = reinterpret_cast<const std::byte*>(constants.data());
+  context.parameters = parameters.data();
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    context.special(Special::block_size, axis) = geometry.block[axis];
+    context.special(Special::grid_size, axis) = geometry.grid[axis];
+  }
+  context.special(Special::dynamic_shared_bytes) = geometry.dynamic_shared_bytes;
+}
 
 // The blocks of a launch that no core has taken yet.
 class Launcher::Grid {
@@ -57,7 +66,6 @@ class Launcher::Grid {
   }
 
   void work(Workers::Job& job) {
-    const DefaultArithmetic arithmetic;
     Blocks blocks;
     if (const std::lock_guard lock(launcher_.mutex_); !launcher_.spare_.empty()) {
       blocks = std::move(launcher_.spare_.back());
@@ -121,7 +129,9 @@ Launcher::Launcher(Workers& workers, const std::atomic<bool>& stopped)
 
 Launcher::~Launcher() = default;
 
-void Launcher::run(const Launch& launch) {
+void Launcher::run(Launch& launch) {
+  const DefaultArithmetic arithmetic;
+  compute_constants(launch);
   Grid grid(*this, launch);
   workers_.run([&grid](Workers::Job& job) { grid.work(job); });
 }

@@ -22,6 +22,10 @@ struct Launch {
   Geometry geometry;
   std::vector<std::byte> parameters;
   std::uint64_t stack_bytes = 0;
+  std::vector<std::uint64_t> constants{};  // filled in as it starts
+
+  // Sets the fields that are the same in all blocks.
+  void describe(Context& context) const;
 
   [[nodiscard]] unsigned block_threads() const {
     return geometry.block[0] * geometry.block[1] * geometry.block[2];
@@ -38,7 +42,7 @@ class Launcher {
   ~Launcher();
 
   // Returns when the kernel has finished, or raises its first fault.
-  void run(const Launch& launch);
+  void run(Launch& launch);
   // How many blocks of this size make progress at the same time.
   [[nodiscard]] unsigned resident_blocks(unsigned threads) const;
 

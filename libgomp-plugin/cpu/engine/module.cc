@@ -9,25 +9,26 @@
 namespace gangway::runtime::cpu {
 namespace {
 
-Handler handler_for(const Instruction& instruction) {
-  if (instruction.op <= Op::select) return arithmetic_handler(instruction);
-  if (const Handler handler = thread_handler(instruction)) return handler;
-  return access_handler(instruction);
+void bind_handler(const Function& function, Instruction& instruction) {
+  if (instruction.op >= Op::warp_barrier) return;
+  Handler& handler = instruction.handler;
+  handler =
+      instruction.op <= Op::select ? arithmetic_handler(instruction) : thread_handler(instruction);
+  if (!handler) handler = access_handler(instruction);
+  if (!handler)
+    syntax::reject(0, "an instruction of " + function.name + " does not exist for its type");
 }
 
 }  // namespace
 
 LoadedModule::LoadedModule(std::string_view ptx)
-    : program_(decode(ptx)), stack_needs_(program_.functions.size()) {
+    : program_(decode(ptx)), native_tier_(ptx, program_), stack_needs_(program_.functions.size()) {
   for (Function& function : program_.functions) {
     uses_stack_pointers_ |= !function.is_kernel && function.local_bytes != 0;
+    for (Instruction& instruction : function.prologue) bind_handler(function, instruction);
     for (Instruction& instruction : function.code) {
+      bind_handler(function, instruction);
       stack_is_dynamic_ |= instruction.op == Op::allocate;
-      if (instruction.op >= Op::warp_barrier) continue;
-      instruction.handler = handler_for(instruction);
-      if (!instruction.handler) {
-        syntax::reject(0, "an instruction of " + function.name + " does not exist for its type");
-      }
     }
   }
   std::vector<bool> on_path(program_.functions.size());
@@ -56,13 +57,7 @@ std::uint64_t LoadedModule::stack_bytes(const Function& kernel, std::uint64_t re
 }
 
 void LoadedModule::place_data(DeviceAddress data) {
-  constants_.reserve(program_.constant_bytes);
-  for (const auto& [row, value] : program_.constants) {
-    for (const unsigned lane : Bits{all_lanes}) {
-      set_bits(constants_.data(), row, lane,
-               row.kind == Operand::Kind::address ? data + value : value);
-    }
-  }
+  for (const std::uint32_t index : program_.data_constants) program_.constants[index] += data;
   std::byte* const bytes = host_pointer(data);
   std::fill(std::ranges::copy(program_.initial_data, bytes).out, bytes + program_.data_bytes,
             std::byte{0});

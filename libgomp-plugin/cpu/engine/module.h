@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "libgomp-plugin/cpu/engine/warp.h"
+#include "libgomp-plugin/cpu/engine/native-tier.h"
 
 namespace gangway::runtime::cpu {
 
@@ -19,7 +19,7 @@ class LoadedModule {
   void place_data(DeviceAddress data);
 
   [[nodiscard]] const Program& program() const { return program_; }
-  [[nodiscard]] const std::byte* constants() const { return constants_.data(); }
+  NativeTier& native_tier() { return native_tier_; }
   // Whether anything reads the rows Function::stack_base and stack_top.
   [[nodiscard]] bool uses_stack_pointers() const { return uses_stack_pointers_; }
   // The stack of each thread of `kernel`.  `reserved` is for recursion and alloca.
@@ -29,7 +29,7 @@ class LoadedModule {
   void measure_stack(std::size_t index, std::vector<bool>& on_path);
 
   Program program_;
-  Rows constants_;
+  NativeTier native_tier_;
   std::vector<std::optional<std::uint64_t>> stack_needs_;  // by function, with its callees
   bool stack_is_dynamic_ = false;
   bool uses_stack_pointers_ = false;

@@ -15,8 +15,9 @@ constexpr unsigned barrier_count = 16;
 void copy_rows(const Context& from, const std::vector<Operand>& sources, std::byte* to,
                const std::vector<Operand>& destinations, Mask lanes) {
   for (std::size_t i = 0; i < destinations.size(); ++i) {
-    if (lanes == all_lanes) {
-      std::memcpy(to + destinations[i].offset, from.row(sources[i]), row_bytes(sources[i].width));
+    if (lanes == all_lanes && !sources[i].is_constant()) {
+      std::memcpy(to + destinations[i].offset, from.row(sources[i]).bytes,
+                  row_bytes(sources[i].width));
       continue;
     }
     for (const unsigned lane : Bits{lanes}) {
@@ -89,9 +90,23 @@ std::optional<Warp::Group> Warp::take_next(Context& context) {
 
 // Runs a group until it splits, waits, changes its frame, meets another, or has used its turn.
 void Warp::execute(Context& context, Group group) {
-  const Instruction* const code = group.frame->function->code.data();
+  const Function& function = *group.frame->function;
+  const Instruction* const code = function.code.data();
+  NativeTier& tier = context.launch->module.native_tier();
+  if (context.interpreted >= NativeTier::sample_length) {
+    context.interpreted = 0;
+    tier.sample(function);
+  }
+  const NativeCode native = tier.code(function);
   context.rows = group.frame->rows.data();
   while (group.pc < context.meeting_point) {
+    if (native) {
+      context.active = group.lanes;
+      group.pc = native(&context, code, group.pc);
+      if (group.pc >= context.meeting_point) break;
+    } else {
+      ++context.interpreted;
+    }
     const Instruction& instruction = code[group.pc];
     context.active = guarded(context, instruction, group.lanes);
     if (context.active == 0) {

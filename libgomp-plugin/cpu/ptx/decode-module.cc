@@ -14,6 +14,16 @@ using Kind = syntax::Expression::Kind;
 constexpr std::uint64_t variable_gap = 128;
 constexpr std::uint64_t max_shared_bytes = std::uint64_t{1} << 30;
 
+// A group of lanes can wait only at the start of a block.
+void mark_blocks(std::vector<Instruction>& code) {
+  code[0].starts_block = true;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (code[i].op == Op::branch) code[code[i].target].starts_block = true;
+    if (is_collective(code[i].op)) code[i].starts_block = true;
+    if (code[i].op >= Op::warp_barrier && i + 1 < code.size()) code[i + 1].starts_block = true;
+  }
+}
+
 bool same_widths(const std::vector<Operand>& a, const std::vector<Operand>& b) {
   return std::ranges::equal(a, b, {}, &Operand::width, &Operand::width);
 }
@@ -33,15 +43,27 @@ std::uint64_t literal_bits(const syntax::Expression& number, Type type) {
                            : std::bit_cast<std::uint64_t>(real);
 }
 
-Operand ModuleDecoder::constant(Operand::Kind kind, std::uint8_t width, std::uint64_t value) {
+Operand add_constant(Program& program, Operand::Kind kind, std::uint8_t width,
+                     std::uint64_t value) {
+  const auto offset = static_cast<std::uint32_t>(program.constants.size() * sizeof value);
+  program.constants.push_back(value);
+  return {kind, width, offset};
+}
+
+Operand ModuleDecoder::literal(std::uint8_t width, std::uint64_t value) {
   if (width < 8) value = static_cast<std::uint32_t>(value);
-  Operand& row = constants_[{kind, width, value}];
-  if (!row) {
-    row = {kind, width, program_.constant_bytes};
-    program_.constant_bytes += align_up(row_bytes(width), row_alignment);
-    program_.constants.push_back({row, value});
+  Operand& constant = literals_[{width, value}];
+  if (!constant) constant = add_constant(program_, Operand::Kind::literal, width, value);
+  return constant;
+}
+
+Operand ModuleDecoder::data_address(std::uint64_t offset) {
+  Operand& constant = data_addresses_[offset];
+  if (!constant) {
+    program_.data_constants.push_back(program_.constants.size());
+    constant = add_constant(program_, Operand::Kind::uniform, 8, offset);
   }
-  return row;
+  return constant;
 }
 
 std::uint32_t ModuleDecoder::place(std::uint32_t file, std::uint32_t line) {
@@ -155,6 +177,8 @@ Program ModuleDecoder::run() {
   }
   for (const syntax::Function& function : source_.functions) {
     program_.functions.push_back(Decoder(*this, function).run());
+    hoist_uniforms(program_, program_.functions.back());
+    mark_blocks(program_.functions.back().code);
   }
   check_calls();
   return std::move(program_);

@@ -194,7 +194,7 @@ const Symbol* Decoder::find(std::string_view name) {
 }
 
 Operand Decoder::literal(Type type, std::uint64_t bits) {
-  return module_.constant(Operand::Kind::literal, width_of(type), bits);
+  return module_.literal(width_of(type), bits);
 }
 
 Operand Decoder::real(Type type, double value) {
@@ -220,7 +220,7 @@ Operand Decoder::carry_flag() {
 Operand Decoder::address_of(const Symbol& symbol, std::uint64_t offset) {
   offset += symbol.offset;
   if (symbol.space == Space::global || symbol.space == Space::constant) {
-    return module_.constant(Operand::Kind::address, 8, offset);
+    return module_.data_address(offset);
   }
   if (!symbol.rows.empty()) reject("the address of an argument or a result cannot be taken");
   const Operand constant = literal(Type::u64, offset);
@@ -375,20 +375,13 @@ void Decoder::decode_instruction(const syntax::Instruction& statement) {
 }
 
 void Decoder::resolve_branches() {
-  std::vector<Instruction>& code = function_.code;
   for (const PendingBranch& pending : branches_) {
     std::size_t scope = pending.scope;
     while (!scopes_[scope].labels.contains(pending.label)) {
       if (scope == 0) syntax::reject(pending.ptx_line, "no label " + std::string(pending.label));
       scope = scopes_[scope].parent;
     }
-    const std::uint32_t target = scopes_[scope].labels[pending.label];
-    code[pending.instruction].target = target;
-    code[target].starts_block = true;
-  }
-  code[0].starts_block = true;
-  for (std::size_t i = 1; i < code.size(); ++i) {
-    if (code[i - 1].op >= Op::branch) code[i].starts_block = true;
+    function_.code[pending.instruction].target = scopes_[scope].labels[pending.label];
   }
 }
 

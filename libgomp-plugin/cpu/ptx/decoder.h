@@ -34,7 +34,8 @@ class ModuleDecoder {
   explicit ModuleDecoder(const syntax::Module& source) : source_(source) {}
   Program run();
 
-  Operand constant(Operand::Kind kind, std::uint8_t width, std::uint64_t value);
+  Operand literal(std::uint8_t width, std::uint64_t value);
+  Operand data_address(std::uint64_t offset);
   std::uint32_t place(std::uint32_t file, std::uint32_t line);
   // Of a .global, .const or .shared variable, wherever it is declared.
   [[nodiscard]] const Symbol& symbol(const syntax::Declaration& declared) const;
@@ -52,7 +53,8 @@ class ModuleDecoder {
   Symbols symbols_;
   std::unordered_map<const syntax::Declaration*, Symbol> variables_;
   std::unordered_map<std::string_view, std::uint32_t> functions_;
-  std::map<std::tuple<Operand::Kind, std::uint8_t, std::uint64_t>, Operand> constants_;
+  std::map<std::pair<std::uint8_t, std::uint64_t>, Operand> literals_;
+  std::map<std::uint64_t, Operand> data_addresses_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> places_;
 };
 
@@ -155,6 +157,10 @@ class Decoder {
   Operand guard_;
   bool guard_negated_ = false;
 };
+
+Operand add_constant(Program& program, Operand::Kind kind, std::uint8_t width, std::uint64_t value);
+// Replaces each register that has one value throughout a launch by a constant.
+void hoist_uniforms(Program& program, Function& function);
 
 using Family = void (*)(Decoder&);
 using Families = std::unordered_map<std::string_view, Family>;

@@ -3,6 +3,7 @@
 //
 // An instruction acts on a whole warp.  A register is a row, which holds a value of 4 or 8 bytes
 // for each lane, or a predicate's Mask.  The bits above an 8- or 16-bit value are unspecified.
+// A value that is the same throughout a launch is a constant, and is kept once.
 // Decoding splits PTX's compound forms, so that the operations below are all there is.
 #pragma once
 
@@ -130,12 +131,12 @@ struct Operand {
     reg,
     temporary,  // a row that lives only within one PTX statement
     literal,
-    address,  // a constant that is known once the module has been loaded
+    uniform,  // a constant that is known once the kernel is launched
   };
 
   Kind kind = Kind::none;
   std::uint8_t width = 0;    // bytes for a lane; 0 for a predicate
-  std::uint32_t offset = 0;  // in the frame's rows, or for a constant in the module's
+  std::uint32_t offset = 0;  // in bytes, among the frame's rows or the launch's constants
 
   explicit operator bool() const { return kind != Kind::none; }
   [[nodiscard]] bool is_constant() const { return kind >= Kind::literal; }
@@ -198,6 +199,7 @@ struct Function {
 
   std::string name;
   bool is_kernel = false;
+  std::vector<Instruction> prologue;  // computes a kernel's uniform constants, in lane 0
   std::vector<Instruction> code;
   std::vector<Call> calls;
   std::vector<Operand> parameters;
@@ -209,11 +211,6 @@ struct Function {
   std::uint32_t max_threads = max_block_threads;
 };
 
-struct Constant {
-  Operand row;
-  std::uint64_t value = 0;  // for an address, the offset in the module's data
-};
-
 struct Place {
   std::string file;  // empty where the PTX names none
   std::uint32_t line = 0;
@@ -223,8 +220,8 @@ struct Program {
   std::vector<Function> functions;
   std::vector<Place> places;
 
-  std::vector<Constant> constants;  // in the order of their rows
-  std::uint32_t constant_bytes = 0;
+  std::vector<std::uint64_t> constants;
+  std::vector<std::uint32_t> data_constants;  // those to which the data's address is added
 
   // The .global and .const variables.
   std::vector<Variable> variables;
@@ -235,6 +232,29 @@ struct Program {
   std::vector<Variable> shared_variables;
   std::uint32_t shared_bytes = 0;  // dynamic shared memory starts here
 };
+
+// Calls `visit` for each operand that an instruction reads, or writes.
+template <class FunctionType, class InstructionType, class Visit>
+void for_each_read(FunctionType& function, InstructionType& instruction, Visit visit) {
+  if (instruction.guard) visit(instruction.guard);
+  for (auto& source : instruction.sources) {
+    if (source) visit(source);
+  }
+  if (instruction.op == Op::call) {
+    for (auto& argument : function.calls[instruction.target].arguments) visit(argument);
+  } else if (instruction.op == Op::ret) {
+    for (auto& result : function.results) visit(result);
+  }
+}
+
+template <class Visit>
+void for_each_written(const Function& function, const Instruction& instruction, Visit visit) {
+  for (const Operand result : instruction.results) {
+    if (result) visit(result);
+  }
+  if (instruction.op != Op::call) return;
+  for (const Operand result : function.calls[instruction.target].results) visit(result);
+}
 
 // Raises a DriverError that names the line of anything that is malformed or not supported.
 Program decode(std::string_view ptx);

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Writes a libgccjit function as a sequence of statements.  Pointers are 64-bit integers.
+#pragma once
+
+#include <libgccjit++.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gangway::runtime::cpu {
+
+using gccjit::rvalue;
+
+class Builder {
+ public:
+  // A constraint and a value.
+  using AsmInput = std::pair<const char*, rvalue>;
+
+  // The function has the type NativeCode.
+  explicit Builder(gccjit::context context);
+
+  gccjit::context& context() { return context_; }
+  rvalue parameter(int index) { return function_.get_param(index); }
+
+  // An unsigned integer of 4 or 8 bytes.
+  gccjit::type integer(unsigned bytes);
+  rvalue u32(std::uint32_t value) { return constant(4, value); }
+  rvalue u64(std::uint64_t value) { return constant(8, value); }
+  rvalue constant(unsigned bytes, std::uint64_t value);
+  rvalue bitcast(rvalue value, gccjit::type type);
+  rvalue shift_left(rvalue value, rvalue count);
+  rvalue shift_right(rvalue value, rvalue count);
+  gccjit::lvalue memory(gccjit::type type, rvalue base, std::uint64_t offset);
+
+  gccjit::lvalue variable(gccjit::type type);
+  // Evaluates an expression now.
+  rvalue keep(rvalue value);
+  void assign(gccjit::lvalue place, rvalue value) { block_.add_assignment(place, value); }
+  // An instruction without side effects, in Intel's syntax; %0 is its result.
+  rvalue instruction(const std::string& text, const char* constraint, gccjit::type type,
+                     const std::vector<AsmInput>& inputs);
+  // Calls a void function of two pointers.
+  void call(rvalue address, rvalue first, rvalue second);
+
+  gccjit::block new_block() { return function_.new_block(); }
+  gccjit::block& current() { return block_; }
+  void continue_in(gccjit::block block) { block_ = block; }
+  void jump(gccjit::block target) { block_.end_with_jump(target); }
+  // Goes on in a new block if the condition holds, which it usually does.
+  void expect(rvalue condition, gccjit::block otherwise);
+
+ private:
+  gccjit::context context_;
+  gccjit::function function_;
+  gccjit::block block_;
+};
+
+}  // namespace gangway::runtime::cpu
