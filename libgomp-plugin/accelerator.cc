@@ -12,13 +12,15 @@ namespace gangway::runtime {
 namespace {
 
 std::atomic<std::uint64_t> accelerators_created = 0;
+constexpr std::chrono::microseconds poll_interval{100};
 
 }  // namespace
 
 Accelerator::Accelerator(Driver& driver, unsigned ordinal)
     : identity_(++accelerators_created),
       resources_(driver, ordinal),
-      queues_(resources_, [this](const std::exception& error) { fail(error, nullptr); }) {}
+      queues_(resources_, [this](const std::exception& error) { fail(error, nullptr); }),
+      tasks_(resources_, [this](const std::exception& error) { fail(error, nullptr); }) {}
 
 Launcher& Accelerator::launcher() {
   thread_local std::uint64_t last_identity = 0;
@@ -39,7 +41,7 @@ const Program& Accelerator::load(const image::Registration& registration) {
 }
 
 void Accelerator::unload(const image::Registration& registration) {
-  wait_for_queues();
+  wait_for_all();
   const std::lock_guard lock(mutex_);
   programs_.erase(&registration);
 }
@@ -63,8 +65,9 @@ void Accelerator::copy_on_device(const Extent& to, DeviceAddress from) {
   lane.wait();
 }
 
-void Accelerator::wait_for_queues() {
+void Accelerator::wait_for_all() {
   for (const std::shared_ptr<Queue>& queue : queues_.all()) queue->wait();
+  while (!tasks_.idle()) std::this_thread::sleep_for(poll_interval);
 }
 
 void Accelerator::prepare_exit() {
@@ -72,9 +75,10 @@ void Accelerator::prepare_exit() {
   const auto deadline = steady_clock::now() + std::chrono::seconds(2);
   // Their destinations may have been in the frame of `main`.
   queues_.abandon_downloads(true);
-  for (const std::shared_ptr<Queue>& queue : queues_.all())
-    while (!queue->idle() && steady_clock::now() < deadline)
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  const auto all_idle = [this] {
+    return std::ranges::all_of(queues_.all(), &Queue::idle) && tasks_.idle();
+  };
+  while (!all_idle() && steady_clock::now() < deadline) std::this_thread::sleep_for(poll_interval);
   queues_.abandon_downloads(false);
 }
 
@@ -85,6 +89,7 @@ std::vector<const Site*> Accelerator::unfinished_regions() {
       if (std::ranges::count(sites, site) == 0) sites.push_back(site);
   };
   for (const std::shared_ptr<Queue>& queue : queues_.all()) add(queue->lane());
+  for (const Lane* lane : tasks_.lanes()) add(*lane);
   const std::lock_guard lock(mutex_);
   for (auto& [thread, launcher] : launchers_) add(launcher.lane());
   return sites;

@@ -20,6 +20,7 @@ class Accelerator {
 
   Resources& resources() { return resources_; }
   Queues& queues() { return queues_; }
+  Tasks& tasks() { return tasks_; }
   // The calling thread's.
   Launcher& launcher();
 
@@ -32,7 +33,7 @@ class Accelerator {
   std::optional<Extent> allocation_at(DeviceAddress address);
   void copy_on_device(const Extent& to, DeviceAddress from);
 
-  void wait_for_queues();
+  void wait_for_all();
   // Gives queued work a little time, so that its output and its faults are seen.
   void prepare_exit();
 
@@ -49,6 +50,7 @@ class Accelerator {
   std::map<const image::Registration*, Program> programs_;
   std::map<unsigned, Launcher> launchers_;  // by thread number
   Queues queues_;
+  Tasks tasks_;
 };
 
 }  // namespace gangway::runtime

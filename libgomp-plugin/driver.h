@@ -112,6 +112,13 @@ class Stream {
   // `parameters` is the kernel's parameter space: each parameter at its natural alignment.
   virtual void launch(Kernel& kernel, const Geometry& geometry,
                       std::span<const std::byte> parameters) = 0;
+  // The quickest way to launch a kernel that writes no host memory, and wait for it.  Only one
+  // thread at a time may call this.
+  virtual void launch_and_wait(Kernel& kernel, const Geometry& geometry,
+                               std::span<const std::byte> parameters) {
+    launch(kernel, geometry, parameters);
+    synchronize();
+  }
   virtual void copy_to_device(DeviceAddress to, const void* from, std::size_t bytes) = 0;
   virtual void copy_to_host(void* to, DeviceAddress from, std::size_t bytes) = 0;
   virtual void copy_on_device(DeviceAddress to, DeviceAddress from, std::size_t bytes) = 0;

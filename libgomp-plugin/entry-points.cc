@@ -171,7 +171,7 @@ bool GOMP_OFFLOAD_init_device(int ordinal) {
 bool GOMP_OFFLOAD_fini_device(int ordinal) {
   Process& process = Process::instance();
   if (process.is_leaving(ordinal)) return true;
-  on_device(ordinal, [](Accelerator& device) { device.wait_for_queues(); });
+  on_device(ordinal, [](Accelerator& device) { device.wait_for_all(); });
   process.close(ordinal);
   return true;
 }
@@ -262,8 +262,8 @@ void GOMP_OFFLOAD_async_run(int ordinal, Region* region, void* table, void** wor
     const auto block = device.resources().pool.find(request.table.address);
     if (!block || block->bytes > request.table.bytes + libgomp::table_alignment - 1)
       region->announces_launches = false;
-    device.launcher().run_task(std::move(request),
-                               [task] { libgomp::GOMP_PLUGIN_target_task_completion(task); });
+    device.launcher().run(std::move(request), device.tasks(),
+                          [task] { libgomp::GOMP_PLUGIN_target_task_completion(task); });
   };
   on_device(ordinal, run, region);
 }

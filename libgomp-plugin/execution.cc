@@ -33,12 +33,11 @@ Word Execution::load(const Extent& from) {
   return value;
 }
 
-void Execution::launch(std::size_t kernel, const Geometry& geometry,
-                       std::span<const Word> parameters) {
+void Execution::start(const Launch& launch, Lane::Await await) {
   const char* name = region_.description().name.c_str();
-  acc_events::launch(acc_ev_enqueue_launch_start, name, geometry);
-  lane_.launch(region_, kernel, geometry, parameters);
-  acc_events::launch(acc_ev_enqueue_launch_end, name, geometry);
+  acc_events::launch(acc_ev_enqueue_launch_start, name, launch.geometry);
+  lane_.launch(region_, launch, await);
+  acc_events::launch(acc_ev_enqueue_launch_end, name, launch.geometry);
 }
 
 }  // namespace gangway::runtime

@@ -18,8 +18,8 @@ class Execution : public PlanTarget {
 
  protected:
   Word load(const Extent& from) override;
-  void launch(std::size_t kernel, const Geometry& geometry,
-              std::span<const Word> parameters) override;
+  void launch(const Launch& launch) override { start(launch, Lane::Await::no); }
+  void start(const Launch& launch, Lane::Await await);
 
  private:
   const DeviceProperties& properties() override { return lane_.resources().properties; }

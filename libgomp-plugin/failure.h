@@ -3,6 +3,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -10,6 +11,9 @@
 #include "libgomp-plugin/site.h"
 
 namespace gangway::runtime {
+
+// How the runtime's own threads end the program.
+using FailureHandler = std::function<void(const std::exception&)>;
 
 // Ends the program.  `site` is where the host met the error, if that is known.  A fault shows up
 // later than it happens, so it is blamed on the regions that were `running` instead.  `ending` is

@@ -87,8 +87,8 @@ void Lane::copy(const Transfer& transfer, const Site* site) {
   wait();
 }
 
-void Lane::launch(Region& region, std::size_t kernel, const Geometry& geometry,
-                  std::span<const Word> parameters) {
+void Lane::launch(Region& region, const Launch& launch, Await await) {
+  const Geometry& geometry = launch.geometry;
   const Site* site = &region.site();
   if (settings().trace)
     say(concat("launch ", Site::name(site), " device=", device_name(resources_), " ",
@@ -96,8 +96,13 @@ void Lane::launch(Region& region, std::size_t kernel, const Geometry& geometry,
   if (std::ranges::none_of(unfinished_, [site](const auto& other) { return other == site; }))
     unfinished_.at(next_unfinished_++ % unfinished_.size()).store(site, std::memory_order_release);
 
-  Kernel& code = region.kernel(kernel);
-  const auto work = [&] { stream_->launch(code, geometry, std::as_bytes(parameters)); };
+  Kernel& code = region.kernel(launch.kernel);
+  const auto work = [&] {
+    if (await == Await::yes)
+      stream_->launch_and_wait(code, geometry, std::as_bytes(launch.parameters));
+    else
+      stream_->launch(code, geometry, std::as_bytes(launch.parameters));
+  };
   timed(site, work, [&] {
     return [function = region.description().function, geometry, registers = code.registers()](
                Profile& profile, const Profile::Span& span) {
@@ -117,9 +122,13 @@ bool Lane::idle() {
   return true;
 }
 
+void Lane::print_output() {
+  if (DeviceLog* log = resources_.services.log()) log->print();
+}
+
 void Lane::completed() {
   for (std::atomic<const Site*>& site : unfinished_) site.store(nullptr, std::memory_order_release);
-  if (DeviceLog* log = resources_.services.log()) log->print();
+  print_output();
   if (profile_ == nullptr) return;
   const std::lock_guard lock(timings_mutex_);
   report_timings();

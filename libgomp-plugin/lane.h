@@ -32,12 +32,16 @@ class Lane {
   void start_copy(const Transfer& transfer, const Site* site);
   // Returns once the copy is complete.
   void copy(const Transfer& transfer, const Site* site);
-  void launch(Region& region, std::size_t kernel, const Geometry& geometry,
-              std::span<const Word> parameters);
+  // Only a kernel that writes no host memory may be awaited.
+  enum class Await { no, yes };
+  void launch(Region& region, const Launch& launch, Await await);
 
   // Once the work is complete, these two print its output.
   void wait();
   bool idle();
+  // What they do then, for a caller that knows by other means.
+  void completed();
+  void print_output();
 
   // What a plan's `index`th request for scratch memory, or for a counter, gets.
   DeviceAddress scratch(std::size_t index, std::size_t bytes);
@@ -62,7 +66,6 @@ class Lane {
   void timed(const Site* site, Work work, Report report);
   void report_timings();
   void trace(const Transfer& transfer, const Site* site) const;
-  void completed();
 
   Resources& resources_;
   const unsigned number_;

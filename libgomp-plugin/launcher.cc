@@ -26,8 +26,16 @@ class Launcher::SynchronousExecution final : public Execution {
   SynchronousExecution(Launcher& launcher, Region& region, std::size_t unneeded)
       : Execution(launcher.lane_, region), launcher_(launcher), unneeded_(unneeded) {}
 
-  void send_shadow() {
-    if (!std::exchange(sent_, true)) launcher_.shadows_.send(launcher_.shadow_, unneeded_);
+  void run_and_wait(const Arguments& arguments) {
+    // A profile or a tool would count the wait as part of the launch.
+    may_await_ = Profile::instance() == nullptr && !acc_events::wanted() &&
+                 !launcher_.may_point_to_host(arguments.slots);
+    run(arguments);
+    send_shadow();
+    if (awaited_)
+      launcher_.lane_.completed();
+    else
+      launcher_.lane_.wait();
   }
 
  private:
@@ -39,15 +47,21 @@ class Launcher::SynchronousExecution final : public Execution {
     return Execution::load(from);
   }
 
-  void launch(std::size_t kernel, const Geometry& geometry,
-              std::span<const Word> parameters) override {
+  void launch(const Launch& launch) override {
     send_shadow();
-    Execution::launch(kernel, geometry, parameters);
+    awaited_ = may_await_ && launch.is_last;
+    start(launch, awaited_ ? Lane::Await::yes : Lane::Await::no);
+  }
+
+  void send_shadow() {
+    if (!std::exchange(sent_, true)) launcher_.shadows_.send(launcher_.shadow_, unneeded_);
   }
 
   Launcher& launcher_;
   const std::size_t unneeded_;
   bool sent_ = false;
+  bool may_await_ = false;
+  bool awaited_ = false;
 };
 
 void Launcher::copy(const Transfer& transfer, const Site* site) {
@@ -104,26 +118,20 @@ std::size_t Launcher::redirect_results(const image::Region& region, std::span<Wo
   return total;
 }
 
+// A slot's type is unknown here, so this takes for an address whatever is in the range of one.
+bool Launcher::may_point_to_host(std::span<const Word> slots) {
+  constexpr Extent addresses{Word{1} << 32, Word{1} << 48};
+  return std::ranges::any_of(slots, [&](Word slot) {
+    return addresses.contains(slot) && !lane_.resources().pool.find(slot);
+  });
+}
+
 void Launcher::run(LaunchRequest request) {
   auto [arguments, unneeded] = take_arguments(request);
   unneeded += redirect_results(request.region.description(), arguments.slots);
-  SynchronousExecution execution(*this, request.region, unneeded);
-  execution.run(arguments);
-  execution.send_shadow();
-  lane_.wait();
+  SynchronousExecution(*this, request.region, unneeded).run_and_wait(arguments);
   lane_.trim_scratch();
   shadows_.end_launch(shadow_, results_);
-}
-
-void Launcher::submit(Region& region, Arguments arguments, Queue& queue) {
-  shadows_.end_launch(shadow_, {});
-  // A tool's callbacks must come on this thread.
-  const bool watched = acc_events::wanted();
-  if (watched) queue.catch_up();
-  queue.submit(region.plan_waits() && !watched ? Queue::Pace::slow : Queue::Pace::quick,
-               [&lane = queue.lane(), &region, arguments = std::move(arguments)] {
-                 Execution(lane, region).run(arguments);
-               });
 }
 
 void Launcher::run(LaunchRequest request, Queue& queue) {
@@ -136,20 +144,23 @@ void Launcher::run(LaunchRequest request, Queue& queue) {
     queues_.copy(queue, piece, &request.region.site(), true);
   };
   if (shadows_.send(shadow_, unneeded, upload)) lane_.wait();
-  submit(request.region, std::move(arguments), queue);
+  shadows_.end_launch(shadow_, {});
+
+  // A tool's callbacks must come on this thread.
+  const bool watched = acc_events::wanted();
+  if (watched) queue.catch_up();
+  queue.submit(request.region.plan_waits() && !watched ? Queue::Pace::slow : Queue::Pace::quick,
+               [&lane = queue.lane(), &region = request.region, arguments = std::move(arguments)] {
+                 Execution(lane, region).run(arguments);
+               });
 }
 
-void Launcher::run_task(LaunchRequest request, std::function<void()> completed) {
+void Launcher::run(LaunchRequest request, Tasks& tasks, std::function<void()> completed) {
   auto [arguments, unneeded] = take_arguments(request);
-  // Another task may find these variables present, and runs on another queue.
+  // Another task may find these variables present, and runs on another stream.
   if (shadows_.send(shadow_, unneeded)) lane_.wait();
-  Queue& queue = queues_.for_task();
-  submit(request.region, std::move(arguments), queue);
-  queue.submit(Queue::Pace::slow, [&lane = queue.lane(), completed = std::move(completed)] {
-    lane.wait();
-    lane.trim_scratch();
-    completed();
-  });
+  shadows_.end_launch(shadow_, {});
+  tasks.start(request.region, arguments, std::move(completed));
 }
 
 }  // namespace gangway::runtime

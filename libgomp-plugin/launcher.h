@@ -9,6 +9,7 @@
 #include "libgomp-plugin/lane.h"
 #include "libgomp-plugin/queues.h"
 #include "libgomp-plugin/shadow.h"
+#include "libgomp-plugin/tasks.h"
 
 namespace gangway::runtime {
 
@@ -37,7 +38,7 @@ class Launcher {
   void run(LaunchRequest request);
   void run(LaunchRequest request, Queue& queue);
   // Calls `completed` on another thread.
-  void run_task(LaunchRequest request, std::function<void()> completed);
+  void run(LaunchRequest request, Tasks& tasks, std::function<void()> completed);
 
  private:
   class SynchronousExecution;
@@ -45,7 +46,7 @@ class Launcher {
   // Also says how many bytes of the shadow the launch needs no more.
   std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request);
   std::size_t redirect_results(const image::Region& region, std::span<Word> slots);
-  void submit(Region& region, Arguments arguments, Queue& queue);
+  bool may_point_to_host(std::span<const Word> slots);
 
   Lane lane_;
   Shadow shadow_;

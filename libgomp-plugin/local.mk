@@ -5,10 +5,12 @@ libgomp_plugin_libgangway_platform_a_SOURCES = \
   libgomp-plugin/code-cache.cc libgomp-plugin/code-cache.h \
   libgomp-plugin/cuda/api.cc libgomp-plugin/cuda/api.def libgomp-plugin/cuda/api.h \
   libgomp-plugin/cuda/driver.cc \
+  libgomp-plugin/cuda/signalling.cc libgomp-plugin/cuda/signalling.h \
   libgomp-plugin/driver.h \
   libgomp-plugin/messages.cc libgomp-plugin/messages.h \
   libgomp-plugin/platform.cc libgomp-plugin/platform.h \
   libgomp-plugin/settings.cc libgomp-plugin/settings.h \
+  libgomp-plugin/tasks.cc libgomp-plugin/tasks.h \
   libgomp-plugin/threads.cc libgomp-plugin/threads.h
 libgomp_plugin_libgangway_platform_a_CPPFLAGS = $(AM_CPPFLAGS) -idirafter $(CUDA_INCLUDE)
 
@@ -41,6 +43,8 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/site.cc libgomp-plugin/site.h \
   libgomp-plugin/staging.cc libgomp-plugin/staging.h \
   libgomp-plugin/variable-claims.cc
+# Nothing but the entry points is exported, so the compiler may inline the rest.
+lib_gangway_libgomp_plugin_nvptx_so_1_CXXFLAGS = $(AM_CXXFLAGS) -fno-semantic-interposition
 lib_gangway_libgomp_plugin_nvptx_so_1_LDFLAGS = $(runtime_library_flags) \
   -Wl,-soname,libgomp-plugin-nvptx.so.1
 lib_gangway_libgomp_plugin_nvptx_so_1_LDADD = libgomp-plugin/libgangway-platform.a \

@@ -48,13 +48,19 @@ Word sign_extend(Word value, Word bits) {
   return binary(PlanOp::ashr, binary(PlanOp::shl, value, shift), shift);
 }
 
+bool finishes_at(const image::Plan& plan, std::size_t index) {
+  while (index < plan.steps.size() && plan.steps[index].op == PlanOp::jump)
+    index = plan.steps[index].immediate;
+  return index >= plan.steps.size() || plan.steps[index].op == PlanOp::finish;
+}
+
 // `values` are a launch step's operands.  An empty grid has nothing to run.
-void launch(PlanTarget& target, std::size_t kernel, std::span<const Word> values) {
+void launch(PlanTarget& target, std::size_t kernel, std::span<const Word> values, bool is_last) {
   Geometry geometry;
   const std::size_t axes = geometry.grid.size();
   std::copy_n(values.begin(), axes, geometry.grid.begin());
   std::copy_n(values.subspan(axes).begin(), axes, geometry.block.begin());
-  if (geometry.gangs() != 0) target.launch(kernel, geometry, values.subspan(2 * axes));
+  if (geometry.gangs() != 0) target.launch({kernel, geometry, values.subspan(2 * axes), is_last});
 }
 
 }  // namespace
@@ -92,7 +98,7 @@ void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& t
       case PlanOp::launch:
         // The operands are gathered after the registers.
         for (const std::uint32_t index : step.operands) registers.push_back(registers[index]);
-        launch(target, n, std::span(registers).subspan(plan.registers));
+        launch(target, n, std::span(registers).subspan(plan.registers), finishes_at(plan, next));
         registers.resize(plan.registers);
         break;
       case PlanOp::finish: return;

@@ -20,6 +20,13 @@ struct Arguments {
   std::array<Word, 3> requested{};  // gangs, workers and vector length, or 0
 };
 
+struct Launch {
+  std::size_t kernel = 0;
+  Geometry geometry;
+  std::span<const Word> parameters;
+  bool is_last = false;  // the plan does nothing after it
+};
+
 // What a plan asks of the device; image::PlanOp describes each step.
 class PlanTarget {
  public:
@@ -31,8 +38,7 @@ class PlanTarget {
   virtual Word load(const Extent& from) = 0;
   virtual DeviceAddress scratch(std::size_t bytes) = 0;
   virtual DeviceAddress counter() = 0;
-  virtual void launch(std::size_t kernel, const Geometry& geometry,
-                      std::span<const Word> parameters) = 0;
+  virtual void launch(const Launch& launch) = 0;
 };
 
 // `workspace` is only there to be used again, so that a launch allocates nothing.

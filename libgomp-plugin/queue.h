@@ -14,14 +14,13 @@
 #include <mutex>
 #include <thread>
 
+#include "libgomp-plugin/failure.h"
 #include "libgomp-plugin/lane.h"
 
 namespace gangway::runtime {
 
 // A device numbers the work of all its queues in the order of submission.
 using Tick = std::uint64_t;
-// Ends the program.
-using FailureHandler = std::function<void(const std::exception&)>;
 
 class Queue : public std::enable_shared_from_this<Queue> {
  public:

@@ -11,7 +11,6 @@
 namespace gangway::runtime {
 namespace {
 
-constexpr std::size_t most_task_queues = 16;
 // Asking how far the queues have got takes driver calls, so it is done once for this much memory,
 // in which a small block counts as `least_block_weight`.
 constexpr std::size_t reclaim_interval = std::size_t{1} << 20;
@@ -63,22 +62,9 @@ void Queues::destroy(Queue& queue) {
   queues_.erase(place);
 }
 
-Queue& Queues::for_task() {
-  const std::lock_guard lock(mutex_);
-  for (std::size_t tried = 0; tried < task_queues_.size(); ++tried) {
-    Queue& queue = *task_queues_[next_task_queue_++ % task_queues_.size()];
-    if (queue.has_caught_up()) return queue;
-  }
-  if (task_queues_.size() < most_task_queues)
-    return *task_queues_.emplace_back(std::make_shared<Queue>(resources_, clock_, fail_));
-  return *task_queues_[next_task_queue_++ % task_queues_.size()];
-}
-
 std::vector<std::shared_ptr<Queue>> Queues::all() {
   const std::lock_guard lock(mutex_);
-  std::vector<std::shared_ptr<Queue>> queues = queues_;
-  queues.insert(queues.end(), task_queues_.begin(), task_queues_.end());
-  return queues;
+  return queues_;
 }
 
 bool Queues::source_is_ready(const Transfer& upload) {
@@ -167,7 +153,6 @@ bool Queues::release(DeviceAddress address) {
   return true;
 }
 
-// OpenMP's tasks don't count: libgomp frees their memory after they have completed.
 bool Queues::may_be_in_use(const RetiredBlock& retired) const {
   return std::ranges::any_of(queues_, [&](const std::shared_ptr<Queue>& queue) {
     return queue->may_be_running(retired.block.stamp, retired.retired);

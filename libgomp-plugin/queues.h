@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// All the queues of a device, and the memory that their work may still need.
+// OpenACC's queues on a device, and the memory that their work may still need.
 #pragma once
 
 #include <atomic>
@@ -19,11 +19,8 @@ class Queues {
   Queues(Resources& resources, FailureHandler fail)
       : resources_(resources), fail_(std::move(fail)) {}
 
-  // OpenACC's queues.
   Queue& create();
   void destroy(Queue& queue);
-  // A queue for one OpenMP task: an idle one, unless very many tasks are running.
-  Queue& for_task();
   std::vector<std::shared_ptr<Queue>> all();
 
   // Whether an upload could read its source now and get what it would get in its turn.
@@ -63,8 +60,6 @@ class Queues {
   std::list<Extent> pending_downloads_;  // in host memory
   std::deque<RetiredBlock> retired_;
   std::size_t bytes_since_reclaim_ = 0;
-  std::size_t next_task_queue_ = 0;
-  std::vector<std::shared_ptr<Queue>> task_queues_;
   std::vector<std::shared_ptr<Queue>> queues_;
 };
 

@@ -11,7 +11,7 @@ static void setup(void) {
 }
 
 #ifndef __CUDACC__
-static double norm(int n, const double* x) {
+static double sum_of_squares(int n, const double* x) {
   double sum = 0;
   ACC(parallel loop reduction(+: sum) present(x[0:n]))
   OMP(target teams distribute parallel for simd reduction(+: sum) map(tofrom: sum))
@@ -25,7 +25,7 @@ __global__ void add_squares(int n, const double* x, double* total) {
   if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
 }
 
-static double norm(int n, const double* x) {
+static double sum_of_squares(int n, const double* x) {
   double* total = cleared_scalar();
   add_squares<<<blocks(n, 128), 128>>>(n, dev(x), total);
   return fetch_scalar(total);
@@ -34,5 +34,5 @@ static double norm(int n, const double* x) {
 
 static void step(void) {
   scalar_result = 0;
-  for (int k = 0; k < launches_per_step; k++) scalar_result += norm(N - k, X);
+  for (int k = 0; k < launches_per_step; k++) scalar_result += sum_of_squares(N - k, X);
 }

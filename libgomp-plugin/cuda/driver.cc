@@ -7,10 +7,13 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "libgomp-plugin/cuda/api.h"
+#include "libgomp-plugin/cuda/signalling.h"
 #include "libgomp-plugin/messages.h"
 
 namespace gangway::runtime {
@@ -82,9 +85,17 @@ class CudaKernel final : public Kernel {
   CudaKernel(const Context& context, CUmodule module, const std::string& name) : context_(context) {
     CONTEXT_CALL(cuModuleGetFunction, &handle_, module, name.c_str());
     CONTEXT_CALL(cuFuncGetAttribute, &registers_, CU_FUNC_ATTRIBUTE_NUM_REGS, handle_);
+    const CUresult result =
+        api.cuModuleGetFunction(&twin_, module, concat(name, twin_suffix).c_str());
+    if (result == CUDA_ERROR_NOT_FOUND)
+      twin_ = nullptr;
+    else
+      check(result, "cuModuleGetFunction");
   }
 
   [[nodiscard]] CUfunction handle() const { return handle_; }
+  // Null if it has no signalling twin.
+  [[nodiscard]] CUfunction twin() const { return twin_; }
   [[nodiscard]] unsigned registers() const override { return registers_; }
 
   [[nodiscard]] unsigned resident_blocks(unsigned threads) const override {
@@ -102,6 +113,7 @@ class CudaKernel final : public Kernel {
  private:
   const Context& context_;
   CUfunction handle_ = nullptr;
+  CUfunction twin_ = nullptr;
   int registers_ = 0;
   mutable std::array<std::atomic<unsigned>, most_block_threads / warp_size + 1> resident_blocks_{};
 };
@@ -167,19 +179,36 @@ class CudaStream final : public Stream {
   }
   CudaStream(const Context& context, CUstream handle) : context_(context), handle_(handle) {}
   ~CudaStream() override {
+    if (flag_ != nullptr) context_.destroy(api.cuMemFreeHost, static_cast<void*>(flag_));
+    if (counter_ != 0) context_.destroy(api.cuMemFree, counter_);
     if (owned_) context_.destroy(api.cuStreamDestroy, handle_);
   }
 
   void launch(Kernel& kernel, const Geometry& geometry,
               std::span<const std::byte> parameters) override {
-    std::size_t bytes = parameters.size();
-    std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER,
-                               const_cast<std::byte*>(parameters.data()),
-                               CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, CU_LAUNCH_PARAM_END};
-    const auto& [grid, block, shared_bytes] = geometry;
-    CONTEXT_CALL(cuLaunchKernel, static_cast<CudaKernel&>(kernel).handle(), grid[0], grid[1],
-                 grid[2], block[0], block[1], block[2], shared_bytes, handle_, nullptr,
-                 bytes == 0 ? nullptr : extra.data());
+    launch(static_cast<CudaKernel&>(kernel).handle(), geometry, parameters);
+  }
+
+  void launch_and_wait(Kernel& kernel, const Geometry& geometry,
+                       std::span<const std::byte> parameters) override {
+    CUfunction twin = static_cast<CudaKernel&>(kernel).twin();
+    if (twin == nullptr || geometry.gangs() > most_signalling_blocks ||
+        parameters.size() > most_signalling_parameter_bytes)
+      return Stream::launch_and_wait(kernel, geometry, parameters);
+
+    if (flag_ == nullptr) prepare_signals();
+    const std::array<DeviceAddress, 2> addresses{counter_, as_address(flag_)};
+    const auto more = std::as_bytes(std::span(addresses));
+    twin_parameters_.assign(parameters.begin(), parameters.end());
+    twin_parameters_.insert(twin_parameters_.end(), more.begin(), more.end());
+    const std::atomic_ref flag(*flag_);
+    flag.store(0, std::memory_order_release);
+    launch(twin, geometry, twin_parameters_);
+
+    // Only the driver can report a fault.
+    const auto deadline = std::chrono::steady_clock::now() + longest_signalled_kernel;
+    for (unsigned looks = 1; flag.load(std::memory_order_acquire) == 0; ++looks)
+      if (looks % 1024 == 0 && std::chrono::steady_clock::now() > deadline) return synchronize();
   }
 
   void copy_to_device(DeviceAddress to, const void* from, std::size_t bytes) override {
@@ -208,9 +237,37 @@ class CudaStream final : public Stream {
   void* native_handle() override { return handle_; }
 
  private:
+  // With more blocks, counting them takes as long as the signal saves.
+  static constexpr unsigned most_signalling_blocks = 1024;
+  // Those of the twin must still fit in 4 KB.
+  static constexpr std::size_t most_signalling_parameter_bytes = 4080;
+  static constexpr std::chrono::microseconds longest_signalled_kernel{200};
+
+  void launch(CUfunction function, const Geometry& geometry,
+              std::span<const std::byte> parameters) {
+    std::size_t bytes = parameters.size();
+    std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER,
+                               const_cast<std::byte*>(parameters.data()),
+                               CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, CU_LAUNCH_PARAM_END};
+    const auto& [grid, block, shared_bytes] = geometry;
+    CONTEXT_CALL(cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                 shared_bytes, handle_, nullptr, bytes == 0 ? nullptr : extra.data());
+  }
+
+  void prepare_signals() {
+    CONTEXT_CALL(cuMemAlloc, &counter_, sizeof(std::uint32_t));
+    clear(counter_, sizeof(std::uint32_t));
+    void* memory = nullptr;
+    CONTEXT_CALL(cuMemHostAlloc, &memory, sizeof *flag_, CU_MEMHOSTALLOC_DEVICEMAP);
+    flag_ = static_cast<std::uint32_t*>(memory);
+  }
+
   const Context& context_;
   CUstream handle_ = nullptr;
   bool owned_ = false;
+  CUdeviceptr counter_ = 0;
+  std::uint32_t* flag_ = nullptr;
+  std::vector<std::byte> twin_parameters_;
 };
 
 class CudaDevice final : public Device, Interop {
@@ -261,7 +318,7 @@ class CudaDevice final : public Device, Interop {
     CONTEXT_CALL(cuLinkCreate, options.size(), options.data(), values.data(), &state);
     const std::unique_ptr<CUlinkState_st, decltype(api.cuLinkDestroy)> owner(state,
                                                                              api.cuLinkDestroy);
-    std::string text(ptx);
+    std::string text = with_signalling_twins(ptx);
     CUresult result = api.cuLinkAddData(state, CU_JIT_INPUT_PTX, text.data(), text.size() + 1,
                                         "region", 0, nullptr, nullptr);
     if (result != CUDA_SUCCESS) throw_error(result, "cuLinkAddData", log.data());
@@ -336,7 +393,8 @@ class CudaDriver final : public Driver {
     properties.driver = concat("CUDA Driver ", version / 1000, ".", version % 1000 / 10);
     properties.multiprocessors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     properties.compute_capability = compute_capability(device);
-    properties.code_key = concat("sm_", properties.compute_capability, " ", properties.driver);
+    properties.code_key =
+        concat(PACKAGE_STRING " sm_", properties.compute_capability, " ", properties.driver);
     CUDA_CALL(cuDeviceTotalMem, &properties.memory, device);
     return properties;
   }

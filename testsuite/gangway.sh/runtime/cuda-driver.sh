@@ -12,9 +12,9 @@ mapfile -t functions < <(grep '^cu' output | sort -u)
 
 MOCK_CUDA_LOG=1 succeeds ./a.out marked
 calls=$(sed -n '/^== openacc/,/^== end/p' output | tr '\n' ' ')
-synchronous='cuLaunchKernel cuStreamSynchronize'
-[[ $calls == "== openacc $synchronous == openmp $synchronous == reduction $synchronous == async "\
-'cuLaunchKernel == end ' ]] || fail "launches made these calls: $calls"
+launch=cuLaunchKernel
+[[ $calls == "== openacc $launch == openmp $launch == reduction $launch cuStreamSynchronize == async"\
+" $launch == end " ]] || fail "launches made these calls: $calls"
 
 for function in "${functions[@]}"; do
   case $function in
