@@ -39,7 +39,8 @@ std::string unit_name(const std::string& ir_text) {
 
 // In the form of COLLECT_GCC_OPTIONS.  GCC passes on those of -foffload-options to mkoffload.
 std::string options_for_mkoffload() {
-  std::string options = "'-foffload-abi=lp64'";
+  // Another target's mkoffload may see the object too, and wants one programming model named.
+  std::string options = "'-foffload-abi=lp64' '-fopenmp'";
   for (const cl_decoded_option& option :
        std::span(save_decoded_options, save_decoded_options_count)) {
     if (option.opt_index != OPT_foffload_options_) continue;
