@@ -23,7 +23,6 @@ bool is_exported_routine(const cgraph_node& node) {
 
 void compile_device_code() {
   std::vector<HostEntry> regions;
-  std::vector<HostEntry> variables;
   Unit unit;
   for (tree decl : offload_funcs) {
     if (!cgraph_node::get(decl)) continue;
@@ -32,17 +31,17 @@ void compile_device_code() {
   }
   varpool_node* variable = nullptr;
   FOR_EACH_DEFINED_VARIABLE(variable) {
-    if (variable->alias || !is_mapped(variable->decl)) continue;
-    variables.push_back({variable->decl, host_key(variable->decl)});
-    unit.require(variable->decl);
+    if (has_attribute(variable->decl, "omp declare target")) unit.require(variable->decl);
   }
+  for (tree decl : offload_vars)
+    if (varpool_node::get(decl)) unit.require(decl);
   cgraph_node* function = nullptr;
   FOR_EACH_DEFINED_FUNCTION(function) {
     if (is_exported_routine(*function)) unit.require(function->decl);
   }
   const ir::Module module = unit.finish();
   ir::verify(module, "translation from GIMPLE");
-  write_object_sections(ir::print(module), regions, variables);
+  write_object_sections(ir::print(module), regions, unit.mapped_variables());
 }
 
 const pass_data offload_pass_data = {

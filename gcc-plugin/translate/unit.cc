@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/translate/unit.h"
 
-#include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/translate/context.h"
 #include "gcc-plugin/translate/initializer.h"
 
@@ -20,10 +19,16 @@ bool is_shared(tree variable) {
   return section && std::string_view(section) == ".gangway.shared";
 }
 
+bool is_mapped(tree variable) {
+  if (is_linked(variable)) return DECL_SIZE_UNIT(variable) != NULL_TREE;
+  return has_attribute(variable, "omp declare target") && !DECL_EXTERNAL(variable) &&
+         !is_shared(variable);
+}
+
 ir::Linkage linkage_of(tree decl) {
   if (!TREE_PUBLIC(decl)) return ir::Linkage::internal;
-  const bool may_repeat =
-      DECL_WEAK(decl) || DECL_COMDAT(decl) || DECL_EXTERNAL(decl) || DECL_COMMON(decl);
+  const bool may_repeat = DECL_WEAK(decl) || DECL_COMDAT(decl) || DECL_EXTERNAL(decl) ||
+                          DECL_COMMON(decl) || is_linked(decl);
   return may_repeat ? ir::Linkage::weak : ir::Linkage::external;
 }
 
@@ -92,11 +97,6 @@ void refuse(tree decl, ir::Function& function) {
 
 bool is_linked(tree variable) { return has_attribute(variable, "omp declare target link"); }
 
-bool is_mapped(tree variable) {
-  return (has_attribute(variable, "omp declare target") || is_linked(variable)) &&
-         !DECL_EXTERNAL(variable) && !is_shared(variable);
-}
-
 std::string Unit::require(tree object) {
   if (!VAR_OR_FUNCTION_DECL_P(object))
     return define_constant(TREE_CODE(object) == CONST_DECL ? DECL_INITIAL(object) : object);
@@ -164,13 +164,16 @@ std::string Unit::define_constant(tree value) {
 
 void Unit::define_variable(tree decl) {
   tree initial = DECL_INITIAL(decl) == error_mark_node ? NULL_TREE : DECL_INITIAL(decl);
-  const bool is_known_constant = TREE_READONLY(decl) && initial && !is_linked(decl);
-  if (DECL_EXTERNAL(decl) ? !is_known_constant : !exists_on_device(decl)) return;
+  const bool can_be_repeated = is_mapped(decl) || (TREE_READONLY(decl) && initial);
+  if (DECL_EXTERNAL(decl) ? !can_be_repeated : !exists_on_device(decl)) return;
 
   ir::Global global;
   global.name = symbol_name(decl);
   global.linkage = linkage_of(decl);
-  if (is_mapped(decl)) global.host_key = host_key(decl);
+  if (is_mapped(decl)) {
+    global.host_key = host_key(decl);
+    mapped_.push_back({decl, global.host_key});
+  }
   if (is_linked(decl)) {
     global.bytes = global.align = ir::bytes_of(ir::Type::ptr);
   } else {

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "gcc-plugin/clone/bodies.h"
+#include "gcc-plugin/object-sections.h"
 
 namespace gangway::plugin {
 
-// Whether libgomp ties a device variable to this one.  The device's side of a `link` variable is a
-// pointer, which libgomp sets when the program maps the variable.
-bool is_mapped(tree variable);
+// The device's side of a `link` variable is a pointer, which libgomp sets when the program maps the
+// variable.  Every unit that uses the pointer defines it.
 bool is_linked(tree variable);
 
 class Unit {
@@ -20,6 +20,8 @@ class Unit {
   void check_access(tree variable) const;
 
   ir::Module finish();
+  // The host variables that libgomp ties to the finished module's.
+  [[nodiscard]] const std::vector<HostEntry>& mapped_variables() const { return mapped_; }
 
  private:
   std::string define_constant(tree value);
@@ -31,6 +33,7 @@ class Unit {
 
   ir::Module module_;
   DeviceBodies bodies_;
+  std::vector<HostEntry> mapped_;
   std::set<std::string> required_;
   std::deque<tree> pending_;
   // Equal literals share a global, found by their bytes and alignment.
