@@ -25,6 +25,15 @@
 #define OMP(...)
 #endif
 
+/* For what the directive and CUDA builds of a program have in common.  */
+#ifdef __CUDACC__
+#define DEVICE __device__
+#define UNROLL PRAGMA(unroll)
+#else
+#define DEVICE
+#define UNROLL
+#endif
+
 static void setup(void);
 static void step(void);
 
@@ -47,16 +56,20 @@ static struct buffer {
   size_t bytes;
   enum element element;
   int mapped_by_step;
-} buffers[16];
+} buffers[32];
 static int buffer_count;
 
-static void *resident(size_t bytes, enum element element) {
+static void *adopt(void *host, size_t bytes, enum element element) {
+  if (!host || buffer_count == sizeof buffers / sizeof *buffers) abort();
   struct buffer *b = &buffers[buffer_count++];
-  b->host = (char *)calloc(bytes, 1);
-  if (!b->host) abort();
+  b->host = (char *)host;
   b->bytes = bytes;
   b->element = element;
   return b->host;
+}
+
+static void *resident(size_t bytes, enum element element) {
+  return adopt(calloc(bytes, 1), bytes, element);
 }
 
 static float *random_f32(size_t n, enum element element) {
@@ -65,10 +78,17 @@ static float *random_f32(size_t n, enum element element) {
   return p;
 }
 
-static double *random_f64(size_t n, enum element element) {
-  double *p = (double *)resident(n * sizeof *p, element);
-  for (size_t i = 0; i < n; i++) p[i] = uniform();
+static double *zero_f64(size_t n, enum element element) {
+  return (double *)resident(n * sizeof(double), element);
+}
+
+static double *randomize(double *p, size_t n, double low, double width) {
+  for (size_t i = 0; i < n; i++) p[i] = low + width * uniform();
   return p;
+}
+
+static double *random_f64(size_t n, enum element element) {
+  return randomize(zero_f64(n, element), n, 0, 1);
 }
 
 #ifdef __CUDACC__
@@ -95,6 +115,17 @@ template <class T> __device__ T warp_sum(T v) {
 template <class T> __device__ T warp_max(T v) {
   for (int d = 16; d; d /= 2) v = max(v, __shfl_xor_sync(~0u, v, d));
   return v;
+}
+/* Adds every thread's V to *TOTAL, with one atomic a block.  */
+__device__ inline void add_to_total(double *total, double v) {
+  __shared__ double part[32];
+  int thread = threadIdx.y * blockDim.x + threadIdx.x;
+  v = warp_sum(v);
+  if (thread % 32 == 0) part[thread / 32] = v;
+  __syncthreads();
+  if (thread >= 32) return;
+  v = warp_sum(thread < blockDim.x * blockDim.y / 32 ? part[thread] : 0);
+  if (thread == 0) atomicAdd(total, v);
 }
 /* One device scalar for reductions: cleared before, fetched after.  */
 static double *cleared_scalar(void) {

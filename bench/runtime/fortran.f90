@@ -1,27 +1,31 @@
 ! SPDX-License-Identifier: GPL-3.0-or-later
-subroutine add_products(n, times, addresses) bind(c)
-  use iso_c_binding
+! A tiny kernel with ten assumed-shape arrays.
+module fortran_launch
+  use yardstick
   implicit none
-  integer(c_int), value :: n, times
-  type(c_ptr), intent(in) :: addresses(10)
-  type array
-    real(c_double), pointer :: x(:)
-  end type
-  type(array) :: a(10)
-  integer :: k
-
-  do k = 1, 10
-    call c_f_pointer(addresses(k), a(k)%x, [n])
-  end do
-  do k = 1, times
-    call kernel(a(1)%x, a(2)%x, a(3)%x, a(4)%x, a(5)%x, a(6)%x, a(7)%x, a(8)%x, a(9)%x, a(10)%x)
-  end do
-
+  integer, parameter :: launches = 200
+  real(dp), allocatable, target :: a(:, :)
 contains
+  subroutine program_setup() bind(c)
+    allocate (a(pick(4096, 256), 10))
+    call randomize(a, size(a), 0.0_dp, 1.0_dp)
+    call result_array(a, size(a, 1))
+    call time_each_of(launches)
+    !$acc enter data copyin(a)
+    !$omp target enter data map(to: a)
+  end subroutine
+
+  subroutine program_step() bind(c)
+    integer :: k
+    do k = 1, launches
+      call kernel(a(:, 1), a(:, 2), a(:, 3), a(:, 4), a(:, 5), a(:, 6), a(:, 7), a(:, 8), a(:, 9), &
+                  a(:, 10))
+    end do
+  end subroutine
 
   subroutine kernel(y, p, q, r, s, t, u, v, w, z)
-    real(c_double), intent(inout) :: y(:)
-    real(c_double), intent(in) :: p(:), q(:), r(:), s(:), t(:), u(:), v(:), w(:), z(:)
+    real(dp), intent(inout) :: y(:)
+    real(dp), intent(in) :: p(:), q(:), r(:), s(:), t(:), u(:), v(:), w(:), z(:)
     integer :: i
     !$acc parallel loop present(y, p, q, r, s, t, u, v, w, z)
     !$omp target teams distribute parallel do simd
@@ -29,4 +33,4 @@ contains
       y(i) = y(i) + (p(i) * q(i) + r(i) * s(i) + t(i) * u(i) + v(i) * w(i) + z(i))
     end do
   end subroutine
-end subroutine
+end module

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A tiny Fortran kernel with ten assumed-shape arrays, which is in fortran.f90.
+// The CUDA twin of fortran.f90.
 #include "yardstick.h"
 
 enum { ARRAYS = 10 };
@@ -11,27 +11,15 @@ static void setup(void) {
   for (int a = 0; a < ARRAYS; a++) A[a] = random_f64(N, a == 0 ? RESULT_F64 : INPUT);
 }
 
-#if defined _OPENACC || defined _OPENMP
-void add_products(int n, int times, double** arrays);
-
-static void step(void) { add_products(N, launches_per_step, A); }
-#else
-#define PRODUCTS(a, i) \
-  (a[1][i] * a[2][i] + a[3][i] * a[4][i] + a[5][i] * a[6][i] + a[7][i] * a[8][i] + a[9][i])
-
-#ifndef __CUDACC__
-static void step(void) {
-  for (int k = 0; k < launches_per_step; k++)
-    for (int i = 0; i < N; i++) A[0][i] += PRODUCTS(A, i);
-}
-#else
 struct arrays {
   double* a[ARRAYS];
 };
 
 __global__ void add_products(int n, struct arrays on) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) on.a[0][i] += PRODUCTS(on.a, i);
+  double** a = on.a;
+  if (i < n)
+    a[0][i] += a[1][i] * a[2][i] + a[3][i] * a[4][i] + a[5][i] * a[6][i] + a[7][i] * a[8][i] + a[9][i];
 }
 
 static void step(void) {
@@ -40,5 +28,3 @@ static void step(void) {
   for (int k = 0; k < launches_per_step; k++)
     add_products<<<blocks(N, 128), 128>>>(N, on), wait_for_device();
 }
-#endif
-#endif
