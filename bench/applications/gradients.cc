@@ -3,10 +3,16 @@
 // The CUDA build has its own layer, and a product with eight lanes a row.
 #include "yardstick.h"
 
+// An array in device memory.
+template <class T> struct View {
+  T *data;
+  DEVICE T &operator[](int i) const { return data[i]; }
+};
+
 struct Matrix {
   int rows;
-  const int *start, *column;
-  const double *value;
+  View<int> start, column;
+  View<double> value;
 };
 
 static int N, *Start, *Column;
@@ -55,7 +61,7 @@ template <class Term> static double sum_all(int n, Term term) {
   return sum;
 }
 
-static void multiply(Matrix a, const double *x, double *y) {
+static void multiply(Matrix a, View<double> x, View<double> y) {
   for_all(a.rows, [=](int i) {
     double sum = 0;
     for (int k = a.start[i]; k < a.start[i + 1]; k++) sum += a.value[k] * x[a.column[k]];
@@ -90,14 +96,14 @@ __global__ void multiply_kernel(Matrix a, const double *__restrict__ x, double *
   for (int d = 4; d; d /= 2) sum += __shfl_xor_sync(~0u, sum, d);
   if (i < a.rows && threadIdx.x == 0) y[i] = sum;
 }
-static void multiply(Matrix a, const double *x, double *y) {
-  multiply_kernel<<<blocks(a.rows, 32), dim3(8, 32)>>>(a, x, y), wait_for_device();
+static void multiply(Matrix a, View<double> x, View<double> y) {
+  multiply_kernel<<<blocks(a.rows, 32), dim3(8, 32)>>>(a, x.data, y.data), wait_for_device();
 }
 #endif
 
 static void step(void) {
-  Matrix a = {N, dev(Start), dev(Column), dev(Value)};
-  double *b = dev(B), *x = dev(X), *r = dev(R), *p = dev(P), *q = dev(Q);
+  Matrix a = {N, {dev(Start)}, {dev(Column)}, {dev(Value)}};
+  View<double> b{dev(B)}, x{dev(X)}, r{dev(R)}, p{dev(P)}, q{dev(Q)};
   double norm = sum_all(N, [=] DEVICE(int i) {
     x[i] = 0, p[i] = r[i] = b[i];
     return b[i] * b[i];
