@@ -66,6 +66,7 @@ void GOMP_PLUGIN_target_task_completion(void* task);
 Thread* GOMP_PLUGIN_goacc_thread();
 void* GOMP_PLUGIN_acc_thread();
 int GOMP_PLUGIN_acc_default_dim(unsigned axis);
+int omp_get_cancellation();
 void GOMP_PLUGIN_goacc_profiling_dispatch(acc_prof_info*, acc_event_info*, acc_api_info*);
 
 // Never called: they came with versions 2 and 3 of the interface.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "libgomp-plugin/libgomp.h"
 #include "libgomp-plugin/settings.h"
 #include "nvptx-target/image/services-block.h"
 
@@ -24,6 +25,7 @@ DeviceAddress Services::prepare(std::string_view ptx, Stream& stream) {
     GangwayServices initial{};
     initial.device_number = static_cast<std::int32_t>(device_number_);
     initial.device_count = static_cast<std::int32_t>(device_count_);
+    initial.cancellation = libgomp::omp_get_cancellation();
     set_field(stream, 0, initial);
   }
   if (!log_ && uses(GANGWAY_LOG_MARKER)) {

@@ -94,6 +94,12 @@ inline constexpr unsigned pinned_workers = 32;
 // When a block has a cost of its own (a partial result, scratch), fill the device this many times.
 inline constexpr std::int64_t persistent_waves = 2;
 
+// Teams of the OpenMP library.  The inner loops that they share are often short, and a team's
+// members idle while its initial thread works, so there are many small ones: as many as a
+// multiprocessor holds, with their spare warps.
+inline constexpr unsigned team_threads = 128;
+inline constexpr std::int64_t teams_per_multiprocessor = 12;
+
 // Vector lengths for an inner loop.  Eight doubles are two sectors, the least that keeps loads
 // efficient.
 inline constexpr unsigned narrow_vector = 8;

@@ -22,6 +22,11 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/ir/edit.cc nvptx-target/ir/edit.h \
   nvptx-target/ir/linker.cc nvptx-target/ir/linker.h \
   nvptx-target/ir/structure.cc nvptx-target/ir/structure.h \
+  nvptx-target/openmp/bind-library.cc \
+  nvptx-target/openmp/calls.cc nvptx-target/openmp/calls.h \
+  nvptx-target/openmp/launch-teams.cc \
+  nvptx-target/openmp/passes.h \
+  nvptx-target/openmp/share-stacks.cc \
   nvptx-target/pass-list.cc nvptx-target/pass-list.h \
   nvptx-target/passes/atomics.cc nvptx-target/passes/atomics.h \
   nvptx-target/passes/check-calls.cc nvptx-target/passes/check-calls.h \

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "nvptx-target/ir/diagnostic.h"
+#include "nvptx-target/openmp/passes.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/reorg/reorg.h"
 
@@ -24,6 +25,7 @@ struct Pass {
 
 constexpr Pass all_passes[] = {
     {"assign-levels", reorg::assign_levels},
+    {"bind-library", openmp::bind_library},
     {"check-calls", passes::check_calls},
     {"collapse", reorg::collapse_nests, Need::optional},
     {"contract", passes::contract, Need::optional},
@@ -34,6 +36,7 @@ constexpr Pass all_passes[] = {
     {"hoist", passes::hoist, Need::optional},
     {"infer-spaces", passes::infer_spaces},
     {"inline", passes::inline_calls},
+    {"launch-teams", openmp::launch_teams},
     {"legalize", passes::legalize},
     {"lower-loops", passes::lower_loops},
     {"predicate-branches", passes::predicate_branches, Need::optional},
@@ -42,6 +45,7 @@ constexpr Pass all_passes[] = {
     {"reorg", reorg::reorganize},
     {"resolve-calls", passes::resolve_calls},
     {"share-addresses", passes::share_addresses, Need::optional},
+    {"share-stacks", openmp::share_stacks},
     {"simplify", passes::simplify},
     {"split-wide-integers", passes::split_wide_integers},
     {"unpack-arguments", passes::unpack_arguments},

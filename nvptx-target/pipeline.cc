@@ -19,8 +19,9 @@ void run_passes(Unit& unit, DataSegment& data) {
     for (const std::string_view name : names) run_pass(unit, name);
   };
   // Gather the region's code, as far as possible into one function.
-  run({"simplify", "resolve-calls", "check-calls", "expand-short-copies", "promote-slots",
-       "assign-levels", "inline", "unpack-arguments"});
+  run({"simplify", "resolve-calls", "bind-library", "check-calls", "expand-short-copies",
+       "promote-slots", "share-stacks", "assign-levels", "inline", "unpack-arguments",
+       "launch-teams"});
   // Expose its loops.
   run({"flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely", "forward-loads",
        "hoist"});

@@ -34,9 +34,20 @@ device_lib_headers += \
 
 # OpenMP's routines, and the GOMP_* calls of the regions that GCC expands.
 device_lib_sources += \
-  nvptx-target/device-lib/openmp/device.cc
+  nvptx-target/device-lib/openmp/affinity.cc \
+  nvptx-target/device-lib/openmp/device.cc \
+  nvptx-target/device-lib/openmp/locks.cc \
+  nvptx-target/device-lib/openmp/memory.cc \
+  nvptx-target/device-lib/openmp/routines.cc \
+  nvptx-target/device-lib/openmp/task-reductions.cc \
+  nvptx-target/device-lib/openmp/tasks.cc \
+  nvptx-target/device-lib/openmp/team.cc \
+  nvptx-target/device-lib/openmp/worksharing.cc
 device_lib_headers += \
-  nvptx-target/device-lib/openmp/hardware.h
+  nvptx-target/device-lib/openmp/fortran.h \
+  nvptx-target/device-lib/openmp/hardware.h \
+  nvptx-target/device-lib/openmp/team.h \
+  nvptx-target/openmp/hooks.h
 
 EXTRA_DIST += $(device_lib_sources) $(device_lib_headers)
 

@@ -158,6 +158,8 @@ int gangway_device_number(void) { return services()->device_number; }
 
 int gangway_device_count(void) { return services()->device_count; }
 
+int gangway_cancellation(void) { return services()->cancellation; }
+
 unsigned long long gangway_nanoseconds(void) {
   unsigned long long now;
   __asm__ volatile("mov.u64 %0, %%globaltimer;" : "=r"(now));

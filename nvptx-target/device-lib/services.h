@@ -31,6 +31,8 @@ __attribute__((noreturn)) void gangway_vstop(int status, const char* format,
 // As OpenMP numbers and counts the devices.
 int gangway_device_number(void);
 int gangway_device_count(void);
+// Whether OMP_CANCELLATION is true.
+int gangway_cancellation(void);
 // Since some fixed time in the past.
 unsigned long long gangway_nanoseconds(void);
 

@@ -45,6 +45,7 @@ struct GangwayHeap {
 struct GangwayServices {
   int32_t device_number;
   int32_t device_count;
+  int32_t cancellation;  // OMP_CANCELLATION
   uint64_t log_address;
   uint64_t write_position;
   uint32_t ending;  // a thread is reporting the end of the program

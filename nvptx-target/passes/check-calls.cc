@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "nvptx-target/ir/diagnostic.h"
+#include "nvptx-target/openmp/calls.h"
 #include "nvptx-target/passes/passes.h"
 
 namespace gangway::passes {
@@ -73,7 +74,7 @@ std::optional<std::string> find_obstacle(const Function& function, const Module&
         if (const Function* named = module.function(name)) {
           if (seen.insert(named).second) steps.push_back({named, value, at});
         } else if (!module.globals.contains(name) && !program.module.globals.contains(name) &&
-                   !program.libdevice.provides(name)) {
+                   !program.libdevice.provides(name) && !openmp::is_hook(name)) {
           return report(steps, at, *value,
                         missing(name, value->op == Op::call && operand == value->operand(0)));
         }

@@ -41,7 +41,8 @@ std::set<std::string> import_candidates(Unit& unit) {
       if (!searched.insert(function).second) continue;
       found_more = true;
       for (const std::string& name : addresses_taken(*function))
-        if (unit.module.function(name)) candidates.insert(name);
+        if (const Function* taken = unit.module.function(name); taken && !taken->outlined)
+          candidates.insert(name);
       for (const Value* call : function->instructions()) {
         if (!is_indirect(call)) continue;
         for (const Function* other : unit.program.address_taken)

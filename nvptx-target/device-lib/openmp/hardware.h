@@ -6,6 +6,44 @@ namespace gangway::openmp {
 
 #pragma omp declare target
 
+inline unsigned thread_index() {
+  unsigned index;
+  __asm__("mov.u32 %0, %%tid.x;" : "=r"(index));
+  return index;
+}
+
+inline unsigned block_threads() {
+  unsigned count;
+  __asm__("mov.u32 %0, %%ntid.x;" : "=r"(count));
+  return count;
+}
+
+inline unsigned block_index() {
+  unsigned index;
+  __asm__("mov.u32 %0, %%ctaid.x;" : "=r"(index));
+  return index;
+}
+
+inline unsigned block_count() {
+  unsigned count;
+  __asm__("mov.u32 %0, %%nctaid.x;" : "=r"(count));
+  return count;
+}
+
+inline void meet_block() { __asm__ volatile("barrier.sync 0;" ::: "memory"); }
+
+// Waits for the block's first `threads`, which are whole warps.  Returns whether all voted yes.
+inline bool meet_warps(unsigned threads, bool vote) {
+  unsigned all;
+  __asm__ volatile(
+      "{ .reg .pred vote; setp.ne.u32 vote, %2, 0; barrier.red.and.pred vote, 1, %1, vote;"
+      " selp.u32 %0, 1, 0, vote; }"
+      : "=r"(all)
+      : "r"(threads), "r"(unsigned{vote})
+      : "memory");
+  return all != 0;
+}
+
 // The threads that must see a write.  A fence for one team costs far less.
 enum class Scope { team, device };
 
@@ -27,6 +65,11 @@ inline void poke(T& word, Value value) {
   __atomic_store_n(&word, value, __ATOMIC_RELAXED);
 }
 
+template <class T, class Value>
+inline T fetch_add(T& word, Value value) {
+  return __atomic_fetch_add(&word, value, __ATOMIC_RELAXED);
+}
+
 // Sleeping lets the other lanes of the warp run.  It grows longer, so that a crowd of waiting
 // threads leaves the memory system to the one that they wait for.
 template <Scope scope>
@@ -41,6 +84,13 @@ class Backoff {
   static constexpr unsigned longest = scope == Scope::team ? 512 : 16384;
   unsigned nanoseconds_ = 32;
 };
+
+// Afterwards this thread sees what the team's other threads wrote before they made it true.
+template <class Condition>
+inline void wait_until(Condition is_true) {
+  for (Backoff<Scope::team> backoff; !is_true();) backoff.pause();
+  fence<Scope::team>();
+}
 
 // A lock is a word that is zero while it is free.
 template <Scope scope>

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "nvptx-target/openmp/calls.h"
+
+#include <algorithm>
+
+namespace gangway::openmp {
+
+using namespace ir;
+
+namespace {
+
+constexpr std::string_view hook_prefix = "gangway_hook_";
+
+std::string hook_symbol(std::string_view name) { return std::string(hook_prefix).append(name); }
+
+}  // namespace
+
+bool is_hook(std::string_view symbol) { return symbol.starts_with(hook_prefix); }
+
+std::vector<Value*> hook_calls(const Function& function, std::string_view name) {
+  const std::string symbol = hook_symbol(name);
+  std::vector<Value*> calls;
+  for (const Block* block : function.blocks)
+    for (Value* value : *block)
+      if (value->op == Op::call && value->operand(0)->text == symbol) calls.push_back(value);
+  return calls;
+}
+
+std::vector<Value*> hook_calls(const Unit& unit, std::string_view name) {
+  std::vector<Value*> calls;
+  for (const Function* function : unit.functions())
+    std::ranges::copy(hook_calls(*function, name), std::back_inserter(calls));
+  return calls;
+}
+
+Value* call_hook(Builder& builder, std::string_view name, Type result,
+                 const std::vector<Value*>& arguments) {
+  return builder.call(hook_symbol(name), result, arguments);
+}
+
+void replace_hook(Value* call, std::int64_t result) {
+  if (call->type == Type::none) return call->erase();
+  call->replace_with(call->block()->function.constant(call->type, result));
+}
+
+bool is_general(const Unit& unit) {
+  return unit.root && unit.root->construct == Construct::target_general;
+}
+
+}  // namespace gangway::openmp

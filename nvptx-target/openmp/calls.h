@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// What the OpenMP passes ask about calls, above all those of hooks (see hooks.h).
+#pragma once
+
+#include "nvptx-target/ir/builder.h"
+#include "nvptx-target/unit.h"
+
+namespace gangway::openmp {
+
+// The library's function from which all that the members of a parallel region run is called.
+inline const std::string members_function = "gangway_openmp_take_part";
+
+// Of a block's scratch memory, and of the threads' part of it.
+inline constexpr std::int64_t scratch_alignment = 256;
+
+// Beside those of the library, the passes leave these hooks in the region for launch-teams:
+//   features(mask), thread_limit(), scratch(the initial thread's bytes, each thread's bytes).
+bool is_hook(std::string_view symbol);
+
+// The calls of gangway_hook_NAME.
+std::vector<ir::Value*> hook_calls(const ir::Function& function, std::string_view name);
+std::vector<ir::Value*> hook_calls(const Unit& unit, std::string_view name);
+ir::Value* call_hook(ir::Builder& builder, std::string_view name, ir::Type result,
+                     const std::vector<ir::Value*>& arguments = {});
+void replace_hook(ir::Value* call, std::int64_t result);
+
+// Whether the unit's region is one for the library.
+bool is_general(const Unit& unit);
+
+}  // namespace gangway::openmp

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// OpenMP lets another thread reach a variable only through a construct that its owner starts while
+// the variable lives.  So a variable moves if its address escapes and its function can lead to one.
+//
+// One that only the initial thread has goes to shared memory, while that lasts.  Others of a fixed
+// size, and all that are too large for a stack, go to the block's scratch memory: first the initial
+// thread's part, then one for each thread.  Recursion and variable sizes need the heap.
+#include <algorithm>
+
+#include "nvptx-target/analysis/aliasing.h"
+#include "nvptx-target/analysis/call-graph.h"
+#include "nvptx-target/cost-model.h"
+#include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/structure.h"
+#include "nvptx-target/openmp/calls.h"
+#include "nvptx-target/openmp/passes.h"
+
+namespace gangway::openmp {
+namespace {
+
+using namespace ir;
+
+std::int64_t aligned(std::int64_t bytes, std::int64_t alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
+std::set<const Function*> functions_that_share(Unit& unit) {
+  std::multimap<const Function*, const Function*> callers;
+  for (const Function* function : unit.functions())
+    for (const Value* value : function->instructions())
+      if (value->op == Op::call) callers.emplace(unit.module.callee(*value), function);
+  std::vector<const Function*> work;
+  for (Value* call : hook_calls(unit, "shares_stack")) {
+    work.push_back(&call->block()->function);
+    call->erase();
+  }
+  std::set<const Function*> found;
+  while (!work.empty()) {
+    const Function* function = work.back();
+    work.pop_back();
+    if (!found.insert(function).second) continue;
+    for (auto [at, end] = callers.equal_range(function); at != end; ++at)
+      work.push_back(at->second);
+  }
+  return found;
+}
+
+std::string add_shared_variable(Module& module, const std::string& stem, std::int64_t bytes,
+                                unsigned align) {
+  const std::string name = module.unused_name(stem + ".shared");
+  Global& global = module.globals[name];
+  global.name = name;
+  global.space = Space::shared;
+  global.bytes = bytes;
+  global.align = align;
+  return name;
+}
+
+// A function's variables on the heap, which are freed as those on its stack would be.
+class HeapFrame {
+ public:
+  HeapFrame(Unit& unit, Function& function)
+      : push_(unit.require("gangway_openmp_push").name),
+        top_(Builder(function.entry()).stack_slot(bytes_of(Type::ptr), bytes_of(Type::ptr))) {
+    const std::string& pop = unit.require("gangway_openmp_pop").name;
+    top_->move_before(function.entry()->first());
+    Value* null = function.constant(Type::ptr, 0);
+    Builder(top_->next()).store(top_, null);
+    Builder(unify_returns(function)).call(pop, Type::none, {top_, null});
+    for (Value* restore : function.instructions()) {
+      if (restore->op != Op::stack_restore || restore->operand(0)->op != Op::stack_save) continue;
+      Value* kept = Builder(restore->operand(0)).load(Type::ptr, top_);
+      Builder(restore).call(pop, Type::none, {top_, kept});
+    }
+  }
+
+  Value* allocate(Builder& builder, const Value& slot) const {
+    Value* bytes = slot.op == Op::alloca ? builder.i64(slot.immediate) : slot.operand(0);
+    return builder.call(push_, Type::ptr, {top_, bytes, builder.i64(std::max(slot.align, 16U))});
+  }
+
+  // For a variable that no other thread reaches.
+  Value* allocate_if_large(Builder& builder, const Value& slot) const {
+    std::array<Value*, 2> places{};
+    if_then(
+        builder, builder.binary_constant(Op::ule, slot.operand(0), cost::max_local_bytes),
+        [&] { places[0] = Cloner(builder.function()).copy(slot, builder); },
+        [&] { places[1] = allocate(builder, slot); });
+    Value* place = builder.phi(Type::ptr);
+    for (Value* choice : places) place->add_incoming(choice, choice->block());
+    return place;
+  }
+
+ private:
+  std::string push_;
+  Value* top_;
+};
+
+class Scratch {
+ public:
+  void add(Value* slot, bool for_each_thread) {
+    std::int64_t& used = for_each_thread ? thread_bytes_ : initial_bytes_;
+    used = aligned(used, slot->align);
+    places_.push_back({slot, used, for_each_thread});
+    used += slot->immediate;
+    thread_alignment_ = std::max<std::int64_t>(thread_alignment_, slot->align);
+  }
+
+  void finish(Unit& unit) {
+    if (places_.empty()) return;
+    initial_bytes_ = aligned(initial_bytes_, scratch_alignment);
+    thread_bytes_ = aligned(thread_bytes_, thread_alignment_);
+    const std::string base =
+        add_shared_variable(unit.module, "scratch", bytes_of(Type::ptr), bytes_of(Type::ptr));
+    for (const auto& [slot, offset, for_each_thread] : places_) {
+      Builder builder(slot);
+      Value* place = builder.offset(builder.load(Type::ptr, builder.function().symbol(base)),
+                                    offset + (for_each_thread ? initial_bytes_ : 0));
+      if (for_each_thread) {
+        Value* thread = builder.resize(builder.special(Special::tid_x), Type::i64, false);
+        place = builder.offset(place, builder.binary_constant(Op::mul, thread, thread_bytes_));
+      }
+      slot->replace_with(place);
+    }
+    // Every thread stores the same address, so none waits for another.
+    Builder builder(unit.root->entry()->first());
+    builder.store(unit.root->symbol(base),
+                  call_hook(builder, "scratch", Type::ptr,
+                            {builder.i64(initial_bytes_), builder.i64(thread_bytes_)}));
+  }
+
+ private:
+  struct Place {
+    Value* slot;
+    std::int64_t offset;
+    bool for_each_thread;
+  };
+
+  std::vector<Place> places_;
+  std::int64_t initial_bytes_ = 0;
+  std::int64_t thread_bytes_ = 0;
+  std::int64_t thread_alignment_ = 1;
+};
+
+}  // namespace
+
+void share_stacks(Unit& unit) {
+  if (!is_general(unit)) return;
+  const std::set<const Function*> sharing = functions_that_share(unit);
+  const analysis::CallGraph graph(unit.module, {unit.root});
+  std::set<const Function*> of_members;
+  if (Function* first = unit.module.function(members_function))
+    for (const analysis::CallGraph part(unit.module, {first}); Function * f : part.bottom_up())
+      of_members.insert(f);
+
+  Scratch scratch;
+  std::int64_t shared_bytes = 0;
+  for (Function* function : graph.bottom_up()) {
+    std::optional<HeapFrame> heap;
+    for (Value* slot : function->instructions()) {
+      const bool is_fixed = slot->op == Op::alloca;
+      if (!is_fixed && slot->op != Op::dynamic_alloca) continue;
+      slot->flags &= ~scoped;
+      const bool is_shared = sharing.contains(function) && analysis::PointerUses(slot).escapes;
+      if (is_fixed && !is_shared && slot->immediate <= cost::max_local_bytes) {
+        if (slot->block() != function->entry()) slot->move_before(function->entry()->first());
+      } else if (!is_fixed || graph.is_recursive(function) || slot->align > scratch_alignment) {
+        if (!heap) heap.emplace(unit, *function);
+        Builder builder(slot);
+        slot->replace_with(is_fixed || is_shared ? heap->allocate(builder, *slot)
+                                                 : heap->allocate_if_large(builder, *slot));
+      } else if (const std::int64_t end = aligned(shared_bytes, slot->align) + slot->immediate;
+                 !of_members.contains(function) && end <= cost::shared_storage_bytes) {
+        shared_bytes = end;
+        slot->replace_with(function->symbol(
+            add_shared_variable(unit.module, slot->text.empty() ? "variable" : slot->text,
+                                slot->immediate, slot->align)));
+      } else {
+        scratch.add(slot, of_members.contains(function));
+      }
+    }
+  }
+  scratch.finish(unit);
+}
+
+}  // namespace gangway::openmp
