@@ -76,7 +76,7 @@ class ConstructLowering::Clauses {
         reductions(reductions_of(directive)),
         privatized_(privatized) {
     if (const auto* loop = dyn_cast<const gomp_for*>(directive)) add_iteration_variables(loop);
-    plain_.hide_value_expressions(clauses_of(directive));
+    plain_.hide_definitions(clauses_of(directive));
     for (const Private& item : privates) enter(item.object);
     for (const Reduction& reduction : reductions) enter(reduction.object());
   }

@@ -99,10 +99,11 @@ gimple_seq Copy::enclose(gimple_seq statements) const {
 
 PlainVariables::~PlainVariables() {
   for (tree variable : with_value_expression_) DECL_HAS_VALUE_EXPR_P(variable) = 1;
+  for (tree variable : constant_) TREE_READONLY(variable) = 1;
   for (tree variable : addressable_) TREE_ADDRESSABLE(variable) = 1;
 }
 
-void PlainVariables::hide_value_expressions(const std::vector<tree>& clauses) {
+void PlainVariables::hide_definitions(const std::vector<tree>& clauses) {
   for (tree clause : clauses) {
     const omp_clause_code code = OMP_CLAUSE_CODE(clause);
     const bool privatizes = code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LASTPRIVATE ||
@@ -110,8 +111,12 @@ void PlainVariables::hide_value_expressions(const std::vector<tree>& clauses) {
                             code == OMP_CLAUSE_MAP ||
                             (code == OMP_CLAUSE_PRIVATE && !OMP_CLAUSE_PRIVATE_DEBUG(clause));
     tree variable = privatizes ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
-    if (variable && is_variable(variable) && DECL_HAS_VALUE_EXPR_P(variable) &&
-        !has_variable_length(variable)) {
+    if (!variable || !is_variable(variable)) continue;
+    if (is_global_var(variable) && TREE_READONLY(variable)) {
+      TREE_READONLY(variable) = 0;
+      constant_.push_back(variable);
+    }
+    if (DECL_HAS_VALUE_EXPR_P(variable) && !has_variable_length(variable)) {
       DECL_HAS_VALUE_EXPR_P(variable) = 0;
       with_value_expression_.push_back(variable);
     }

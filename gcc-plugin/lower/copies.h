@@ -63,13 +63,14 @@ class PlainVariables {
   PlainVariables& operator=(const PlainVariables&) = delete;
   ~PlainVariables();
 
-  // A member of a common block or of *this stands for an expression, except inside a construct
-  // that names it in one of these clauses.
-  void hide_value_expressions(const std::vector<tree>& clauses);
+  // A member of a common block or of *this stands for an expression, and a constant for its
+  // initializer, except inside a construct that names it in one of these clauses.
+  void hide_definitions(const std::vector<tree>& clauses);
   void hide_addressability(tree variable);
 
  private:
   std::vector<tree> with_value_expression_;
+  std::vector<tree> constant_;
   std::vector<tree> addressable_;
 };
 

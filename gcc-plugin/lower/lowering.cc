@@ -18,7 +18,7 @@ void lower_regions(gimple_seq* statements, HostFunction& function) {
     }
     if (clauses_of(statement).empty() || is_a<gomp_target*>(statement)) return true;
     PlainVariables plain;
-    plain.hide_value_expressions(clauses_of(statement));
+    plain.hide_definitions(clauses_of(statement));
     lower_regions(gimple_omp_body_ptr(statement), function);
     return false;
   });
@@ -39,11 +39,15 @@ void guard_atomics(gimple_seq* statements) {
 // GCC drops a whole `declare` variable from `acc update`, as it rightly does from other directives
 // that map.  It keeps the same memory under another name.
 void keep_updates(gimple* statement) {
-  if (!is_a<gomp_target*>(statement) || gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_UPDATE) return;
+  if (!is_a<gomp_target*>(statement) ||
+      gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_UPDATE)
+    return;
   for (tree clause : clauses_of(statement)) {
-    if (!is_map(clause, {GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM, GOMP_MAP_TO, GOMP_MAP_FROM})) continue;
+    if (!is_map(clause, {GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM, GOMP_MAP_TO, GOMP_MAP_FROM}))
+      continue;
     tree& item = OMP_CLAUSE_DECL(clause);
-    if (VAR_P(item) && is_global_var(item) && is_declared_on_device(item) && !DECL_HAS_VALUE_EXPR_P(item)) {
+    if (VAR_P(item) && is_global_var(item) && is_declared_on_device(item) &&
+        !DECL_HAS_VALUE_EXPR_P(item)) {
       item = build_simple_mem_ref(build_fold_addr_expr(item));
     }
   }

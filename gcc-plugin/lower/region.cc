@@ -38,6 +38,23 @@ Sizes default_sizes() {
   return sizes;
 }
 
+// Whether a loop or a routine may be split among gangs.
+bool may_use_gangs(gimple_seq body) {
+  bool found = false;
+  walk(&body, [&](gimple_stmt_iterator& at) {
+    const gimple* statement = gsi_stmt(at);
+    const bool is_inner =
+        find_clause(statement, OMP_CLAUSE_WORKER) || find_clause(statement, OMP_CLAUSE_VECTOR);
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    found |=
+        find_clause(statement, OMP_CLAUSE_GANG) ||
+        (callee && routine_levels(callee) == ir::all_levels) ||
+        (is_a<const gomp_for*>(statement) && !is_inner && !find_clause(statement, OMP_CLAUSE_SEQ));
+    return !is_inner;
+  });
+  return found;
+}
+
 Sizes sizes_of(const gomp_target* region, ir::Construct construct) {
   if (construct == ir::Construct::serial) return {1, 1, 1};
   if (construct == ir::Construct::target) {
@@ -47,6 +64,8 @@ Sizes sizes_of(const gomp_target* region, ir::Construct construct) {
   constexpr std::array codes{OMP_CLAUSE_NUM_GANGS, OMP_CLAUSE_NUM_WORKERS,
                              OMP_CLAUSE_VECTOR_LENGTH};
   Sizes sizes = default_sizes();
+  // More gangs than one would only repeat the work.
+  if (!may_use_gangs(gimple_omp_body(region))) sizes[ir::gang] = ir::size_unspecified;
   for (unsigned axis = 0; axis < ir::axis_count; ++axis) {
     if (tree clause = find_clause(region, codes[axis])) sizes[axis] = size_of(clause);
   }
@@ -272,7 +291,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   }
 
   PlainVariables plain;
-  plain.hide_value_expressions(arguments->clauses());
+  plain.hide_definitions(arguments->clauses());
   const std::vector<Reduction> reductions = take_reductions(region);
   gbind* device =
       is_openacc || fits_whitelist(region)

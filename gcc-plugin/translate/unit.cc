@@ -95,7 +95,10 @@ void refuse(tree decl, ir::Function& function) {
 
 }  // namespace
 
-bool is_linked(tree variable) { return has_attribute(variable, "omp declare target link"); }
+// In OpenACC only regions may use such a variable, and they are passed its address.
+bool is_linked(tree variable) {
+  return flag_openmp && has_attribute(variable, "omp declare target link");
+}
 
 std::string Unit::require(tree object) {
   if (!VAR_OR_FUNCTION_DECL_P(object))

@@ -55,7 +55,9 @@ class Assigner {
     const auto [taken, has_open_child] = survey(loop);
     levels = outermost(free & outside_of(taken) & ~(has_open_child ? lanes : 0));
     assign_children(free & inside_of(levels));
-    levels |= innermost(free & outside_of(survey(loop).first));
+    const Levels left = free & outside_of(survey(loop).first);
+    // A tiled loop is two for GCC, which between them take every level.
+    levels |= loop.counted()->loop.tile.empty() ? innermost(left) : left;
   }
 
   analysis::Loops loops_;
