@@ -12,6 +12,8 @@ lib/gangway/plugin/$(GCC_MAJOR)/gangway.so: gcc-plugin/gangway.so
 gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/bodies.cc \
   gcc-plugin/clone/bodies.h \
+  gcc-plugin/clone/long-double.cc \
+  gcc-plugin/clone/long-double.h \
   gcc-plugin/clone/preparation.cc \
   gcc-plugin/clone/preparation.h \
   gcc-plugin/clone/scalar-passes.cc \

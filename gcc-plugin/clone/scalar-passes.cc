@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/clone/scalar-passes.h"
 
+#include "gcc-plugin/clone/long-double.h"
+
 namespace gangway::plugin {
 namespace {
 
@@ -86,6 +88,10 @@ void run_scalar_passes() {
   run(make_pass_sra_early);
   run(make_pass_ccp, /*keep nonzero bits*/ false);
   run(make_pass_fre, /*iterate*/ false);
+  run_as_pass([] {
+    narrow_long_double();
+    return 0;
+  });
   run(make_pass_dse);
   run(make_pass_dce);
 }

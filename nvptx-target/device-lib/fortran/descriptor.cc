@@ -44,7 +44,20 @@ namespace gangway::fortran {
   return memory;
 }
 
+// The start of the table that gfortran makes for each derived type.
+struct TypeTable {
+  int hash;
+  Index bytes;
+  const TypeTable* parent;
+};
+
 extern "C" {
+
+int _gfortran_is_extension_of(const TypeTable* type, const TypeTable* ancestor) {
+  if (!ancestor) return 1;  // an unallocated class(*)
+  while (type && type->hash != ancestor->hash) type = type->parent;
+  return type != nullptr;
+}
 
 int _gfortran_is_contiguous0(const Array* array) {
   for (int i = 0; i < array->rank; i++)

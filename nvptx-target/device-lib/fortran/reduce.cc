@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 // The array intrinsics that combine elements, in the cases that gfortran does not expand in line:
 // those whose result is an array.
+#include <math.h>
+
 #include <limits>
 
 #include "nvptx-target/device-lib/fortran/descriptor.h"
@@ -94,17 +96,37 @@ template <typename T>
                     [&](Line line) { return static_cast<int>(locate<T>(array, line, search)); });
 }
 
+template <typename Integer>
 [[gnu::noinline]] void give_subscripts(Array& result, const Array& array, Index found) {
   const Index rank = array.rank;
-  result.prepare_result(1, &rank, sizeof(int));
+  result.prepare_result(1, &rank, sizeof(Integer));
   for (int i = 0; i < rank; i++)
-    result.at<int>(i) =
-        found == 0 ? 0 : static_cast<int>((found - 1) / array.step(i) % array.extent(i) + 1);
+    result.at<Integer>(i) =
+        found == 0 ? 0 : static_cast<Integer>((found - 1) / array.step(i) % array.extent(i) + 1);
 }
 
 template <typename T>
 void extreme_subscripts(Array& result, const Array& array, Search search) {
-  give_subscripts(result, array, locate<T>(array, {0, 1, array.size()}, search));
+  give_subscripts<int>(result, array, locate<T>(array, {0, 1, array.size()}, search));
+}
+
+template <typename T>
+[[gnu::noinline]] Index find(const Array& array, Line line, T value, const Array* mask,
+                             bool wants_last) {
+  for (Index i = 0; i < line.count; i++) {
+    const Index place = wants_last ? line.count - 1 - i : i;
+    if (Array::holds(mask, line[place]) && array.at<T>(line[place]) == value) return place + 1;
+  }
+  return 0;
+}
+
+template <typename T>
+void norms(Array& result, const Array& array, Index dimension) {
+  reduce_along<T>(result, array, dimension, [&](Line line) {
+    T norm = 0;
+    for (Index i = 0; i < line.count; i++) norm = hypot(norm, array.at<T>(line[i]));
+    return norm;
+  });
 }
 
 [[gnu::noinline]] Index count_true(const Array& mask, Line line) {
@@ -172,8 +194,29 @@ void multiply(Array& result, const Array& a, const Array& b) {
     _gfortran_m##NAME##loc1_4_##KIND(result, array, dimension, nullptr, back);                     \
   }
 
+#define DEFINE_FINDLOC(KIND, T)                                                                 \
+  [[gnu::noinline]] void _gfortran_mfindloc0_##KIND(Array* result, const Array* array, T value, \
+                                                    const Array* mask, int back) {              \
+    give_subscripts<Index>(*result, *array,                                                     \
+                           find(*array, {0, 1, array->size()}, value, mask, back));             \
+  }                                                                                             \
+  void _gfortran_findloc0_##KIND(Array* result, const Array* array, T value, int back) {        \
+    _gfortran_mfindloc0_##KIND(result, array, value, nullptr, back);                            \
+  }                                                                                             \
+  [[gnu::noinline]] void _gfortran_mfindloc1_##KIND(Array* result, const Array* array, T value, \
+                                                    const Index* dimension, const Array* mask,  \
+                                                    int back) {                                 \
+    reduce_along<Index>(*result, *array, *dimension,                                            \
+                        [&](Line line) { return find(*array, line, value, mask, back); });      \
+  }                                                                                             \
+  void _gfortran_findloc1_##KIND(Array* result, const Array* array, T value,                    \
+                                 const Index* dimension, int back) {                            \
+    _gfortran_mfindloc1_##KIND(result, array, value, dimension, nullptr, back);                 \
+  }
+
 #define DEFINE_ORDERED(KIND, T)       \
   DEFINE_ARITHMETIC(KIND, T)          \
+  DEFINE_FINDLOC(KIND, T)             \
   DEFINE_EXTREMES(max, true, KIND, T) \
   DEFINE_EXTREMES(min, false, KIND, T)
 
@@ -185,6 +228,14 @@ DEFINE_ORDERED(r4, float)
 DEFINE_ORDERED(r8, double)
 DEFINE_ARITHMETIC(c4, Complex<float>)
 DEFINE_ARITHMETIC(c8, Complex<double>)
+
+void _gfortran_norm2_r4(Array* result, const Array* array, const Index* dimension) {
+  norms<float>(*result, *array, *dimension);
+}
+
+void _gfortran_norm2_r8(Array* result, const Array* array, const Index* dimension) {
+  norms<double>(*result, *array, *dimension);
+}
 
 void _gfortran_count_4_l(Array* result, const Array* mask, const Index* dimension) {
   reduce_along<int>(*result, *mask, *dimension,

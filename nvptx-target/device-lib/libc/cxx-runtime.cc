@@ -98,6 +98,9 @@ void __cxa_guard_release(long long* word) noexcept {
   __atomic_store_n(&reinterpret_cast<Guard*>(word)->is_initialized, 1, __ATOMIC_RELEASE);
 }
 
+// While this is false, std::shared_ptr counts with atomics.
+char __libc_single_threaded;
+
 // No device code runs at exit, so static objects are not destroyed.
 void* __dso_handle;
 int __cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*module*/) noexcept {

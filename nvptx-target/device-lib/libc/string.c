@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// <string.h>, and the parts of <stdlib.h> and <ctype.h> that need no locale.
+// <string.h>, the integer arithmetic of <stdlib.h>, and errno.
 #include <stddef.h>
 
 #pragma omp declare target
@@ -128,7 +128,21 @@ int abs(int n) { return __builtin_abs(n); }
 long labs(long n) { return __builtin_labs(n); }
 long long llabs(long long n) { return __builtin_llabs(n); }
 
-int tolower(int c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
-int toupper(int c) { return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c; }
+typedef struct {
+  int quotient, remainder;
+} Division;
+typedef struct {
+  long quotient, remainder;
+} LongDivision;
+
+Division div(int a, int b) { return (Division){a / b, a % b}; }
+LongDivision ldiv(long a, long b) { return (LongDivision){a / b, a % b}; }
+LongDivision lldiv(long a, long b) { return ldiv(a, b); }
+
+// No function of the device sets errno, so all threads share one.
+int* __errno_location(void) {
+  static int error;
+  return &error;
+}
 
 #pragma omp end declare target

@@ -2,6 +2,7 @@
 // <string.h> and its like, as builtins, as plain calls and behind _FORTIFY_SOURCE.
 // { dg-option-sets "-O0 -fno-builtin -fopenacc" "-O2 -D_FORTIFY_SOURCE=2 -fopenmp" }
 #include <assert.h>
+#include <ctype.h>
 #include <string.h>
 
 #include "inputs/same-as-host.h"
@@ -40,6 +41,14 @@ static void compute(struct Results* results) {
   KEEP(strstr(phrase, "the") - phrase);
   KEEP(strpbrk(phrase, "ys") - phrase);
   KEEP(abs(-3 * ONE) + labs(-4L * ONE));
+  KEEP(div(-7, 2 * ONE).rem + ldiv(9, 2L * ONE).quot);
+  for (int c = 0; c < 256 * ONE; c++) {
+    KEEP(!isalnum(c) | !isalpha(c) << 1 | !isblank(c) << 2 | !iscntrl(c) << 3 | !isdigit(c) << 4 |
+         !isgraph(c) << 5);
+    KEEP(!islower(c) | !isprint(c) << 1 | !ispunct(c) << 2 | !isspace(c) << 3 | !(isupper)(c) << 4 |
+         !isxdigit(c) << 5);
+    KEEP(tolower(c) + 1000 * toupper(c));
+  }
 
   char* copy = strdup(phrase);
   assert(copy != NULL);

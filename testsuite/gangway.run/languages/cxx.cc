@@ -9,6 +9,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <random>
 #include <tuple>
 #include <vector>
 
@@ -45,7 +46,7 @@ struct Disc : Named, Shape {
 
 void classes(Results* results) {
   const Square square(3 * ONE);
-  const std::unique_ptr<Shape> disc = std::make_unique<Disc>();
+  const std::shared_ptr<Shape> disc = std::make_shared<Disc>();
   KEEP_FLOAT(area_of(square) + 100 * area_of(*disc));
   KEEP(call(square, &Named::id));
 }
@@ -104,6 +105,9 @@ void library(Results* results) {
   const std::optional<int> maybe = add(ONE);
   const auto [whole, part] = std::make_tuple(*maybe, 0.5F);
   KEEP_FLOAT(total(whole, part, std::clamp(9 * ONE, 2, 4)));
+
+  std::mt19937 generator(ONE);
+  KEEP_FLOAT(std::uniform_real_distribution<>(0, 2)(generator));
 
   const std::complex<double> z(0.5 * ONE, -2);
   const std::complex<float> w = std::polar(2.0F, 0.5F * ONE);

@@ -17,6 +17,17 @@ module checks
     real(8), allocatable :: history(:)
   end type
 
+  type :: figure
+    real :: width = 2
+  contains
+    procedure :: area => square_area
+  end type
+
+  type, extends(figure) :: triangle
+  contains
+    procedure :: area => triangle_area
+  end type
+
 #define KEEP(x) call keep(r, __LINE__, [real(8) :: x])
 contains
 
@@ -62,6 +73,32 @@ contains
     if (n > 1) product = n * factorial(n - 1)
   end function
 
+  real function square_area(self)
+    class(figure), intent(in) :: self
+    square_area = self%width**2
+  end function
+
+  real function triangle_area(self)
+    class(triangle), intent(in) :: self
+    triangle_area = self%width**2 / 2
+  end function
+
+  subroutine classes(r)
+    type(results), intent(inout) :: r
+    class(figure), allocatable :: object
+    procedure(square_area), pointer :: measure
+    measure => square_area
+    if (r%one == 1) object = triangle(5)
+    select type (object)
+    type is (figure); KEEP(0)
+    class is (triangle); KEEP(object%area() + 100 * measure(object) + host_width())
+    end select
+  contains
+    real function host_width()
+      host_width = object%width
+    end function
+  end subroutine
+
   subroutine arrays(r)
     type(results), intent(inout) :: r
     real, target :: grid(4, -1:1)
@@ -98,6 +135,8 @@ contains
     KEEP(maxval(a, 2) - minval(a, 2, a > 1))
     KEEP(maxloc(n) + 10 * minloc(n, mask=n > 0) + 100 * maxloc(n, back=.true.))
     KEEP(maxloc(a, 1) + 10 * minloc(a, 1, a > 9))
+    KEEP(findloc(n, 3) + 10 * findloc(n, 4, back=.true.))
+    KEEP(findloc(a, 3d0, 1, a > 0) + norm2(a, 1))
     KEEP(count(a > 1, 1) + merge(10, 0, any(a > 3, 1)) + merge(100, 0, all(a > 0, 1)))
     KEEP(cshift(a, -r%one, 2) + 10 * eoshift(a, r%one, 5d0) + 100 * eoshift(a, -2))
     KEEP(spread(a(:, 1), 1, 2 * r%one))
@@ -157,6 +196,7 @@ contains
 
   subroutine compute(r)
     type(results), intent(inout) :: r
+    call classes(r)
     call arrays(r)
     call transformations(r)
     call numbers(r)
