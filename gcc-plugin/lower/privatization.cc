@@ -64,6 +64,8 @@ void copy_in_each_iteration(const Private& item, Access access, const Loop& loop
 
 // Whether the original serves as well as a copy.
 bool needs_no_copy(const Private& item, Access access) {
+  // C++ puts a class's constructors and destructor here, unless they are trivial.
+  if (item.clause && TREE_TYPE(item.clause)) return false;
   if (!access.any()) return true;
   return item.copy_in && !item.linear_step && !access.written &&
          (item.object.may_be_absent() || !(access.escapes || item.object.is_scalar()));

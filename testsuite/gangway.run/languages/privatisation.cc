@@ -35,5 +35,5 @@ int main() {
 #pragma omp target update from(constructed, copied, destroyed)
   for (const int value : seen) CHECK(value == 1021);
   CHECK(last.value == count - 1);
-  CHECK(copied > 0 && constructed == 2 * copied && destroyed == 3 * copied);
+  CHECK(copied > 0 && constructed > 0 && destroyed == constructed + copied);
 }
