@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gangway::runtime {
 
@@ -173,6 +174,21 @@ class Device {
   virtual Interop* interop() { return nullptr; }
 };
 
+// What a GPU's memory system makes of the accesses of warps.
+struct Traffic {
+  std::uint64_t global_requests = 0;
+  std::uint64_t transactions = 0;        // of 32 bytes
+  std::uint64_t least_transactions = 0;  // that could carry the same data
+  std::uint64_t shared_requests = 0;
+  std::uint64_t bank_conflicts = 0;
+};
+
+struct LineTraffic {
+  std::string file;
+  unsigned line = 0;
+  Traffic traffic;
+};
+
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -180,6 +196,8 @@ class Driver {
   virtual unsigned device_count() = 0;
   virtual DeviceProperties properties(unsigned ordinal) = 0;
   virtual std::unique_ptr<Device> open(unsigned ordinal) = 0;
+  // For the profile, where the device can count it: the totals so far.
+  virtual std::vector<LineTraffic> traffic() { return {}; }
 };
 
 // Null where there is no NVIDIA driver or no GPU; an error where one is there but unusable.

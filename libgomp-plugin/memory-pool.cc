@@ -23,12 +23,12 @@ std::size_t capacity_for(std::size_t bytes) {
 
 }  // namespace
 
-MemoryPool::MemoryPool(Device& device, std::size_t cache_limit)
-    : device_(device), cache_limit_(cache_limit) {}
+MemoryPool::MemoryPool(Device& device, std::size_t cache_limit, bool exact)
+    : device_(device), cache_limit_(cache_limit), exact_(exact) {}
 
 MemoryPool::~MemoryPool() {
   for (const auto& [address, block] : in_use_)
-    if (block.capacity > largest_small) device_.release(address);
+    if (exact_ || block.capacity > largest_small) device_.release(address);
   for (const Extent& block : large_) device_.release(block.address);
   for (const auto& [capacity, size_class] : small_)
     for (const DeviceAddress slab : size_class.slabs) device_.release(slab);
@@ -37,7 +37,8 @@ MemoryPool::~MemoryPool() {
 DeviceAddress MemoryPool::allocate(std::size_t bytes, std::uint64_t stamp) {
   const std::size_t capacity = capacity_for(bytes);
   std::unique_lock lock(mutex_);
-  std::optional<Extent> memory = take_unused(capacity);
+  std::optional<Extent> memory =
+      exact_ ? Extent{device_.allocate(bytes), bytes} : take_unused(capacity);
   if (!memory) {
     lock.unlock();
     memory = take_new(capacity);
@@ -121,6 +122,7 @@ std::optional<MemoryPool::Block> MemoryPool::retire(DeviceAddress address) {
 }
 
 void MemoryPool::recycle(const Block& block) {
+  if (exact_) return device_.release(block.extent.address);
   std::vector<DeviceAddress> evicted;
   {
     const std::lock_guard lock(mutex_);

@@ -22,8 +22,9 @@ class MemoryPool {
     std::uint64_t stamp = 0;  // the caller's own
   };
 
-  // Keeps at most `cache_limit` bytes of large blocks that are not in use.
-  MemoryPool(Device& device, std::size_t cache_limit);
+  // Keeps at most `cache_limit` bytes of large blocks that are not in use.  An `exact` pool keeps
+  // nothing and rounds nothing, so that the device can check accesses against each block.
+  MemoryPool(Device& device, std::size_t cache_limit, bool exact = false);
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
   ~MemoryPool();
@@ -53,6 +54,7 @@ class MemoryPool {
 
   Device& device_;
   const std::size_t cache_limit_;
+  const bool exact_;
   std::mutex mutex_;
   std::map<DeviceAddress, Block> in_use_;
   std::map<std::size_t, SizeClass> small_;

@@ -35,6 +35,7 @@ Process::Process() {
   try {
     driver_ = open_driver(support_folder);
     if (driver_) devices_.resize(driver_->device_count());
+    if (driver_ && Profile::instance() != nullptr) Profile::instance()->watch(*driver_);
   } catch (const std::exception& error) {
     report_failure(error, nullptr);
   }

@@ -134,11 +134,47 @@ void Profile::print_table() const {
   }
 }
 
+// The lines that waste most come first.
+void Profile::report_traffic() {
+  std::vector<LineTraffic> lines =
+      driver_ == nullptr ? std::vector<LineTraffic>{} : driver_->traffic();
+  if (lines.empty()) return;
+  std::ranges::stable_sort(lines, std::greater{}, [](const LineTraffic& line) {
+    return line.traffic.transactions - line.traffic.least_transactions +
+           line.traffic.bank_conflicts;
+  });
+  nlohmann::json entries;
+  for (const auto& [file, line, traffic] : lines)
+    entries.push_back({{"file", file},
+                       {"line", line},
+                       {"global_requests", traffic.global_requests},
+                       {"transactions", traffic.transactions},
+                       {"least_transactions", traffic.least_transactions},
+                       {"shared_requests", traffic.shared_requests},
+                       {"bank_conflicts", traffic.bank_conflicts}});
+  unwritten_events_ += concat(R"(,"memoryTraffic":)", json_text(entries));
+  if (!settings().profile_table) return;
+
+  say("memory traffic, for each request of a warp");
+  std::fprintf(stderr, "%15s %12s %7s %15s %14s  %s\n", "global requests", "transactions", "least",
+               "shared requests", "bank conflicts", "line");
+  const auto each = [](std::uint64_t count, std::uint64_t requests) {
+    return static_cast<double>(count) / static_cast<double>(std::max<std::uint64_t>(requests, 1));
+  };
+  for (const auto& [file, line, traffic] : lines)
+    std::fprintf(stderr, "%15lu %12.1f %7.1f %15lu %14.1f  %s:%u\n", traffic.global_requests,
+                 each(traffic.transactions, traffic.global_requests),
+                 each(traffic.least_transactions, traffic.global_requests), traffic.shared_requests,
+                 each(traffic.bank_conflicts, traffic.shared_requests), file.c_str(), line);
+}
+
 void Profile::finish() {
   const std::lock_guard lock(mutex_);
   if (std::exchange(finished_, true)) return;
   if (settings().profile_table) print_table();
-  unwritten_events_ += "\n]}\n";
+  unwritten_events_ += "\n]";
+  report_traffic();
+  unwritten_events_ += "}\n";
   write_events();
   if (file_ >= 0) close(std::exchange(file_, -1));
 }

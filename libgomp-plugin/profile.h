@@ -35,6 +35,8 @@ class Profile {
   void add_launch(const Span& span, const std::string& function, const Geometry& geometry,
                   unsigned registers);
   void add_transfer(const Span& span, Direction direction, std::size_t bytes);
+  // The profile will include the driver's counts.
+  void watch(Driver& driver) { driver_ = &driver; }
   // Writes the profile out; whatever is added afterwards is dropped.
   void finish();
 
@@ -56,9 +58,11 @@ class Profile {
                  const std::string& arguments);
   void write_events();
   void print_table() const;
+  void report_traffic();
 
   std::mutex mutex_;
   bool finished_ = false;
+  Driver* driver_ = nullptr;
   const Clock::time_point origin_ = Clock::now();
   std::map<const Site*, Row> rows_;
   // No stdio buffer holds these, or a forked child would write them again.

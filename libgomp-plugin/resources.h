@@ -21,7 +21,7 @@ struct Resources {
       : ordinal(number),
         properties(driver.properties(number)),
         device(driver.open(number)),
-        pool(*device, settings().pool_bytes.value_or(properties.memory / 8)),
+        pool(*device, settings().pool_bytes.value_or(properties.memory / 8), settings().check),
         staging(*device),
         services(*device, pool, number, driver.device_count()),
         code_cache(settings().cache_folder, settings().cache_bytes) {}

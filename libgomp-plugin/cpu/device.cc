@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "libgomp-plugin/cpu/engine/traffic.h"
 #include "libgomp-plugin/cpu/stream.h"
 
 namespace gangway::runtime {
@@ -20,6 +21,7 @@ class CpuModule final : public Module {
       : machine_(std::move(machine)),
         module_(std::make_shared<LoadedModule>(ptx)),
         data_(machine_->allocate(module_->program().data_bytes)) {
+    machine_->clear(data_, module_->program().data_bytes);
     module_->place_data(data_);
     for (const Function& function : module_->program().functions) {
       if (function.is_kernel) kernels_.try_emplace(function.name, *machine_, module_, function);
@@ -53,7 +55,9 @@ class CpuDevice final : public Device {
   std::size_t free_memory() override { return machine_->arena().free_bytes(); }
   DeviceAddress allocate(std::size_t bytes) override { return machine_->allocate(bytes); }
   void release(DeviceAddress address) override { machine_->release(address); }
-  void* allocate_pinned(std::size_t bytes) override { return host_pointer(allocate(bytes)); }
+  void* allocate_pinned(std::size_t bytes) override {
+    return host_pointer(machine_->allocate(bytes, true));
+  }
   void release_pinned(void* address) override { release(device_address(address)); }
   void reserve_stack(std::size_t bytes) override { machine_->reserve_stack(bytes); }
 
@@ -89,6 +93,8 @@ class CpuDriver final : public Driver {
     properties.compute_capability = compute_capability;
     return properties;
   }
+
+  std::vector<LineTraffic> traffic() override { return traffic_totals(); }
 
   std::unique_ptr<Device> open(unsigned /*ordinal*/) override {
     return std::make_unique<CpuDevice>();

@@ -44,8 +44,20 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/engine/native-tier.h \
   libgomp-plugin/cpu/engine/observer.h \
   libgomp-plugin/cpu/engine/thread.cc \
+  libgomp-plugin/cpu/engine/traffic.cc \
+  libgomp-plugin/cpu/engine/traffic.h \
   libgomp-plugin/cpu/engine/warp.cc \
-  libgomp-plugin/cpu/engine/warp.h
+  libgomp-plugin/cpu/engine/warp.h \
+  libgomp-plugin/cpu/check/checker.cc \
+  libgomp-plugin/cpu/check/checker.h \
+  libgomp-plugin/cpu/check/findings.cc \
+  libgomp-plugin/cpu/check/findings.h \
+  libgomp-plugin/cpu/check/memory-map.cc \
+  libgomp-plugin/cpu/check/memory-map.h \
+  libgomp-plugin/cpu/check/shadow.cc \
+  libgomp-plugin/cpu/check/shadow.h \
+  libgomp-plugin/cpu/check/timeline.cc \
+  libgomp-plugin/cpu/check/timeline.h
 
 support_PROGRAMS += lib/gangway/libgangway-cpu.so
 lib_gangway_libgangway_cpu_so_SOURCES = libgomp-plugin/cpu-library.cc

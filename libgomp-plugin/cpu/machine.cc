@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "libgomp-plugin/settings.h"
+
 namespace gangway::runtime::cpu {
 namespace {
 
@@ -12,9 +14,17 @@ constexpr std::size_t copy_piece_bytes = std::size_t{4} << 20;
 
 }  // namespace
 
-DeviceAddress Machine::allocate(std::size_t bytes) { return arena_.allocate(bytes); }
+Machine::Machine(std::size_t memory) : arena_(memory) {
+  if (settings().check) checker_.emplace(arena_);
+}
 
-void Machine::release(DeviceAddress address) { arena_.release(address); }
+DeviceAddress Machine::allocate(std::size_t bytes, bool pinned) {
+  return checker_ ? checker_->memory().allocate(bytes, pinned) : arena_.allocate(bytes);
+}
+
+void Machine::release(DeviceAddress address) {
+  checker_ ? checker_->memory().release(address) : arena_.release(address);
+}
 
 void Machine::reserve_stack(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
@@ -29,7 +39,7 @@ void Machine::run(Launch& launch) noexcept {
     faulted_ = true;
   };
   try {
-    launcher_.run(launch);
+    checker_ ? checker_->run(launcher_, launch) : launcher_.run(launch);
   } catch (const DriverError& error) {
     stop(error);
   } catch (const std::exception& error) {
@@ -40,6 +50,7 @@ void Machine::run(Launch& launch) noexcept {
 
 void Machine::copy(void* to, const void* from, std::size_t bytes) {
   if (faulted_) return;
+  if (checker_) checker_->memory().copied(device_address(to), device_address(from), bytes);
   const Extent source{device_address(from), bytes};
   if (bytes <= copy_piece_bytes || source.overlaps({device_address(to), bytes})) {
     std::memmove(to, from, bytes);
@@ -56,7 +67,9 @@ void Machine::copy(void* to, const void* from, std::size_t bytes) {
 }
 
 void Machine::clear(DeviceAddress to, std::size_t bytes) {
-  if (!faulted_) std::memset(host_pointer(to), 0, bytes);
+  if (faulted_) return;
+  if (checker_) checker_->memory().written(to, bytes);
+  std::memset(host_pointer(to), 0, bytes);
 }
 
 void Machine::raise_fault() {

@@ -7,16 +7,16 @@
 #include <optional>
 
 #include "libgomp-plugin/cpu/arena.h"
-#include "libgomp-plugin/cpu/engine/launch.h"
+#include "libgomp-plugin/cpu/check/checker.h"
 #include "libgomp-plugin/cpu/workers.h"
 
 namespace gangway::runtime::cpu {
 
 class Machine {
  public:
-  explicit Machine(std::size_t memory) : arena_(memory) {}
+  explicit Machine(std::size_t memory);
 
-  DeviceAddress allocate(std::size_t bytes);
+  DeviceAddress allocate(std::size_t bytes, bool pinned = false);
   void release(DeviceAddress address);
   Arena& arena() { return arena_; }
   Launcher& launcher() { return launcher_; }
@@ -34,6 +34,7 @@ class Machine {
 
  private:
   Arena arena_;
+  std::optional<Checker> checker_;
   std::atomic<std::size_t> reserved_stack_ = 1024;
   std::atomic<bool> faulted_ = false;
   std::mutex mutex_;

@@ -9,6 +9,7 @@
 
 #include "libgomp-plugin/cpu/engine/launch.h"
 #include "libgomp-plugin/cpu/engine/observer.h"
+#include "libgomp-plugin/cpu/engine/traffic.h"
 #include "libgomp-plugin/messages.h"
 
 namespace gangway::runtime::cpu {
@@ -51,7 +52,8 @@ namespace {
   for (const unsigned lane : Bits{context.active}) {
     addresses[lane] = window + ((get_bits(context, base, lane) + instruction.offset) & kept);
   }
-  context.observer->access(context, instruction, addresses);
+  if (context.observer) context.observer->access(context, instruction, addresses);
+  if (context.traffic) context.traffic->count(context, instruction, addresses);
 }
 
 // Calls visit(lane, place) for each active lane's access of `bytes`.
@@ -86,7 +88,7 @@ template <class Address, unsigned bytes, class Visit>
 template <unsigned bytes, class Visit>
 [[gnu::always_inline]] inline void for_each_place(const Instruction& instruction,
                                                   const Context& context, Visit visit) {
-  if (context.observer) observe(instruction, context);
+  if (context.observer || context.traffic) observe(instruction, context);
   if (instruction.sources[0].width == 8) {
     visit_places<std::uint64_t, bytes>(instruction, context, visit);
   } else {

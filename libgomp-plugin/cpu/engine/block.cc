@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "libgomp-plugin/cpu/engine/launch.h"
+#include "libgomp-plugin/settings.h"
 
 namespace gangway::runtime::cpu {
 namespace {
@@ -31,11 +32,14 @@ void Block::prepare(const Launch& launch) {
   threads_ = launch.block_threads();
   number_threads(geometry.block);
   launch.describe(context_);
+  observer_ = launch.make_observer ? launch.make_observer() : nullptr;
+  context_.observer = observer_.get();
+  profiled_ = settings().profile_table || !settings().profile_file.empty();
+  if (const auto seed = settings().cpu_seed; seed && !random_)
+    random_.emplace(static_cast<Mask>(*seed + 1));
   context_.memory_base = launch.arena.base();
   context_.shared_bytes = launch.module.program().shared_bytes + geometry.dynamic_shared_bytes;
   context_.memory_bytes = launch.arena.extent();
-  context_.direct_memory_bytes = context_.observer ? 0 : context_.memory_bytes;
-  context_.direct_shared_bytes = context_.observer ? 0 : context_.shared_bytes;
   shared_.reserve(context_.shared_bytes);
   context_.shared = shared_.data();
   context_.stack_bytes = launch.stack_bytes;
@@ -45,6 +49,10 @@ void Block::prepare(const Launch& launch) {
 
 void Block::start(std::uint64_t number) {
   const Launch& launch = *context_.launch;
+  context_.traffic = profiled_ && number % traffic_sample_period == 0 ? &traffic_ : nullptr;
+  const bool watched = context_.observer || context_.traffic;
+  context_.direct_memory_bytes = watched ? 0 : context_.memory_bytes;
+  context_.direct_shared_bytes = watched ? 0 : context_.shared_bytes;
   for (unsigned axis = 0; axis < 3; ++axis) {
     context_.special(Special::block, axis) = number % launch.geometry.grid[axis];
     number /= launch.geometry.grid[axis];
@@ -61,7 +69,7 @@ void Block::select(unsigned warp) {
   context_.special(Special::warp) = warp;
   context_.thread = &thread_indices_[std::size_t{3} * warp];
   context_.stacks = stacks_.data() + context_.stack_bytes * warp * warp_size;
-  context_.budget = turn_length;
+  context_.budget = random_ ? static_cast<int>((*random_)() % turn_length) : turn_length;
   context_.polled = false;
 }
 
@@ -71,7 +79,9 @@ void Block::try_release(BarrierState& barrier) {
                             ? barrier.arrived != 0 && (live_ & ~barrier.arrived) == 0
                             : std::popcount(barrier.arrived) * warp_size >= barrier.threads;
   if (!complete) return;
-  if (context_.observer) context_.observer->warps_met(barrier.arrived, barrier.waiting);
+  if (observer_) {
+    observer_->warps_met(barrier.arrived | (barrier.threads == 0 ? ~live_ : 0), barrier.waiting);
+  }
   for (const unsigned warp : Bits{barrier.waiting})
     warps_[warp].release(barrier.voters, barrier.ayes);
   runnable_ |= barrier.waiting;
@@ -112,27 +122,35 @@ void Block::report_deadlock() {
                     (elsewhere != 0 ? "wait at another" : "have exited or do not exist"));
 }
 
+// Returns whether other blocks should have a turn soon.
+bool Block::give_turn(unsigned warp) {
+  select(warp);
+  const Warp::Turn turn = warps_[warp].run(context_);
+  if (observer_ && !context_.polled) observer_->warp_worked();
+  if (turn == Warp::Turn::arrived) arrive(warp);
+  if (turn == Warp::Turn::exited) {
+    live_ &= ~bit(warp);
+    runnable_ &= live_;
+    if (barriers_used_) {
+      for (BarrierState& barrier : barriers_) try_release(barrier);
+    }
+  }
+  return turn == Warp::Turn::yielded || context_.polled;
+}
+
 Block::Progress Block::advance() {
   Progress progress;
   for (bool yielded = false; !yielded && live_ != 0;) {
     if (runnable_ == 0) report_deadlock();
-    for (const unsigned warp : Bits{runnable_}) {
-      select(warp);
-      const Warp::Turn turn = warps_[warp].run(context_);
-      ++progress.turns;
+    // With a seed, some warps sit a round out, and so fall behind the others.
+    for (const unsigned warp : Bits{random_ ? runnable_ & (*random_)() : runnable_}) {
+      yielded |= give_turn(warp);
       progress.polled |= context_.polled;
-      if (turn == Warp::Turn::arrived) arrive(warp);
-      if (turn == Warp::Turn::exited) {
-        live_ &= ~bit(warp);
-        runnable_ &= live_;
-        if (barriers_used_) {
-          for (BarrierState& barrier : barriers_) try_release(barrier);
-        }
-      }
-      yielded |= turn == Warp::Turn::yielded || context_.polled;
+      ++progress.turns;
     }
     yielded |= progress.turns > turn_length * max_block_warps;
   }
+  if (live_ == 0 && context_.traffic) traffic_.submit(*context_.launch, block_number(context_));
   progress.finished = live_ == 0;
   return progress;
 }

@@ -3,9 +3,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <random>
 #include <vector>
 
 #include "libgomp-plugin/cpu/engine/observer.h"
+#include "libgomp-plugin/cpu/engine/traffic.h"
 #include "libgomp-plugin/cpu/engine/warp.h"
 #include "libgomp-plugin/cpu/mapping.h"
 
@@ -37,6 +40,7 @@ class Block {
 
   void number_threads(const std::array<unsigned, 3>& size);
   void select(unsigned warp);
+  bool give_turn(unsigned warp);
   void arrive(unsigned warp);
   void try_release(BarrierState& barrier);
   [[noreturn]] void report_deadlock();
@@ -53,6 +57,12 @@ class Block {
   std::vector<PerLane<std::uint32_t>> thread_indices_;  // three for each warp
   Rows shared_;
   Mapping stacks_;
+
+  std::unique_ptr<Observer> observer_;
+  TrafficCounter traffic_;
+  bool profiled_ = false;
+  std::optional<std::independent_bits_engine<std::minstd_rand, warp_size, Mask>>
+      random_;  // orders the warps, if there is a seed
 };
 
 }  // namespace gangway::runtime::cpu

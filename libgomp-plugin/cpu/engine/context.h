@@ -13,6 +13,7 @@
 namespace gangway::runtime::cpu {
 
 class Observer;
+class TrafficCounter;
 struct Launch;
 
 template <class T>
@@ -42,7 +43,7 @@ struct Context {
   std::uint64_t memory_bytes = 0;  // in use when the launch began
   std::byte* shared = nullptr;
   std::uint64_t shared_bytes = 0;
-  // Native code accesses this much of the two by itself: all, or nothing if there is an observer.
+  // Native code accesses this much of the two by itself: all, or nothing if accesses are watched.
   std::uint64_t direct_memory_bytes = 0;
   std::uint64_t direct_shared_bytes = 0;
   std::byte* stacks = nullptr;  // the warp's, one after another
@@ -55,6 +56,7 @@ struct Context {
 
   const Launch* launch = nullptr;
   Observer* observer = nullptr;
+  TrafficCounter* traffic = nullptr;
 
   std::uint32_t& special(Special which, unsigned axis = 0) {
     return specials[static_cast<unsigned>(which) + axis];

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "libgomp-plugin/cpu/engine/block.h"
+#include "libgomp-plugin/settings.h"
 
 namespace gangway::runtime::cpu {
 namespace {
@@ -57,7 +58,7 @@ class Launcher::Grid {
   Grid(Launcher& launcher, const Launch& launch)
       : launcher_(launcher),
         launch_(launch),
-        blocks_(launch.blocks()),
+        blocks_(launch.geometry.gangs()),
         resident_(blocks_per_core(launch.block_threads())) {
     const std::uint64_t cores = launcher.workers_.cores();
     const std::uint64_t most = threads_per_claim / launch.block_threads();
@@ -77,6 +78,13 @@ class Launcher::Grid {
   }
 
  private:
+  // With a seed, the grid starts somewhere else, and an odd seed runs it backward.
+  [[nodiscard]] std::uint64_t reordered(std::uint64_t block) const {
+    if (!seed_) return block;
+    block = (block + *seed_ / 2 % blocks_) % blocks_;
+    return *seed_ % 2 == 0 ? block : blocks_ - 1 - block;
+  }
+
   // A core's blocks in progress are the first `running` of `blocks`.  Returns false if the launch
   // was cut short.
   bool run_blocks(Workers::Job& job, Blocks& blocks) {
@@ -99,7 +107,7 @@ class Launcher::Grid {
         } else {
           if (running == blocks.size()) blocks.push_back(std::make_unique<Block>());
           if (running == prepared) blocks[prepared++]->prepare(launch_);
-          blocks[running++]->start(next++);
+          blocks[running++]->start(reordered(next++));
         }
       }
       const Block::Progress progress = blocks[current]->advance();
@@ -120,6 +128,7 @@ class Launcher::Grid {
   const Launch& launch_;
   std::uint64_t blocks_;
   unsigned resident_;
+  std::optional<std::size_t> seed_ = settings().cpu_seed;
   std::uint64_t claim_ = 1;
   std::atomic<std::uint64_t> unclaimed_ = 0;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -24,14 +25,13 @@ struct Launch {
   std::uint64_t stack_bytes = 0;
   std::vector<std::uint64_t> constants{};  // filled in as it starts
 
+  std::function<std::unique_ptr<Observer>()> make_observer{};  // if the launch is checked
+
   // Sets the fields that are the same in all blocks.
   void describe(Context& context) const;
 
   [[nodiscard]] unsigned block_threads() const {
     return geometry.block[0] * geometry.block[1] * geometry.block[2];
-  }
-  [[nodiscard]] std::uint64_t blocks() const {
-    return std::uint64_t{geometry.grid[0]} * geometry.grid[1] * geometry.grid[2];
   }
 };
 

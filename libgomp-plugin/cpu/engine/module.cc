@@ -59,8 +59,7 @@ std::uint64_t LoadedModule::stack_bytes(const Function& kernel, std::uint64_t re
 void LoadedModule::place_data(DeviceAddress data) {
   for (const std::uint32_t index : program_.data_constants) program_.constants[index] += data;
   std::byte* const bytes = host_pointer(data);
-  std::fill(std::ranges::copy(program_.initial_data, bytes).out, bytes + program_.data_bytes,
-            std::byte{0});
+  std::ranges::copy(program_.initial_data, bytes);
   for (const std::uint64_t offset : program_.relocations) {
     set(bytes + offset, 0, get<std::uint64_t>(bytes + offset, 0) + data);
   }

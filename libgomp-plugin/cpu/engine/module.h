@@ -15,7 +15,7 @@ class LoadedModule {
  public:
   explicit LoadedModule(std::string_view ptx);
 
-  // Fills in the variables, which are to live at `data`.
+  // Fills in the variables, which are to live in the zeroed memory at `data`.
   void place_data(DeviceAddress data);
 
   [[nodiscard]] const Program& program() const { return program_; }

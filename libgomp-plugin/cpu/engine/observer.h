@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// How the checker and the profile watch a block as it runs.
+// How the checker watches a block as it runs.
 #pragma once
-
-#include <memory>
 
 #include "libgomp-plugin/cpu/engine/context.h"
 
@@ -12,15 +10,17 @@ namespace gangway::runtime::cpu {
 class Observer {
  public:
   virtual ~Observer() = default;
-  virtual void begin_block(const Context& /*context*/) {}
+  virtual void begin_block(const Context& context) = 0;
   // The active lanes are about to load, store or update memory at these generic addresses.
   virtual void access(const Context& context, const Instruction& instruction,
                       const PerLane<std::uint64_t>& addresses) = 0;
-  virtual void fence(const Context& /*context*/) {}
+  virtual void fence() = 0;
   // These lanes of the current warp have waited for each other.
-  virtual void lanes_met(const Context& /*context*/, Mask /*lanes*/) {}
+  virtual void lanes_met(const Context& context, Mask lanes) = 0;
   // A barrier has completed.  The warps in `waited` are among those in `arrived`.
-  virtual void warps_met(Mask /*arrived*/, Mask /*waited*/) {}
+  virtual void warps_met(Mask arrived, Mask waited) = 0;
+  // A warp has had a turn in which it did not poll.
+  virtual void warp_worked() = 0;
 };
 
 }  // namespace gangway::runtime::cpu

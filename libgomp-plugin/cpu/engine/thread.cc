@@ -36,7 +36,7 @@ void active_mask(const Instruction& instruction, Context& context) {
 
 void fence(const Instruction& /*instruction*/, Context& context) {
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  if (context.observer) context.observer->fence(context);
+  if (context.observer) context.observer->fence();
 }
 
 void sleep(const Instruction& /*instruction*/, Context& context) { context.poll(); }

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/cpu/check/checker.h"
+
+#include <cstring>
+
+#include "libgomp-plugin/cpu/check/findings.h"
+#include "libgomp-plugin/cpu/engine/access.h"
+#include "libgomp-plugin/cpu/engine/observer.h"
+
+namespace gangway::runtime::cpu {
+namespace {
+
+constexpr auto relaxed = std::memory_order_relaxed;
+
+// Both must have passed without progress: the time, in case the thread that could make some has
+// lost its core, and the polls, in case the process was stopped.
+constexpr std::chrono::seconds stall_time{2};
+constexpr unsigned stall_questions = 16;
+constexpr unsigned polls_per_question = 1024;
+
+constexpr std::uint32_t max_stamped_place = 0xffff;
+
+}  // namespace
+
+bool Watchdog::has_stalled() {
+  const std::lock_guard lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  if (progress_.exchange(false)) {
+    last_progress_ = now;
+    questions_ = 0;
+  }
+  return ++questions_ > stall_questions && now - last_progress_ > stall_time;
+}
+
+class Checker::BlockChecker final : public Observer {
+ public:
+  explicit BlockChecker(Checker& checker) : checker_(checker), timeline_(checker.intervals_) {}
+
+  void begin_block(const Context& context) override {
+    if (blank_shared_states_.empty()) lay_out_shared(context);
+    // The previous block's accesses were to other memory.
+    std::memcpy(static_cast<void*>(shared_states_.data()), blank_shared_states_.data(),
+                blank_shared_states_.size());
+    timeline_.begin_block(block_number(context));
+    block_start_ = timeline_.now();
+  }
+
+  void access(const Context& context, const Instruction& instruction,
+              const PerLane<std::uint64_t>& addresses) override {
+    const Ordering ordering = instruction.ordering;
+    if (ordering == Ordering::release || ordering == Ordering::acquire_release) timeline_.release();
+    Stamp stamp{timeline_.now(),
+                0,
+                0,
+                instruction.op != Op::load,
+                ordering >= Ordering::relaxed,
+                instruction.place <= max_stamped_place ? instruction.place & max_stamped_place : 0};
+    if (stamp.atomic != 0 && instruction.op != Op::store) timeline_.acquire();
+    const unsigned first_thread = context.warp() * warp_size;
+    Suspect suspect{context, instruction, checker_.memory_};
+    for (const unsigned lane : Bits{lanes_to_check(context, instruction, addresses)}) {
+      suspect.lane = lane;
+      suspect.address = addresses[lane];
+      stamp.thread = first_thread + lane;
+      check(suspect, stamp);
+    }
+    watch(suspect, stamp);
+  }
+
+  void fence() override {
+    timeline_.release();
+    timeline_.acquire();
+  }
+
+  void lanes_met(const Context& context, Mask lanes) override {
+    timeline_.lanes_met(context.warp(), lanes, context.live);
+  }
+
+  void warps_met(Mask arrived, Mask waited) override { timeline_.warps_met(arrived, waited); }
+  void warp_worked() override { checker_.watchdog_.note_progress(); }
+
+ private:
+  void lay_out_shared(const Context& context) {
+    const std::size_t words = context.shared_bytes / word_bytes + 1;
+    shared_states_ = std::vector<WordState>(words);
+    shared_histories_ = std::vector<WordHistory>(words);
+    shared_ = {shared_states_.data(), shared_histories_.data()};
+    const Program& program = context.launch->module.program();
+    for (const Variable& variable : program.shared_variables) {
+      shared_.mark(variable.offset, variable.bytes, valid_bits(whole_word));
+    }
+    shared_.mark(program.shared_bytes, context.shared_bytes - program.shared_bytes,
+                 valid_bits(whole_word));
+    blank_shared_states_.assign(shared_states_.begin(), shared_states_.end());
+  }
+
+  // A word's history has room for two readers, so two stand for a whole warp.
+  static Mask lanes_to_check(const Context& context, const Instruction& instruction,
+                             const PerLane<std::uint64_t>& addresses) {
+    const Mask lanes = context.active;
+    if (instruction.op != Op::load) return lanes;
+    for (const unsigned lane : Bits{lanes}) {
+      if (addresses[lane] != addresses[lowest(lanes)]) return lanes;
+    }
+    return bit(lowest(lanes)) | std::bit_floor(lanes);
+  }
+
+  // Stores a lane's value ahead of the instruction, and says whether that changed memory.  Whoever
+  // finds the stamp afterwards then finds the value too.
+  static bool store_early(const Suspect& suspect, std::byte* place) {
+    const Instruction& instruction = suspect.instruction;
+    const unsigned size = size_of(instruction.type);
+    bool changed = false;
+    for (unsigned i = 0; i < instruction.count; ++i, place += size) {
+      const std::uint64_t value =
+          get_bits(suspect.context, instruction.sources[1 + i], suspect.lane);
+      const auto exchange = [&]<class Word>(Word word) {
+        const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(place));
+        changed |= cell.load(relaxed) != word;
+        cell.store(word, relaxed);
+      };
+      if (size == 8) exchange(value);
+      if (size == 4) exchange(static_cast<std::uint32_t>(value));
+      if (size == 2) exchange(static_cast<std::uint16_t>(value));
+      if (size == 1) exchange(static_cast<std::uint8_t>(value));
+    }
+    return changed;
+  }
+
+  [[gnu::always_inline]] void check(const Suspect& suspect, Stamp stamp) {
+    const Context& context = suspect.context;
+    const Instruction& instruction = suspect.instruction;
+    const Space space = space_of(instruction, suspect.address);
+    if (space != Space::global && space != Space::shared) return;
+    const bool shared = space == Space::shared;
+    const std::uint64_t offset = suspect.address - (shared ? shared_window : context.memory_base);
+    const unsigned bytes = access_bytes(instruction);
+    if (offset >= (shared ? context.shared_bytes : context.launch->arena.extent())) {
+      suspect.report_bad_address();
+    }
+    if ((offset & (bytes - 1)) != 0) suspect.report_misaligned();
+
+    const Shadow& shadow = shared ? shared_ : checker_.memory_.shadow();
+    const std::size_t first = offset / word_bytes;
+    const std::size_t end = first + (bytes + word_bytes - 1) / word_bytes;
+    const unsigned part =
+        bytes < word_bytes ? first_bits(bytes) << offset % word_bytes : whole_word;
+    unsigned in_any = 0;
+    unsigned in_all = ~0U;
+    for (std::size_t word = first; word < end; ++word) {
+      const unsigned state = shadow.states[word].load(relaxed);
+      in_any |= state;
+      in_all &= state;
+    }
+    if ((in_all & valid_bits(part)) != valid_bits(part)) suspect.report_bad_address();
+    const bool overwrites =
+        instruction.op == Op::store ||
+        (instruction.op == Op::atomic && instruction.mode_as<Atomic>() == Atomic::exch);
+    if (!overwrites && (in_any & written_bits(part)) == 0) suspect.report_unwritten();
+    if (instruction.ordering == Ordering::read_only) return;
+    if (stamp.writes != 0 && (in_all & written_bits(part)) != written_bits(part)) {
+      mark_written(shadow, first, end, part);
+    }
+
+    const bool silent =
+        stamp.writes != 0 && stamp.atomic == 0 &&
+        !store_early(suspect, shared ? context.shared + offset : host_pointer(suspect.address));
+    stamp.bytes = part;
+    const std::uint32_t oldest = shared ? block_start_ : checker_.intervals_.launch_start();
+    for (std::size_t word = first; word < end; ++word) {
+      record(suspect, shadow.histories[word], stamp, silent, oldest);
+    }
+  }
+
+  static void mark_written(const Shadow& shadow, std::size_t first, std::size_t end,
+                           unsigned part) {
+    if (part != whole_word) {
+      shadow.states[first] |= written_bits(part);
+      return;
+    }
+    for (std::size_t word = first; word < end; ++word) {
+      shadow.states[word].store(written_bits(part) | valid_bits(part), relaxed);
+    }
+  }
+
+  // A silent store leaves memory as it was.  Threads may all store the same value.
+  [[gnu::always_inline]] void record(const Suspect& suspect, WordHistory& history, Stamp stamp,
+                                     bool silent, std::uint32_t oldest) {
+    const Stamp write = history.write.load(std::memory_order_acquire);
+    const Stamp read = history.read.load(std::memory_order_acquire);
+    const auto is_own = [&](Stamp other) {
+      return other.interval == stamp.interval && other.thread == stamp.thread;
+    };
+    const auto is_concurrent = [&](Stamp other) {
+      return other.interval >= oldest && !is_own(other) && (other.bytes & stamp.bytes) != 0 &&
+             !timeline_.precedes(other, stamp.thread) && !checker_.intervals_.exhausted();
+    };
+    const auto check_against = [&](Stamp other) {
+      if ((other.atomic == 0 || stamp.atomic == 0) && is_concurrent(other)) {
+        suspect.report_race(other, checker_.intervals_.chunk(other.interval).block);
+      }
+    };
+    if (silent) {
+      if (write.writes != 0 && is_concurrent(write)) history.write.store({}, relaxed);
+    } else if (stamp.writes != 0) {
+      check_against(write);
+      check_against(read);
+      history.write.store(stamp, std::memory_order_release);
+    } else {
+      if (write.writes != 0 && write.interval >= oldest) {
+        check_against(write);
+      } else if (read.interval >= oldest && !is_own(read)) {
+        history.write.store(read, std::memory_order_release);
+      }
+      history.read.store(stamp, std::memory_order_release);
+    }
+  }
+
+  void watch(const Suspect& suspect, Stamp stamp) {
+    const Instruction& instruction = suspect.instruction;
+    const bool polls =
+        stamp.atomic != 0 &&
+        (instruction.op == Op::load ||
+         (instruction.op == Op::atomic && instruction.mode_as<Atomic>() >= Atomic::exch));
+    if (!polls) {
+      if (stamp.writes != 0) checker_.watchdog_.note_progress();
+    } else if (++polls_ % polls_per_question == 0) {
+      // The host may answer at any time.
+      if (checker_.memory_.is_pinned(suspect.address)) checker_.watchdog_.note_progress();
+      if (checker_.watchdog_.has_stalled()) suspect.report_endless_wait();
+    }
+  }
+
+  Checker& checker_;
+  Timeline timeline_;
+  std::uint32_t block_start_ = 0;
+  unsigned polls_ = 0;
+  std::vector<WordState> shared_states_;
+  std::vector<std::uint8_t> blank_shared_states_;
+  std::vector<WordHistory> shared_histories_;
+  Shadow shared_;
+};
+
+void Checker::run(Launcher& launcher, Launch& launch) {
+  const std::lock_guard lock(mutex_);
+  if (intervals_.begin_launch()) memory_.forget_histories();
+  watchdog_.note_progress();
+  launch.make_observer = [this] { return std::make_unique<BlockChecker>(*this); };
+  launcher.run(launch);
+}
+
+}  // namespace gangway::runtime::cpu

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/cpu/check/findings.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "libgomp-plugin/cpu/engine/access.h"
+#include "libgomp-plugin/cpu/engine/launch.h"
+#include "libgomp-plugin/messages.h"
+
+namespace gangway::runtime::cpu {
+namespace {
+
+// A line of the user's source, on a line of its own, if the file is at hand.
+std::string quotation(const Launch& launch, std::uint32_t index) {
+  const Place& place = launch.module.program().places[index];
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(place.file, ignored)) return "";
+  std::ifstream file(place.file);
+  std::string text;
+  for (std::uint32_t line = 0; line < place.line; ++line) {
+    if (!std::getline(file, text)) return "";
+  }
+  text.erase(text.find_last_not_of(" \t\r") + 1);
+  text.erase(0, text.find_first_not_of(" \t"));
+  return concat("\n    ", place.line, " | ", text);
+}
+
+// The compiler adds $N to make a name unique.
+std::string users_name(const Variable& variable) {
+  return concat("'", variable.name.substr(0, variable.name.rfind('$')), "'");
+}
+
+std::string describe_shared(const Suspect& suspect) {
+  const auto offset = static_cast<std::int64_t>(suspect.address - shared_window);
+  const auto from_start = [offset](const Variable& variable) {
+    return offset - static_cast<std::int64_t>(variable.offset);
+  };
+  const auto distance = [&](const Variable& variable) {
+    const std::int64_t at = from_start(variable);
+    return std::max(-at, at - static_cast<std::int64_t>(variable.bytes));
+  };
+  const std::vector<Variable>& variables =
+      suspect.context.launch->module.program().shared_variables;
+  const auto nearest = std::ranges::min_element(variables, {}, distance);
+  if (nearest == variables.end()) {
+    return describe_offset(offset, suspect.context.shared_bytes, "the gang's shared memory");
+  }
+  return describe_offset(from_start(*nearest), nearest->bytes,
+                         "the gang's variable " + users_name(*nearest));
+}
+
+// "a read of 4 bytes of 'a' at 0x1234 is at offset ..."
+std::string describe(const Suspect& suspect) {
+  const std::string access = describe_access(suspect.instruction);
+  if (space_of(suspect.instruction, suspect.address) == Space::shared) {
+    return concat(access, " ", describe_shared(suspect));
+  }
+  return concat(access, " at ", hexadecimal(suspect.address), " ",
+                suspect.memory.describe(suspect.address));
+}
+
+[[noreturn]] void report(const Suspect& suspect, const std::string& finding,
+                         const std::string& more = "") {
+  fault(suspect.context, suspect.instruction, suspect.lane, DriverError::Cause::other,
+        finding + quotation(*suspect.context.launch, suspect.instruction.place) + more);
+}
+
+}  // namespace
+
+void Suspect::report_bad_address() const { report(*this, "bad address: " + describe(*this)); }
+
+void Suspect::report_misaligned() const { report(*this, "misaligned address: " + describe(*this)); }
+
+void Suspect::report_unwritten() const {
+  const bool shared = space_of(instruction, address) == Space::shared;
+  report(
+      *this, concat("uninitialized read: ", describe(*this), ", where nothing has written"),
+      shared
+          ? "\n  was it meant to be firstprivate?"
+          : "\n  was it mapped with create, copyout, alloc or from, where copyin or to was meant?");
+}
+
+void Suspect::report_race(Stamp other, std::uint64_t other_block) const {
+  const Launch& launch = *context.launch;
+  const char* kind = other.writes == 0   ? "read"
+                     : other.atomic == 0 ? "written"
+                                         : "updated atomically";
+  report(*this, "race: " + describe(*this),
+         concat("\n  ", describe_place(launch, other.place), ": ",
+                describe_thread(launch, other_block, other.thread), ": it was also ", kind, " here",
+                quotation(launch, other.place),
+                "\n  is a reduction, private or atomic missing, or do the iterations depend on "
+                "each other?"));
+}
+
+void Suspect::report_endless_wait() const {
+  report(*this,
+         "a barrier can never complete, or a lock is never released: every running thread waits "
+         "for another");
+}
+
+}  // namespace gangway::runtime::cpu

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The checker's record of device memory: each allocation to the byte, and what has been written.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "libgomp-plugin/cpu/arena.h"
+#include "libgomp-plugin/cpu/check/shadow.h"
+
+namespace gangway::runtime::cpu {
+
+class MemoryMap {
+ public:
+  explicit MemoryMap(Arena& arena);
+
+  // Leaves unused memory on both sides.  The host writes pinned memory behind the checker's back.
+  DeviceAddress allocate(std::size_t bytes, bool pinned);
+  // Keeps the addresses out of use for a while.
+  void release(DeviceAddress address);
+  // For copies, of which either side may be host memory.
+  void copied(DeviceAddress to, DeviceAddress from, std::size_t bytes);
+  void written(DeviceAddress address, std::size_t bytes);
+
+  // By offset in the arena.
+  [[nodiscard]] const Shadow& shadow() const { return shadow_; }
+  void forget_histories();
+
+  bool is_pinned(DeviceAddress address);
+  // Where an address is, as in "is 8 bytes past the end of a device allocation of 800 bytes".
+  std::string describe(DeviceAddress address);
+
+ private:
+  struct Allocation {
+    Extent extent;
+    std::size_t margin = 0;
+    bool pinned = false;
+    bool freed = false;
+  };
+
+  const Allocation* find(DeviceAddress address) const;
+  void reuse_oldest();
+
+  Arena& arena_;
+  Mapping states_;
+  Mapping histories_;
+  Shadow shadow_;
+  std::mutex mutex_;
+  std::map<DeviceAddress, Allocation> allocations_;  // by the start of the first margin
+  std::deque<DeviceAddress> freed_;                  // the same keys, oldest first
+  std::size_t freed_bytes_ = 0;
+};
+
+// The same for an offset from an object of `bytes`, which may be negative.
+std::string describe_offset(std::int64_t offset, std::uint64_t bytes, const std::string& object);
+
+}  // namespace gangway::runtime::cpu
