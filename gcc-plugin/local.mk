@@ -22,6 +22,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/variants.h \
   gcc-plugin/directive-notes.cc \
   gcc-plugin/directive-notes.h \
+  gcc-plugin/gcc-versions.h \
   gcc-plugin/gcc.h \
   gcc-plugin/markers.cc \
   gcc-plugin/markers.h \

@@ -2,16 +2,8 @@
 #include "gcc-plugin/clone/bodies.h"
 
 #include "gcc-plugin/clone/scalar-passes.h"
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/markers.h"
-
-// clang-format off
-#include "diagnostic.h"
-#include "alloc-pool.h"
-#include "symbol-summary.h"
-#include "ipa-prop.h"
-#include "ipa-fnsummary.h"
-#include "ipa-inline.h"
-// clang-format on
 
 namespace gangway::plugin {
 namespace {
@@ -63,7 +55,7 @@ void inline_calls(const std::vector<std::pair<gcall*, cgraph_node*>>& calls) {
     for (const auto& [call, callee] : calls) {
       cgraph_edge* edge = caller->get_edge(call);
       edge->inline_failed = CIF_OK;
-      clone_inlined_nodes(edge, /*duplicate*/ true, /*update original*/ false, nullptr);
+      copy_inlined_callee(edge);
     }
     return optimize_inline_calls(current_function_decl);
   });
@@ -99,7 +91,7 @@ const DeviceBodies::Copy& DeviceBodies::copy(cgraph_node& original, Expansion ex
   Copy& copy = entry->second;
   if (!is_new) return copy;
   // The host's copy gets the warnings.
-  const Override quiet(global_dc->dc_inhibit_warnings, true);
+  const Override quiet(warnings_are_inhibited(), true);
   copy.node = clone(original);
   if (!copy.node) return copy;
 

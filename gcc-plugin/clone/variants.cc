@@ -3,6 +3,8 @@
 // hook that describes the machine answers for the device.
 #include "gcc-plugin/clone/variants.h"
 
+#include "gcc-plugin/gcc-versions.h"
+
 namespace gangway::plugin {
 namespace {
 
@@ -20,20 +22,22 @@ int device_has(omp_device_kind_arch_isa trait, const char* property) {
 }
 
 void respell_kinds(tree selector, std::deque<Override<tree>>& changes) {
-  tree kinds = omp_get_context_selector(selector, "device", "kind");
-  for (tree kind = kinds ? TREE_VALUE(kinds) : NULL_TREE; kind; kind = TREE_CHAIN(kind)) {
-    const std::string name = TREE_PURPOSE(kind) ? IDENTIFIER_POINTER(TREE_PURPOSE(kind))
-                                                : TREE_STRING_POINTER(TREE_VALUE(kind));
-    if (name == "host" || name == "nohost")
-      changes.emplace_back(TREE_PURPOSE(kind),
-                           get_identifier((std::string(respelled) + name).c_str()));
+  for (tree kind = device_kinds(selector); kind; kind = TREE_CHAIN(kind)) {
+    tree& written = kind_name(kind);
+    const bool is_string = TREE_CODE(written) == STRING_CST;
+    const std::string name = is_string ? TREE_STRING_POINTER(written) : IDENTIFIER_POINTER(written);
+    if (name != "host" && name != "nohost") continue;
+    const std::string other = std::string(respelled) + name;
+    const unsigned length = other.size() + (lang_GNU_Fortran() ? 0 : 1);
+    changes.emplace_back(
+        written, is_string ? build_string(length, other.c_str()) : get_identifier(other.c_str()));
   }
 }
 
 // Its references are the base function and then the candidates.
 cgraph_node* placeholder_node(tree callee) {
   cgraph_node* node = callee ? cgraph_node::get(callee) : nullptr;
-  return node && node->declare_variant_alt ? node : nullptr;
+  return node && is_variant_placeholder(*node) ? node : nullptr;
 }
 
 tree refer_to_candidates(gimple_stmt_iterator* at, bool* /*handled*/, walk_stmt_info* /*walk*/) {
@@ -82,7 +86,7 @@ tree device_variant(tree callee) {
     respell_kinds(TREE_VALUE(TREE_VALUE(attribute)), changes);
   const Override machine(targetm.omp.device_kind_arch_isa, device_has);
   cfun->after_inlining = true;
-  tree chosen = omp_resolve_declare_variant(callee);
+  tree chosen = resolve_variant(callee);
   cfun->after_inlining = false;
   return chosen == callee ? base : chosen;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/front-end-repairs.h"
 
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/lower/statements.h"
 
 namespace gangway::plugin {
@@ -45,7 +46,7 @@ void map_section(tree region, tree section, location_t location) {
     tree bias = fold_build2(MINUS_EXPR, sizetype, fold_convert(sizetype, unshare_expr(start)),
                             fold_convert(sizetype, variable));
     tree element = TREE_TYPE(TREE_TYPE(section));
-    tree count = size_binop(PLUS_EXPR, fold_convert(sizetype, array_type_nelts(TREE_TYPE(section))),
+    tree count = size_binop(PLUS_EXPR, fold_convert(sizetype, last_array_index(TREE_TYPE(section))),
                             size_one_node);
     add_map(GOMP_MAP_FIRSTPRIVATE_POINTER, variable, bias);
     add_map(GOMP_MAP_TOFROM, build1(INDIRECT_REF, element, start),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Inline PTX.  Every operand is a register or a constant, whatever its constraint says.
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/translate/context.h"
 
 namespace gangway::plugin {
@@ -22,7 +23,7 @@ Type operand_type(tree operand) {
 
 std::string template_text(gasm* statement) {
   const std::string_view written = gimple_asm_string(statement);
-  const bool is_basic = gimple_asm_input_p(statement);
+  const bool is_basic = is_basic_asm(statement);
   std::string text;
   for (std::size_t i = 0; i < written.size(); i++) {
     if (written[i] != '%') {

@@ -166,7 +166,7 @@ class FunctionTranslator {
 
   // A header holds only the call of loop_more and the test of its result.
   void end_header(basic_block header, Value* loop) {
-    const auto* test = as_a<gcond*>(last_stmt(header));
+    const auto* test = as_a<gcond*>(gsi_stmt(gsi_last_bb(header)));
     edge body = nullptr;
     edge exit = nullptr;
     extract_true_false_edges_from_block(header, &body, &exit);

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// All that differs between the versions of GCC, from 12 to 16.
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+// clang-format off
+#include "bversion.h"
+#include "diagnostic.h"
+#include "alloc-pool.h"
+#include "symbol-summary.h"
+#include "sreal.h"
+#if BUILDING_GCC_MAJOR >= 14
+#include "ipa-cp.h"
+#endif
+#include "ipa-prop.h"
+#include "ipa-fnsummary.h"
+#include "ipa-inline.h"
+// clang-format on
+
+namespace gangway::plugin {
+
+#if BUILDING_GCC_MAJOR < 14
+inline bool& warnings_are_inhibited() { return global_dc->dc_inhibit_warnings; }
+
+// The chain of kinds that a context selector asks of the device.
+inline tree device_kinds(tree selector) {
+  tree trait = omp_get_context_selector(selector, "device", "kind");
+  return trait ? TREE_VALUE(trait) : NULL_TREE;
+}
+// An identifier or a string.
+inline tree& kind_name(tree kind) {
+  return TREE_PURPOSE(kind) ? TREE_PURPOSE(kind) : TREE_VALUE(kind);
+}
+#else
+inline bool& warnings_are_inhibited() { return global_dc->m_inhibit_warnings; }
+
+inline tree device_kinds(tree selector) {
+  tree trait = omp_get_context_selector(selector, OMP_TRAIT_SET_DEVICE, OMP_TRAIT_DEVICE_KIND);
+  return trait ? OMP_TS_PROPERTIES(trait) : NULL_TREE;
+}
+inline tree& kind_name(tree kind) { return OMP_TP_VALUE(kind); }
+#endif
+
+#if BUILDING_GCC_MAJOR < 15
+// It stands for a choice among `declare variant` functions that waits for the target to be known.
+inline bool is_variant_placeholder(const cgraph_node& node) { return node.declare_variant_alt; }
+inline tree resolve_variant(tree placeholder) { return omp_resolve_declare_variant(placeholder); }
+
+inline bool is_basic_asm(const gasm* statement) { return gimple_asm_input_p(statement); }
+inline tree last_array_index(const_tree type) { return array_type_nelts(type); }
+#else
+// The choice is an internal function instead, which the translation reports as unsupported.
+inline bool is_variant_placeholder(const cgraph_node& /*node*/) { return false; }
+inline tree resolve_variant(tree placeholder) { return placeholder; }
+
+inline bool is_basic_asm(const gasm* statement) { return gimple_asm_basic_p(statement); }
+inline tree last_array_index(const_tree type) { return array_type_nelts_minus_one(type); }
+#endif
+
+// Gives an inlined call a copy of its callee, and leaves the original as it is.
+inline void copy_inlined_callee(cgraph_edge* call) {
+#if BUILDING_GCC_MAJOR < 16
+  clone_inlined_nodes(call, /*duplicate*/ true, false, nullptr);
+#else
+  clone_inlined_nodes(call, /*duplicate*/ true, false, false, nullptr);
+#endif
+}
+
+}  // namespace gangway::plugin
