@@ -11,6 +11,7 @@
 namespace gangway::runtime {
 
 const image::Region& Region::description() {
+  if (loaded_) return description_;
   std::call_once(read_, [this] {
     description_ = program_.reader_.region(index_);
     site_ = &Site::at(description_.file, description_.line);

@@ -124,12 +124,7 @@ void Queues::call_back(Queue& queue, void (*function)(void*), void* data) {
 }
 
 DeviceAddress Queues::allocate(std::size_t bytes) {
-  bool due = false;
-  {
-    const std::lock_guard lock(mutex_);
-    due = !retired_.empty() && bytes_since_reclaim_ + bytes >= reclaim_interval;
-  }
-  if (due) reclaim();
+  if (any_retired_ && bytes_since_reclaim_ + bytes >= reclaim_interval) reclaim();
   try {
     return resources_.pool.allocate(bytes, clock_);
   } catch (const DriverError& error) {
@@ -144,12 +139,16 @@ bool Queues::release(DeviceAddress address) {
   const std::optional<MemoryPool::Block> block = resources_.pool.retire(address);
   if (!block) return false;
   const RetiredBlock retired{*block, clock_};
-  if (const std::lock_guard lock(mutex_); may_be_in_use(retired)) {
-    retired_.push_back(retired);
-    bytes_since_reclaim_ += std::max(block->capacity, least_block_weight);
-    return true;
-  }
-  resources_.pool.recycle(*block);
+  if (retired.retired == block->stamp || !keep_if_in_use(retired)) resources_.pool.recycle(*block);
+  return true;
+}
+
+bool Queues::keep_if_in_use(const RetiredBlock& retired) {
+  const std::lock_guard lock(mutex_);
+  if (!may_be_in_use(retired)) return false;
+  retired_.push_back(retired);
+  any_retired_ = true;
+  bytes_since_reclaim_ += std::max(retired.block.capacity, least_block_weight);
   return true;
 }
 
@@ -170,6 +169,7 @@ void Queues::reclaim() {
       unused.push_back(retired.block);
       return true;
     });
+    any_retired_ = !retired_.empty();
   }
   for (const MemoryPool::Block& block : unused) resources_.pool.recycle(block);
 }

@@ -47,6 +47,7 @@ class Queues {
 
   void download(Queue& queue, const Transfer& transfer, const Site* site);
   [[nodiscard]] bool may_be_in_use(const RetiredBlock& retired) const;
+  bool keep_if_in_use(const RetiredBlock& retired);
   void reclaim();
 
   Resources& resources_;
@@ -59,7 +60,8 @@ class Queues {
   std::mutex mutex_;
   std::list<Extent> pending_downloads_;  // in host memory
   std::deque<RetiredBlock> retired_;
-  std::size_t bytes_since_reclaim_ = 0;
+  std::atomic<bool> any_retired_ = false;
+  std::atomic<std::size_t> bytes_since_reclaim_ = 0;
   std::vector<std::shared_ptr<Queue>> queues_;
 };
 

@@ -54,6 +54,7 @@ void Shadow::send() {
 
 template <class Predicate>
 void Shadows::settle_if(Predicate needed) {
+  if (open_count_ == 0) return;
   std::vector<Stream*> streams;
   {
     const std::lock_guard lock(mutex_);
@@ -76,9 +77,11 @@ void Shadows::open(Shadow& shadow, const Extent& block, const Site* site) {
   shadow.before_launch_ = true;
   shadow.not_held_ = {};
   if (std::ranges::count(open_, &shadow) == 0) open_.push_back(&shadow);
+  open_count_.store(open_.size(), std::memory_order_release);
 }
 
 void Shadows::forget(DeviceAddress address) {
+  if (open_count_ == 0) return;
   const std::lock_guard lock(mutex_);
   std::erase_if(open_, [address](Shadow* shadow) {
     if (shadow->block_.address != address) return false;
@@ -86,12 +89,14 @@ void Shadows::forget(DeviceAddress address) {
     shadow->block_ = {};
     return true;
   });
+  open_count_.store(open_.size(), std::memory_order_release);
 }
 
 bool Shadows::hold(Shadow& shadow, const Transfer& upload, bool source_is_ready) {
   const Extent& extent = upload.device;
+  if (!shadow.before_launch_) return false;
   const std::lock_guard lock(mutex_);
-  if (!shadow.before_launch_ || !shadow.block_.contains(extent)) return false;
+  if (!shadow.block_.contains(extent)) return false;
   if (source_is_ready && !shadow.sent_ && !shadow.not_held_.overlaps(extent)) {
     if (std::byte* held = shadow.find(extent)) {
       std::memcpy(held, upload.host, extent.bytes);
@@ -119,6 +124,7 @@ void Shadows::settle(const Extent& extent) {
 }
 
 void Shadows::settle(const Shadow& own, std::span<const Word> slots) {
+  if (own.before_launch_ && open_count_ == 1) return;
   settle_if([&](const Shadow& shadow) {
     if (&shadow == &own && own.before_launch_) return false;
     return std::ranges::any_of(slots, [&](Word slot) { return shadow.block_.contains(slot); });
@@ -126,16 +132,16 @@ void Shadows::settle(const Shadow& own, std::span<const Word> slots) {
 }
 
 bool Shadows::send(Shadow& shadow, std::size_t unneeded) {
-  const std::lock_guard lock(mutex_);
   if (!shadow.before_launch_) return false;
+  const std::lock_guard lock(mutex_);
   if (shadow.bytes_.size() > unneeded) shadow.send();
   return shadow.sent_;
 }
 
 bool Shadows::send(Shadow& shadow, std::size_t unneeded,
                    const std::function<void(const Transfer&)>& upload) {
-  std::unique_lock lock(mutex_);
   if (!shadow.before_launch_) return false;
+  std::unique_lock lock(mutex_);
   if (shadow.sent_ || shadow.bytes_.size() <= unneeded) return shadow.sent_;
   // `upload` may wait for a queue's thread, which may be freeing memory and so need the lock.
   Shadow taken = shadow;
@@ -146,8 +152,8 @@ bool Shadows::send(Shadow& shadow, std::size_t unneeded,
 }
 
 void Shadows::end_launch(Shadow& shadow, std::span<const Transfer> results) {
-  const std::lock_guard lock(mutex_);
   if (!std::exchange(shadow.before_launch_, false)) return;
+  const std::lock_guard lock(mutex_);
   shadow.clear();
   for (const Transfer& result : results) shadow.append(result.device, result.host);
 }

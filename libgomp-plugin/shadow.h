@@ -7,6 +7,7 @@
 // only if something turns out to need them.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <span>
@@ -38,9 +39,9 @@ class Shadow {
   Lane& lane_;
   Extent block_;
   const Site* site_ = nullptr;
-  bool before_launch_ = false;
-  Extent not_held_;            // covers every upload to the block that went straight to the device
-  std::vector<Piece> pieces_;  // which don't overlap
+  bool before_launch_ = false;  // only its own thread uses this
+  Extent not_held_;             // covers every upload to the block that went straight to the device
+  std::vector<Piece> pieces_;   // which don't overlap
   std::vector<std::byte> bytes_;
   bool sent_ = false;  // the pieces are on their way, in the stream of lane_
 };
@@ -81,6 +82,8 @@ class Shadows {
 
   std::mutex mutex_;
   std::vector<Shadow*> open_;
+  // The usual launch finds from this that it has nothing to settle, without taking the lock.
+  std::atomic<std::size_t> open_count_ = 0;
 };
 
 }  // namespace gangway::runtime
