@@ -33,6 +33,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/reduction.h \
   gcc-plugin/lower/region.cc \
   gcc-plugin/lower/region.h \
+  gcc-plugin/lower/schedules.cc \
+  gcc-plugin/lower/schedules.h \
   gcc-plugin/lower/sharing.cc \
   gcc-plugin/lower/sharing.h \
   gcc-plugin/lower/statements.cc \

@@ -5,6 +5,8 @@
 #include "gcc-plugin/lower/copies.h"
 #include "gcc-plugin/lower/map-kinds.h"
 #include "gcc-plugin/lower/region.h"
+#include "gcc-plugin/lower/schedules.h"
+#include "gcc-plugin/trees.h"
 
 namespace gangway::plugin {
 namespace {
@@ -60,6 +62,8 @@ void lower_function(gimple_seq body) {
     lower_regions(&body, host);
   } else if (oacc_get_fn_attrib(current_function_decl)) {
     lower_routine(gimple_seq_first_stmt_as_a_bind(body));
+  } else if (has_attribute(current_function_decl, "omp declare target")) {
+    guard_schedules(&body);
   }
   guard_atomics(&body);
 }

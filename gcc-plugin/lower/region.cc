@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/lower/arguments.h"
 #include "gcc-plugin/lower/constructs.h"
+#include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/lower/sharing.h"
 #include "gcc-plugin/lower/whitelist.h"
 
@@ -307,6 +308,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   if (device) {
     out.guard(device, original);
   } else {
+    guard_schedules(&original);
     out.append(original);
   }
   gimple_bind_set_body(body, out.take());

@@ -174,9 +174,15 @@ void substitute(gimple_seq* sequence, tree variable, tree place) {
 }
 
 // GCC shares the address of an atomic load with its copy, and then renames the variable in both.
+// It does the same to the body of a scan.
 gimple_seq copy_statements(gimple_seq sequence) {
   std::vector<std::pair<gomp_atomic_load*, tree>> addresses;
+  std::vector<std::pair<gomp_scan*, gimple_seq>> phases;
   for_each_statement(sequence, [&](gimple* statement) {
+    if (auto* scan = dyn_cast<gomp_scan*>(statement)) {
+      phases.emplace_back(scan, gimple_omp_body(scan));
+      gimple_omp_set_body(scan, gimple_seq_copy(phases.back().second));
+    }
     if (auto* load = dyn_cast<gomp_atomic_load*>(statement)) {
       addresses.emplace_back(load, gimple_omp_atomic_load_rhs(load));
       gimple_omp_atomic_load_set_rhs(load, unshare_expr(addresses.back().second));
@@ -184,6 +190,7 @@ gimple_seq copy_statements(gimple_seq sequence) {
   });
   gimple_seq copy = copy_gimple_seq_and_replace_locals(sequence);
   for (const auto& [load, address] : addresses) gimple_omp_atomic_load_set_rhs(load, address);
+  for (const auto& [scan, body] : phases) gimple_omp_set_body(scan, body);
   return copy;
 }
 

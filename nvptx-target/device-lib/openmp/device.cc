@@ -73,6 +73,16 @@ int omp_pause_resource_all_(const int* /*kind*/) { return -1; }
 int acc_on_device(int kind) { return is_this_kind(kind); }
 int acc_on_device_h_(const int* kind) { return is_this_kind(*kind); }
 
+// A function with device constructs may itself be device code, as long as it does not meet them.
+#define DEVICE_CONSTRUCT(NAME) \
+  void NAME() { gangway_fail(1, "device code has met a 'target' directive"); }
+
+DEVICE_CONSTRUCT(GOMP_target_ext)
+DEVICE_CONSTRUCT(GOMP_target_data_ext)
+DEVICE_CONSTRUCT(GOMP_target_end_data)
+DEVICE_CONSTRUCT(GOMP_target_update_ext)
+DEVICE_CONSTRUCT(GOMP_target_enter_exit_data)
+
 // The `error` directive, in the words that libgomp uses on the host.
 void GOMP_warning(const char* message, unsigned long length) {
   gangway_print(gangway_standard_error, "\nlibgomp: error directive encountered%s%.*s\n",

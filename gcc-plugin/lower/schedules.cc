@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/lower/schedules.h"
+
+#include "gcc-plugin/lower/loop.h"
+
+namespace gangway::plugin {
+namespace {
+
+// OpenMP allows no schedule on a scan, or on a nest that is not rectangular.
+bool has_open_schedule(gimple* statement) {
+  const auto* loop = dyn_cast<gomp_for*>(statement);
+  if (!loop || gimple_omp_for_kind(loop) != GF_OMP_FOR_KIND_FOR) return false;
+  tree schedule = find_clause(loop, OMP_CLAUSE_SCHEDULE);
+  const bool is_scan = std::ranges::any_of(clauses_of(loop), [](tree clause) {
+    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && OMP_CLAUSE_REDUCTION_INSCAN(clause);
+  });
+  return (!schedule || (OMP_CLAUSE_SCHEDULE_KIND(schedule) & OMP_CLAUSE_SCHEDULE_MASK) ==
+                           OMP_CLAUSE_SCHEDULE_AUTO) &&
+         !is_scan && rectangular_depth(loop) == gimple_omp_for_collapse(loop);
+}
+
+void make_cyclic(gimple* loop) {
+  tree schedule = find_clause(loop, OMP_CLAUSE_SCHEDULE);
+  if (!schedule) {
+    schedule = build_omp_clause(gimple_location(loop), OMP_CLAUSE_SCHEDULE);
+    OMP_CLAUSE_CHAIN(schedule) = gimple_omp_for_clauses(loop);
+    gimple_omp_for_set_clauses(loop, schedule);
+  }
+  OMP_CLAUSE_SCHEDULE_KIND(schedule) = OMP_CLAUSE_SCHEDULE_STATIC;
+  OMP_CLAUSE_SCHEDULE_CHUNK_EXPR(schedule) = integer_one_node;
+}
+
+void guard(gimple_stmt_iterator& at) {
+  gimple* construct = gsi_stmt(at);
+  gbind* place = make_bind();
+  gsi_replace(&at, place, false);
+  gimple_seq host = gimple_seq_alloc_with_stmt(construct);
+  gimple_seq device = copy_statements(host);
+  for_each_statement(device, [](gimple* statement) {
+    if (has_open_schedule(statement)) make_cyclic(statement);
+  });
+  const Temporaries temporaries(place);
+  Emitter out(gimple_location(construct));
+  out.guard(device, host);
+  gimple_bind_set_body(place, out.take());
+}
+
+}  // namespace
+
+void guard_schedules(gimple_seq* body) {
+  walk(body, [](gimple_stmt_iterator& at) {
+    gimple* construct = gsi_stmt(at);
+    if (!is_a<gomp_parallel*>(construct) && !is_a<gomp_for*>(construct)) return true;
+    if (has_open_schedule(construct) ||
+        any_statement(gimple_omp_body(construct), has_open_schedule)) {
+      guard(at);
+    }
+    return false;
+  });
+}
+
+}  // namespace gangway::plugin
