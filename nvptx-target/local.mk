@@ -24,6 +24,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/ir/structure.cc nvptx-target/ir/structure.h \
   nvptx-target/openmp/bind-library.cc \
   nvptx-target/openmp/calls.cc nvptx-target/openmp/calls.h \
+  nvptx-target/openmp/join-reductions.cc \
   nvptx-target/openmp/launch-teams.cc \
   nvptx-target/openmp/passes.h \
   nvptx-target/openmp/share-stacks.cc \

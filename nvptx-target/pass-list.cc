@@ -36,6 +36,7 @@ constexpr Pass all_passes[] = {
     {"hoist", passes::hoist, Need::optional},
     {"infer-spaces", passes::infer_spaces},
     {"inline", passes::inline_calls},
+    {"join-reductions", openmp::join_reductions},
     {"launch-teams", openmp::launch_teams},
     {"legalize", passes::legalize},
     {"lower-loops", passes::lower_loops},

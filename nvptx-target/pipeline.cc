@@ -21,7 +21,7 @@ void run_passes(Unit& unit, DataSegment& data) {
   // Gather the region's code, as far as possible into one function.
   run({"simplify", "resolve-calls", "bind-library", "check-calls", "expand-short-copies",
        "promote-slots", "share-stacks", "assign-levels", "inline", "unpack-arguments",
-       "launch-teams"});
+       "join-reductions", "launch-teams"});
   // Expose its loops.
   run({"flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely", "forward-loads",
        "hoist"});

@@ -171,6 +171,14 @@ void connect_bodies(Unit& unit) {
     }
 }
 
+// join-reductions chooses the locks, once it sees what they guard.
+void postpone_locks(Unit& unit) {
+  for (Function* function : unit.functions()) {
+    function->symbol("GOMP_atomic_start")->replace_uses_with(function->symbol(hook_symbol("lock")));
+    function->symbol("GOMP_atomic_end")->replace_uses_with(function->symbol(hook_symbol("unlock")));
+  }
+}
+
 }  // namespace
 
 void bind_library(Unit& unit) {
@@ -178,6 +186,7 @@ void bind_library(Unit& unit) {
   if (!is_general(unit) && needed_features(unit) != 0) take_general_body(unit);
   if (is_general(unit)) {
     enter_and_leave(unit);
+    postpone_locks(unit);
     copy_entry_points(unit);
     settle_runners(unit);
   }

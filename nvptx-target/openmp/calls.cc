@@ -11,18 +11,23 @@ namespace {
 
 constexpr std::string_view hook_prefix = "gangway_hook_";
 
-std::string hook_symbol(std::string_view name) { return std::string(hook_prefix).append(name); }
-
 }  // namespace
+
+std::string hook_symbol(std::string_view name) { return std::string(hook_prefix).append(name); }
 
 bool is_hook(std::string_view symbol) { return symbol.starts_with(hook_prefix); }
 
+bool is_hook_call(const Value& value, std::string_view name) {
+  const std::string_view callee =
+      value.op == Op::call ? value.operand(0)->text : std::string_view();
+  return is_hook(callee) && callee.substr(hook_prefix.size()) == name;
+}
+
 std::vector<Value*> hook_calls(const Function& function, std::string_view name) {
-  const std::string symbol = hook_symbol(name);
   std::vector<Value*> calls;
   for (const Block* block : function.blocks)
     for (Value* value : *block)
-      if (value->op == Op::call && value->operand(0)->text == symbol) calls.push_back(value);
+      if (is_hook_call(*value, name)) calls.push_back(value);
   return calls;
 }
 

@@ -13,11 +13,13 @@ inline const std::string members_function = "gangway_openmp_take_part";
 // Of a block's scratch memory, and of the threads' part of it.
 inline constexpr std::int64_t scratch_alignment = 256;
 
-// Beside those of the library, the passes leave these hooks in the region for launch-teams:
-//   features(mask), thread_limit(), scratch(the initial thread's bytes, each thread's bytes).
+// Beside those of the library, the passes leave these hooks for later ones: features(mask),
+// thread_limit(), scratch(the initial thread's bytes, each thread's bytes), lock() and unlock().
 bool is_hook(std::string_view symbol);
+std::string hook_symbol(std::string_view name);
 
 // The calls of gangway_hook_NAME.
+bool is_hook_call(const ir::Value& value, std::string_view name);
 std::vector<ir::Value*> hook_calls(const ir::Function& function, std::string_view name);
 std::vector<ir::Value*> hook_calls(const Unit& unit, std::string_view name);
 ir::Value* call_hook(ir::Builder& builder, std::string_view name, ir::Type result,

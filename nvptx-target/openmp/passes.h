@@ -14,6 +14,9 @@ void bind_library(Unit& unit);
 // Moves the variables that other threads may reach out of the stack, which is private to a thread.
 void share_stacks(Unit& unit);
 
+// Lets threads join their parts of a reduction at the same time.
+void join_reductions(Unit& unit);
+
 // Makes the region a kernel, and has the plan launch it with a block for each team.
 void launch_teams(Unit& unit);
 

@@ -185,7 +185,7 @@ Value* Threads::broadcast(Builder& builder, Levels group, Value* leaders_value) 
   return value;
 }
 
-Partial Threads::reduce_in_warp(Builder& builder, Value* mask, unsigned width, Partial mine) const {
+Partial reduce_in_warp(Builder& builder, Value* mask, unsigned width, Partial mine) {
   for (unsigned distance = width / 2; distance > 0; distance /= 2) {
     Partial theirs = mine;
     for (Value*& part : theirs.parts)

@@ -21,6 +21,8 @@ struct Partial {
 Partial identity_like(ir::Builder& builder, const Partial& model);
 Partial join(ir::Builder& builder, const Partial& a, const Partial& b);
 Partial choose(ir::Builder& builder, ir::Value* condition, const Partial& a, const Partial& b);
+// Each lane of the mask gets the total of its `width` neighbours.
+Partial reduce_in_warp(ir::Builder& builder, ir::Value* mask, unsigned width, Partial mine);
 
 class Threads {
  public:
@@ -48,7 +50,6 @@ class Threads {
   ir::Value* lane_mask(ir::Builder& builder, ir::Levels group) const;
   ir::Value* exchange_slot(ir::Builder& builder, ir::Value* warp, std::size_t part) const;
   ir::Value* first_warp(ir::Builder& builder, ir::Levels group) const;
-  Partial reduce_in_warp(ir::Builder& builder, ir::Value* mask, unsigned width, Partial mine) const;
 
   ir::AxisDimensions axes_;
   ir::Module& module_;

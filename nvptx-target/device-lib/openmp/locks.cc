@@ -57,6 +57,19 @@ extern "C" {
 
 void GOMP_atomic_start() { lock<Scope::device>(atomic_lock); }
 void GOMP_atomic_end() { unlock<Scope::device>(atomic_lock); }
+
+// The same in a team, whose threads then go to the device's lock one at a time, if at all.
+[[gnu::noinline]] void gangway_openmp_lock(bool is_for_device) {
+  lock<Scope::team>(team.lock);
+  team.holds_device_lock = is_for_device;
+  if (is_for_device) GOMP_atomic_start();
+}
+
+[[gnu::noinline]] void gangway_openmp_unlock() {
+  if (team.holds_device_lock) GOMP_atomic_end();
+  unlock<Scope::team>(team.lock);
+}
+
 void GOMP_critical_start() { lock<Scope::device>(critical_lock); }
 void GOMP_critical_end() { unlock<Scope::device>(critical_lock); }
 // GCC makes a zeroed variable for each name.

@@ -99,7 +99,7 @@ void* try_allocator(Word handle, std::size_t bytes, std::size_t alignment) {
 
 [[gnu::noinline]] void* allocate_with(Word handle, std::size_t bytes, std::size_t alignment) {
   if (bytes == 0) return nullptr;
-  if (handle == 0) handle = current_controls().allocator;
+  if (handle == 0) handle = control(&Controls::allocator);
   for (;;) {
     const Allocator* allocator = allocator_of(handle);
     if (allocator && allocator->alignment > alignment) alignment = allocator->alignment;

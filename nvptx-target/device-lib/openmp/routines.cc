@@ -23,7 +23,7 @@ Controls& own_controls() {
 bool is_active() { return level() != 0 && team.size > 1; }
 
 unsigned max_threads() {
-  const unsigned wanted = current_controls().threads;
+  const unsigned wanted = control(&Controls::threads);
   return wanted != 0 ? wanted : own_team().thread_limit;
 }
 
@@ -56,10 +56,10 @@ ROUTINE_OF_INT(void, omp_set_num_threads, int count) {
   own_controls().threads = count > 0 ? count : 1;
 }
 
-ROUTINE(int, omp_get_dynamic, current_controls().is_dynamic)
+ROUTINE(int, omp_get_dynamic, control(&Controls::is_dynamic))
 ROUTINE_OF_INT(void, omp_set_dynamic, int allowed) { own_controls().is_dynamic = allowed != 0; }
 
-ROUTINE(int, omp_get_max_active_levels, current_controls().allows_active_level)
+ROUTINE(int, omp_get_max_active_levels, control(&Controls::allows_active_level))
 ROUTINE_OF_INT(void, omp_set_max_active_levels, int levels) {
   if (levels >= 0) own_controls().allows_active_level = levels > 0;
 }
@@ -67,7 +67,7 @@ ROUTINE_OF_INT(void, omp_set_nested, int allowed) {
   if (allowed != 0) own_controls().allows_active_level = true;
 }
 
-ROUTINE(int, omp_get_default_device, current_controls().default_device + gangway_device_number())
+ROUTINE(int, omp_get_default_device, control(&Controls::default_device) + gangway_device_number())
 ROUTINE_OF_INT(void, omp_set_default_device, int device) {
   own_controls().default_device = device - gangway_device_number();
 }
@@ -90,8 +90,8 @@ void omp_set_schedule_8_(const unsigned* schedule, const long* chunk) {
 }
 
 void omp_get_schedule(unsigned* schedule, int* chunk) {
-  *schedule = current_controls().schedule;
-  *chunk = current_controls().chunk;
+  *schedule = control(&Controls::schedule);
+  *chunk = control(&Controls::chunk);
 }
 
 // GCC's Fortran module has no name for the modifier.
@@ -106,7 +106,7 @@ void omp_get_schedule_8_(unsigned* schedule, long* chunk) {
   *chunk = narrow;
 }
 
-ROUTINE(Word, omp_get_default_allocator, current_controls().allocator)
+ROUTINE(Word, omp_get_default_allocator, control(&Controls::allocator))
 
 void omp_set_default_allocator(Word allocator) {
   own_controls().allocator = allocator != 0 ? allocator : default_controls.allocator;

@@ -43,9 +43,8 @@ void begin_member(Member& member, unsigned level, Pool& pool, const Inheritance&
 }
 
 unsigned threads_for(unsigned requested) {
-  const Controls own = current_controls();
-  if (!own.allows_active_level) return 1;
-  if (requested == 0) requested = own.threads;
+  if (!control(&Controls::allows_active_level)) return 1;
+  if (requested == 0) requested = control(&Controls::threads);
   return requested == 0 ? team.thread_limit : smaller(requested, team.thread_limit);
 }
 
@@ -104,7 +103,8 @@ void close_pool(Pool& pool) {
 [[gnu::always_inline]] inline unsigned run_parallel(Outlined body, void* data, unsigned requested,
                                                     const Loop& loop, Word* reductions) {
   Taskgroup group{nullptr, reductions, 0, 0, false, true};
-  const Inheritance inherited{current_controls(), reductions ? &group : nullptr, loop};
+  Inheritance inherited{{}, reductions ? &group : nullptr, loop};
+  if (has(controls)) inherited.controls = current_task()->controls;
   if (can_fork()) {
     gangway_hook_wants(requested);
     const unsigned size = threads_for(requested);
@@ -170,7 +170,7 @@ bool gangway_openmp_enter(unsigned thread_limit) {
       !gangway_hook_may_fill_block() || thread_limit + warp_threads <= most_threads;
   const unsigned initial = has_spare_warp ? block_threads() - warp_threads : 0;
   if (!has(forking) || thread_index() == initial) {
-    team.number = team.size = 0;
+    team.number = team.size = team.lock = 0;
     team.count = 1;
     team.thread_limit = thread_limit;
     if (has(tasking)) initial_pool = {0, 1, nullptr};

@@ -98,6 +98,8 @@ struct Team {
   unsigned number;
   unsigned count;
   unsigned thread_limit;
+  unsigned lock;
+  bool holds_device_lock;
 
   // The outermost parallel region.
   unsigned size;  // 0 while there is none
@@ -135,8 +137,9 @@ inline Task*& current_task() { return gangway_openmp_tasks[thread_index()]; }
 // Worksharing constructs stand only in implicit tasks.
 inline Member& current_member() { return *static_cast<Member*>(current_task()); }
 
-inline Controls current_controls() {
-  return has(controls) ? current_task()->controls : default_controls;
+template <class T>
+[[gnu::always_inline]] inline T control(T Controls::*variable) {
+  return has(controls) ? current_task()->controls.*variable : default_controls.*variable;
 }
 
 inline unsigned level() {

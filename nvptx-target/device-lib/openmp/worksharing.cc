@@ -176,9 +176,8 @@ Loop signed_loop(long start, long end, long step) {
 
 Loop scheduled(Loop loop, Schedule schedule, Word chunk) {
   if (schedule == Schedule::runtime) {
-    const Controls own = current_controls();
-    schedule = static_cast<Schedule>(own.schedule & ~monotonic_modifier);
-    chunk = schedule == Schedule::automatic ? 1 : own.chunk;
+    schedule = static_cast<Schedule>(control(&Controls::schedule) & ~monotonic_modifier);
+    chunk = schedule == Schedule::automatic ? 1 : control(&Controls::chunk);
   }
   loop.schedule = schedule == Schedule::automatic ? Schedule::fixed : schedule;
   loop.chunk = chunk == 0 && loop.schedule != Schedule::fixed ? 1 : chunk;
