@@ -73,13 +73,13 @@ void Accelerator::wait_for_all() {
 void Accelerator::prepare_exit() {
   using std::chrono::steady_clock;
   const auto deadline = steady_clock::now() + std::chrono::seconds(2);
-  // Their destinations may have been in the frame of `main`.
-  queues_.abandon_downloads(true);
+  // Their host memory may have been in the frame of `main`.
+  queues_.abandon_copies(true);
   const auto all_idle = [this] {
     return std::ranges::all_of(queues_.all(), &Queue::idle) && tasks_.idle();
   };
   while (!all_idle() && steady_clock::now() < deadline) std::this_thread::sleep_for(poll_interval);
-  queues_.abandon_downloads(false);
+  queues_.abandon_copies(false);
 }
 
 std::vector<const Site*> Accelerator::unfinished_regions() {

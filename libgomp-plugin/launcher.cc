@@ -65,6 +65,7 @@ class Launcher::SynchronousExecution final : public Execution {
 };
 
 void Launcher::copy(const Transfer& transfer, const Site* site) {
+  queues_.pending_copies().wait_for_turn(transfer);
   if (transfer.direction == Direction::to_device ? shadows_.hold(shadow_, transfer, true)
                                                  : shadows_.read(shadow_, transfer))
     return;

@@ -69,50 +69,40 @@ std::vector<std::shared_ptr<Queue>> Queues::all() {
 
 bool Queues::source_is_ready(const Transfer& upload) {
   // Earlier work may write pinned memory without our knowing.
-  if (resources_.is_pinned(upload.host)) return false;
-  const std::lock_guard lock(mutex_);
-  return std::ranges::none_of(pending_downloads_, [&](const Extent& pending) {
-    return pending.overlaps(upload.host_extent());
-  });
+  return !resources_.is_pinned(upload.host) && pending_copies_.is_free(upload);
 }
 
 void Queues::copy(Queue& queue, const Transfer& transfer, const Site* site, bool capture) {
   Lane& lane = queue.lane();
-  const auto in_place = [&lane, transfer, site] { lane.start_copy(transfer, site); };
   const bool small = transfer.device.bytes <= Shadows::capacity;
   if (resources_.is_pinned(transfer.host)) {
-    queue.submit(Queue::Pace::quick, in_place);
-  } else if (transfer.direction == Direction::to_host) {
-    download(queue, transfer, site);
-  } else if ((small || capture) && source_is_ready(transfer)) {
+    queue.submit(Queue::Pace::quick, [&lane, transfer, site] { lane.start_copy(transfer, site); });
+  } else if (transfer.direction == Direction::to_device && (small || capture) &&
+             pending_copies_.is_free(transfer)) {
     // Descriptors and firstprivate variables come this way, and may change as soon as we return.
     queue.submit(small ? Queue::Pace::quick : Queue::Pace::slow,
                  [&lane, extent = transfer.device, site, bytes = host_bytes(transfer)]() mutable {
                    lane.start_copy({Direction::to_device, extent, bytes.data()}, site);
                  });
   } else {
-    queue.submit(Queue::Pace::slow, in_place);
+    copy_later(queue, transfer, site);
   }
 }
 
-void Queues::download(Queue& queue, const Transfer& transfer, const Site* site) {
+void Queues::copy_later(Queue& queue, const Transfer& transfer, const Site* site) {
   std::vector<std::byte> before;
-  if (transfer.device.bytes <= Shadows::capacity && is_on_own_stack(transfer.host) &&
-      source_is_ready(transfer))
+  if (transfer.direction == Direction::to_host && transfer.device.bytes <= Shadows::capacity &&
+      is_on_own_stack(transfer.host) && pending_copies_.is_free(transfer))
     before = host_bytes(transfer);
 
-  std::unique_lock lock(mutex_);
-  const auto pending = pending_downloads_.insert(pending_downloads_.end(), transfer.host_extent());
-  lock.unlock();
+  const PendingCopies::Ticket ticket = pending_copies_.add(transfer);
   queue.submit(Queue::Pace::slow,
-               [this, &lane = queue.lane(), transfer, site, pending, before = std::move(before)] {
-                 if (abandoned_) return;
-                 if (before.empty())
-                   lane.start_copy(transfer, site);
-                 else
+               [this, &lane = queue.lane(), transfer, site, ticket, before = std::move(before)] {
+                 pending_copies_.wait_for_turn(transfer, ticket);
+                 if (!abandoned_ && before.empty()) lane.start_copy(transfer, site);
+                 if (!abandoned_ && !before.empty())
                    download_local_variable(lane, transfer, site, before);
-                 const std::lock_guard pending_lock(mutex_);
-                 pending_downloads_.erase(pending);
+                 pending_copies_.remove(ticket);
                });
 }
 

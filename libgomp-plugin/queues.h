@@ -5,11 +5,11 @@
 #include <atomic>
 #include <deque>
 #include <functional>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "libgomp-plugin/pending-copies.h"
 #include "libgomp-plugin/queue.h"
 
 namespace gangway::runtime {
@@ -27,8 +27,9 @@ class Queues {
   bool source_is_ready(const Transfer& upload);
   // With `capture`, an upload whose source is ready reads it before this returns.
   void copy(Queue& queue, const Transfer& transfer, const Site* site, bool capture);
-  // While this is on, downloads are dropped when their turn comes.
-  void abandon_downloads(bool on) { abandoned_ = on; }
+  PendingCopies& pending_copies() { return pending_copies_; }
+  // While this is on, waiting copies are dropped when their turn comes.
+  void abandon_copies(bool on) { abandoned_ = on; }
 
   // libgomp's callbacks only free host memory that earlier uploads read, and device memory, which
   // `release` keeps for as long as needed.  So they need not wait for the device.
@@ -45,7 +46,7 @@ class Queues {
     Tick retired;
   };
 
-  void download(Queue& queue, const Transfer& transfer, const Site* site);
+  void copy_later(Queue& queue, const Transfer& transfer, const Site* site);
   [[nodiscard]] bool may_be_in_use(const RetiredBlock& retired) const;
   bool keep_if_in_use(const RetiredBlock& retired);
   void reclaim();
@@ -54,11 +55,11 @@ class Queues {
   const FailureHandler fail_;
   std::atomic<Tick> clock_ = 0;
   std::atomic<bool> abandoned_ = false;
+  PendingCopies pending_copies_;
   // libgomp takes no lock in its callbacks, and counts on their running one at a time.
   std::mutex callback_mutex_;
 
   std::mutex mutex_;
-  std::list<Extent> pending_downloads_;  // in host memory
   std::deque<RetiredBlock> retired_;
   std::atomic<bool> any_retired_ = false;
   std::atomic<std::size_t> bytes_since_reclaim_ = 0;

@@ -40,7 +40,8 @@ static void check_and_free(int* a, int n, int amount) {
   free(a);
 }
 
-// Each upload must read what the download before it wrote, on its own queue or another.
+// Each upload must read what the download before it wrote, on its own queue or another, with
+// a wait or without.
 static void chain_through_host(int n) {
   int* a = numbers(n);
   add(a, n, 1, acc_async_sync);
@@ -49,11 +50,13 @@ static void chain_through_host(int n) {
   add(a, n, 4, 1);
   acc_wait_async(1, 2);
   add(a, n, 8, 2);
+  add(a, n, 16, 3);
   CHECK(!acc_async_test(1) && !acc_async_test(2) && a[0] == 1);
   open_gate();
+  add(a, n, 32, acc_async_sync);
   acc_wait_all();
   CHECK(acc_async_test_all());
-  check_and_free(a, n, 15);
+  check_and_free(a, n, 63);
 }
 
 static void other_work_goes_on(void) {
