@@ -85,6 +85,7 @@ void prepare_internal_call(gcall* call) {
     case IFN_GOMP_SIMD_LANE:
     case IFN_GOMP_SIMD_LAST_LANE:
     case IFN_ASAN_MARK:
+    case IFN_TSAN_FUNC_EXIT:
     case IFN_UBSAN_BOUNDS:
     case IFN_UBSAN_NULL:
     case IFN_UBSAN_OBJECT_SIZE:
@@ -118,12 +119,15 @@ bool is_host_instrumentation(const std::string& name) {
   for (const char* control : {"fnstenv", "fldenv", "fnclex", "fnstsw", "stmxcsr", "ldmxcsr"})
     if (name == std::string("__builtin_ia32_") + control) return true;
   return name.starts_with("__ubsan_handle_") || name.starts_with("__sanitizer_ptr_") ||
-         name.starts_with("__cyg_profile_func_");
+         name.starts_with("__cyg_profile_func_") || name == "__builtin_return_address";
 }
 
 void prepare_direct_call(gcall* call, tree callee) {
   if (tree variant = device_variant(callee); variant != callee) {
     gimple_call_set_fndecl(call, variant);
+    // At -O0 every nested function takes a static chain, but a placeholder's call passes none.
+    if (DECL_STATIC_CHAIN(variant) && !gimple_call_chain(call))
+      gimple_call_set_chain(call, null_pointer_node);
     update_stmt(call);
     mark_virtual_operands_for_renaming(cfun);
     return;

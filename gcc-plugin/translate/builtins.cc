@@ -251,7 +251,6 @@ Value* general_builtin(Context& context, gcall* call, built_in_function code) {
     case BUILT_IN_UNREACHABLE:
     case BUILT_IN_CONSTANT_P:
     case BUILT_IN_PREFETCH:
-    case BUILT_IN_RETURN_ADDRESS:
     case BUILT_IN_VA_END: return builder.i32(0);
     case BUILT_IN_INIT_TRAMPOLINE:
     case BUILT_IN_ADJUST_TRAMPOLINE:
