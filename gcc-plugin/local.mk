@@ -46,6 +46,8 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/translate/marker-calls.h \
   gcc-plugin/translate/memory.cc \
   gcc-plugin/translate/operands.cc \
+  gcc-plugin/translate/temporaries.cc \
+  gcc-plugin/translate/temporaries.h \
   gcc-plugin/translate/types.cc \
   gcc-plugin/translate/types.h \
   gcc-plugin/translate/unit.cc \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // A function's control flow: blocks, phis and terminators.
 #include "gcc-plugin/translate/marker-calls.h"
+#include "gcc-plugin/translate/temporaries.h"
 
 #include "cfganal.h"
 
@@ -36,7 +37,8 @@ class FunctionTranslator {
   FunctionTranslator(ir::Function& function, Unit& unit)
       : context_{unit, function, ir::Builder(function.add_block())},
         blocks_(last_basic_block_for_fn(cfun)),
-        markers_(context_, blocks_) {}
+        markers_(context_, blocks_),
+        temporaries_(context_) {}
 
   void run() {
     context_.names.resize(num_ssa_names);
@@ -200,7 +202,7 @@ class FunctionTranslator {
       markers_.translate(call, *marker);
     else if (gimple_call_internal_p(call))
       translate_internal_call(context_, call);
-    else if (!translate_builtin(context_, call))
+    else if (!temporaries_.translate(call) && !translate_builtin(context_, call))
       translate_call(context_, call);
   }
 
@@ -246,6 +248,7 @@ class FunctionTranslator {
   Context context_;
   std::vector<ir::Block*> blocks_;  // where each basic block begins, by its index
   MarkerCalls markers_;
+  Temporaries temporaries_;
   std::unordered_map<edge, ir::Block*> sources_;  // the block that each edge leaves
 };
 

@@ -42,10 +42,10 @@ Value* allocate_storage(Context& context, gcall* call) {
   if (bytes->is_constant()) {
     storage = context.builder.emit(Op::alloca, Type::ptr, {},
                                    std::max<std::int64_t>(bytes->immediate, 1));
-    storage->flags = ir::scoped;
   } else {
     storage = context.builder.emit(Op::dynamic_alloca, Type::ptr, {bytes});
   }
+  storage->flags = ir::scoped;
   storage->align = constant_argument(call, 1);
   if (const char* name = c_getstr(gimple_call_arg(call, 2))) storage->text = name;
   return storage;
