@@ -22,11 +22,17 @@ HostFunction::HostFunction(gimple_seq body) : liveness_(body), usage_(body) {
     const bool is_data = is_a<gomp_target*>(statement) && !is_gimple_omp_offloaded(statement);
     if (is_data || is_a<gomp_task*>(statement) || find_clause(statement, OMP_CLAUSE_ASYNC) ||
         (is_a<gomp_target*>(statement) && find_clause(statement, OMP_CLAUSE_NOWAIT))) {
+      // An asynchronous OpenACC region has nothing to bring back of what it only reads.
+      std::optional<Usage> inside;
+      if (!is_data && find_clause(statement, OMP_CLAUSE_ASYNC))
+        inside.emplace(gimple_omp_body(statement));
       for (tree clause : clauses_of(statement)) {
         const omp_clause_code code = OMP_CLAUSE_CODE(clause);
         const bool lasts = (code == OMP_CLAUSE_SHARED || code == OMP_CLAUSE_MAP) &&
                            !is_map(clause, {GOMP_MAP_FORCE_TOFROM, GOMP_MAP_FORCE_TO});
-        if (lasts && is_variable(OMP_CLAUSE_DECL(clause))) {
+        if (lasts && is_variable(OMP_CLAUSE_DECL(clause)) &&
+            (!inside || inside->of(OMP_CLAUSE_DECL(clause)).itself.may_change() ||
+             find_clause(statement, OMP_CLAUSE_REDUCTION))) {
           in_lasting_clauses_.insert(OMP_CLAUSE_DECL(clause));
         }
       }

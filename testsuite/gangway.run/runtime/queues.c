@@ -149,6 +149,20 @@ static void reduction_on_a_queue(void) {
   CHECK(sum == 5 + 3 * 499500);
 }
 
+// GCC maps a variable that is declared in a data region with `copy`, not firstprivate.
+static void step_counter_stays_the_hosts(void) {
+  int steps[20] = {0};
+#pragma acc data copy(steps)
+  {
+    for (int step = 0; step < 20; step++) {
+#pragma acc serial async(step % 2)
+      steps[step] = step + 1;
+    }
+#pragma acc wait
+  }
+  for (int step = 0; step < 20; step++) CHECK(steps[step] == step + 1);
+}
+
 int main(void) {
 #pragma acc enter data create(gate)
   // Below and above the sizes at which uploads are copied, and staged; the last is ragged.
@@ -160,4 +174,5 @@ int main(void) {
   firstprivate_is_read_at_once();
   dead_locals_are_left_alone();
   reduction_on_a_queue();
+  step_counter_stays_the_hosts();
 }
