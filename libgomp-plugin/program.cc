@@ -33,40 +33,38 @@ bool Region::plan_waits() {
   return plan_waits_;
 }
 
-std::unique_ptr<Module> Region::load_module() {
+Kernel& Region::load_kernel(const image::Kernel& kernel, Stream& stream) {
   Resources& resources = program_.resources_;
-  const std::string key = concat(resources.properties.code_key, "\n", description_.ptx);
+  const std::string key = concat(resources.properties.code_key, "\n", kernel.ptx);
   std::optional<std::string> code = resources.code_cache.find(key);
   if (settings().trace) say(concat(code ? "load " : "compile ", Site::name(site_)));
   if (!code) {
-    code = resources.device->compile(description_.ptx);
+    code = resources.device->compile(kernel.ptx);
     resources.code_cache.store(key, *code);
   }
-  return resources.device->load(*code);
+  Module& module = *modules_.emplace_back(resources.device->load(*code));
+  const std::size_t stack = settings().stack_bytes;
+  if (kernel.stack_bytes != 0)
+    resources.device->reserve_stack(stack != 0 ? stack : kernel.stack_bytes);
+  if (kernel.uses_environment) {
+    std::array<DeviceAddress, 2> words{};
+    words[static_cast<unsigned>(image::EnvironmentWord::data)] = program_.data_address();
+    words[static_cast<unsigned>(image::EnvironmentWord::services)] =
+        resources.services.prepare(kernel.ptx, stream);
+    stream.copy_to_device(module.variable(image::environment_symbol), words.data(), sizeof words);
+    stream.synchronize();
+  }
+  return module.kernel(kernel.name);
 }
 
 void Region::load(Stream& stream) {
   if (loaded_) return;
   const std::lock_guard lock(loading_);
   if (loaded_) return;
-
-  Resources& resources = program_.resources_;
-  const image::Region& region = description();
-  if (!region.kernels.empty()) module_ = load_module();
-  for (const image::Kernel& kernel : region.kernels) {
-    kernels_.push_back(&module_->kernel(kernel.name));
-    const std::size_t stack = settings().stack_bytes;
-    if (kernel.stack_bytes != 0)
-      resources.device->reserve_stack(stack != 0 ? stack : kernel.stack_bytes);
-  }
-  if (region.uses_environment) {
-    std::array<DeviceAddress, 2> words{};
-    words[static_cast<unsigned>(image::EnvironmentWord::data)] = program_.data_address();
-    words[static_cast<unsigned>(image::EnvironmentWord::services)] =
-        resources.services.prepare(region.ptx, stream);
-    stream.copy_to_device(module_->variable(image::environment_symbol), words.data(), sizeof words);
-    stream.synchronize();
-  }
+  const unsigned capability = program_.resources_.properties.compute_capability;
+  for (const image::Kernel& kernel : description().kernels)
+    kernels_.push_back(kernel.min_capability <= capability ? &load_kernel(kernel, stream)
+                                                           : nullptr);
   loaded_ = true;
 }
 

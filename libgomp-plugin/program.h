@@ -39,7 +39,7 @@ class Region {
   std::atomic<bool> announces_launches = true;
 
  private:
-  std::unique_ptr<Module> load_module();
+  Kernel& load_kernel(const image::Kernel& kernel, Stream& stream);
 
   Program& program_;
   const std::size_t index_;
@@ -49,7 +49,7 @@ class Region {
   bool plan_waits_ = false;
   std::mutex loading_;
   std::atomic<bool> loaded_ = false;
-  std::unique_ptr<Module> module_;
+  std::vector<std::unique_ptr<Module>> modules_;
   std::vector<Kernel*> kernels_;
 };
 

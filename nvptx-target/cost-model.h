@@ -61,6 +61,10 @@ inline constexpr std::uint64_t max_pieces_in_line = 32;
 // Each distinct difference between two addresses holds a register pair.
 inline constexpr std::size_t max_address_difference_terms = 2;
 
+// A load clause may hold this many registers, and draw this many instructions up for an address.
+inline constexpr std::size_t clause_words = 32;
+inline constexpr std::size_t max_address_size = 16;
+
 // libdevice, in lines of PTX: a spliced body shares its caller's registers and schedule.
 inline constexpr std::size_t max_spliced_body_lines = 500;
 inline constexpr std::size_t max_spliced_lines = 20000;

@@ -55,6 +55,7 @@ void DataSegment::place_symbols(Unit& unit) {
       if (const auto global = program_.globals.find(name); global != program_.globals.end()) {
         ir::Value* base = builder.emit(ir::Op::environment, ir::Type::ptr, {},
                                        static_cast<std::int64_t>(image::EnvironmentWord::data));
+        base->text = name;
         symbol->replace_uses_with(
             builder.offset(base, static_cast<std::int64_t>(offset_of(global->second))));
         continue;

@@ -13,6 +13,7 @@ nvptx_target_libgangway_ir_a_SOURCES = \
 noinst_LIBRARIES += nvptx-target/libgangway-target.a
 nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/analysis/aliasing.cc nvptx-target/analysis/aliasing.h \
+  nvptx-target/analysis/alignment.cc nvptx-target/analysis/alignment.h \
   nvptx-target/analysis/call-graph.cc nvptx-target/analysis/call-graph.h \
   nvptx-target/analysis/loop-traffic.cc nvptx-target/analysis/loop-traffic.h \
   nvptx-target/analysis/loops.cc nvptx-target/analysis/loops.h \
@@ -31,6 +32,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/pass-list.cc nvptx-target/pass-list.h \
   nvptx-target/passes/atomics.cc nvptx-target/passes/atomics.h \
   nvptx-target/passes/check-calls.cc nvptx-target/passes/check-calls.h \
+  nvptx-target/passes/clauses.cc \
   nvptx-target/passes/contract.cc \
   nvptx-target/passes/expand-copies.cc \
   nvptx-target/passes/flatten-branches.cc \
@@ -43,8 +45,10 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/loop-body.cc nvptx-target/passes/loop-body.h \
   nvptx-target/passes/lower-loops.cc \
   nvptx-target/passes/passes.h \
+  nvptx-target/passes/promote-accumulators.cc \
   nvptx-target/passes/promote-slots.cc \
   nvptx-target/passes/raise-loops.cc \
+  nvptx-target/passes/read-only.cc \
   nvptx-target/passes/resolve-calls.cc \
   nvptx-target/passes/share-addresses.cc \
   nvptx-target/passes/simplify.cc \
@@ -73,11 +77,16 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/reorg/shape.cc nvptx-target/reorg/shape.h \
   nvptx-target/reorg/storage.cc \
   nvptx-target/reorg/threads.cc nvptx-target/reorg/threads.h \
+  nvptx-target/specialise.cc nvptx-target/specialise.h \
   nvptx-target/unit.cc nvptx-target/unit.h
 
 bin_PROGRAMS += bin/gangway-opt
 bin_gangway_opt_SOURCES = nvptx-target/driver/gangway-opt.cc
 bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a
+
+support_PROGRAMS += lib/gangway/specialise
+lib_gangway_specialise_SOURCES = nvptx-target/driver/specialise.cc
+lib_gangway_specialise_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a
 
 # NVIDIA's code, so it is made here and never distributed with the source.  sm_75 is the oldest
 # target that every current toolkit has; the result needs nothing that sm_70 lacks.

@@ -27,6 +27,7 @@ constexpr Pass all_passes[] = {
     {"assign-levels", reorg::assign_levels},
     {"bind-library", openmp::bind_library},
     {"check-calls", passes::check_calls},
+    {"clauses", passes::form_clauses, Need::optional},
     {"collapse", reorg::collapse_nests, Need::optional},
     {"contract", passes::contract, Need::optional},
     {"expand-copies", passes::expand_copies},
@@ -41,20 +42,47 @@ constexpr Pass all_passes[] = {
     {"legalize", passes::legalize},
     {"lower-loops", passes::lower_loops},
     {"predicate-branches", passes::predicate_branches, Need::optional},
+    {"promote-accumulators", passes::promote_accumulators, Need::optional},
     {"promote-slots", passes::promote_slots},
     {"raise-loops", passes::raise_loops, Need::optional},
+    {"read-only", passes::mark_read_only, Need::optional},
     {"reorg", reorg::reorganize},
     {"resolve-calls", passes::resolve_calls},
     {"share-addresses", passes::share_addresses, Need::optional},
     {"share-stacks", openmp::share_stacks},
     {"simplify", passes::simplify},
     {"split-wide-integers", passes::split_wide_integers},
+    {"stack-atomics", passes::avoid_stack_atomics},
     {"unpack-arguments", passes::unpack_arguments},
     {"unroll", passes::unroll, Need::optional},
     {"unroll-completely", passes::unroll_completely, Need::optional},
 };
 
+// What runs inside a pass or between two, and can be dumped or turned off by itself.
+constexpr std::string_view dump_points[] = {
+    "link",   "model",    "schedule",  "groups",        "code", "axes", "storage",
+    "neuter", "combines", "partition", "place-symbols", "ir",   "ptx"};
+constexpr std::string_view optional_steps[] = {"jam", "tile", "mma", "private-atomics"};
+
 }  // namespace
+
+void check_pass_names(const Options& options) {
+  const auto refuse = [](const std::string& name, const char* what) {
+    throw CompileError(ir::Location{},
+                       "'" + name + "' is not " + what + "; docs/options.md lists the names");
+  };
+  for (const std::string& name : options.dumps)
+    if (!std::ranges::count(dump_points, name) &&
+        !std::ranges::count(all_passes, name, &Pass::name))
+      refuse(name, "a stage that can be dumped");
+  for (const std::string& name : options.disabled) {
+    const auto is_it = [&](const Pass& pass) {
+      return pass.name == name && pass.need == Need::optional;
+    };
+    if (!std::ranges::count(optional_steps, name) && std::ranges::none_of(all_passes, is_it))
+      refuse(name, "an optional pass");
+  }
+}
 
 void run_pass(Unit& unit, std::string_view name) {
   const Pass* pass = std::ranges::find(all_passes, name, &Pass::name);

@@ -12,4 +12,7 @@ void run_pass(Unit& unit, std::string_view name);
 
 std::vector<std::string_view> pass_names();
 
+// Raises CompileError for an unknown name among the options' dumps and disabled passes.
+void check_pass_names(const Options& options);
+
 }  // namespace gangway

@@ -4,36 +4,62 @@
 #include <algorithm>
 
 #include "nvptx-target/data-segment.h"
+#include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/ir/linker.h"
 #include "nvptx-target/ir/text.h"
+#include "nvptx-target/ir/verifier.h"
 #include "nvptx-target/pass-list.h"
+#include "nvptx-target/passes/passes.h"
 #include "nvptx-target/plan.h"
 #include "nvptx-target/ptx/emitter.h"
+#include "nvptx-target/specialise.h"
 
 namespace gangway {
 namespace {
 
-// The compiler's order of work, for one region.
-void run_passes(Unit& unit, DataSegment& data) {
-  const auto run = [&](std::initializer_list<std::string_view> names) {
-    for (const std::string_view name : names) run_pass(unit, name);
-  };
+void run(Unit& unit, std::initializer_list<std::string_view> passes) {
+  for (const std::string_view name : passes) run_pass(unit, name);
+}
+
+// The compiler's order of work, first from a region to a plan and its kernels...
+void make_kernels(Unit& unit, DataSegment& data) {
   // Gather the region's code, as far as possible into one function.
-  run({"simplify", "resolve-calls", "bind-library", "check-calls", "expand-short-copies",
+  run(unit, {"simplify", "resolve-calls", "bind-library", "check-calls", "expand-short-copies",
        "promote-slots", "share-stacks", "assign-levels", "inline", "unpack-arguments",
        "join-reductions", "launch-teams"});
   // Expose its loops.
-  run({"flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely", "forward-loads",
-       "hoist"});
+  run(unit, {"flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely",
+             "forward-loads", "hoist", "promote-accumulators"});
   // Assign threads.
-  run({"reorg", "promote-slots"});
-  // Tune what each thread runs.
-  run({"expand-copies", "unroll-completely", "unroll", "forward-loads", "share-addresses",
-       "lower-loops", "hoist"});
-  // Fit it to PTX.
-  run({"legalize", "lower-loops", "split-wide-integers"});
+  run(unit, {"reorg", "promote-slots"});
+  // Leave only what PTX has, and nothing that needs the rest of the program.
+  run(unit, {"legalize", "split-wide-integers"});
   unit.run("place-symbols", [&](Unit&) { data.place_symbols(unit); });
-  run({"simplify", "infer-spaces"});
+  unit.run("lower-loops", passes::lower_loops, *unit.root);
+}
+
+// ...and then from a kernel to PTX, which a variant repeats with facts about its launch.
+image::Kernel finish_kernel(Unit& unit) {
+  run(unit,
+      {"simplify", "promote-slots", "infer-spaces", "read-only", "hoist", "promote-accumulators",
+       "unroll-completely", "unroll", "forward-loads", "share-addresses", "clauses", "lower-loops",
+       "hoist", "infer-spaces", "stack-atomics"});
+  if (unit.dumps("ir")) Unit::dump("all passes", ir::print(unit.module));
+  image::Kernel kernel = ptx::emit(unit);
+  if (unit.dumps("ptx")) Unit::dump("emission", kernel.ptx);
+  return kernel;
+}
+
+image::Kernel compile_kernel(const Program& region, const std::string& name,
+                             const Options& options) {
+  Unit unit(region, options);
+  unit.root = unit.import(name);
+  std::vector<image::Tunable> tunables = find_tunables(*unit.root);
+  std::string text = tunables.empty() ? "" : ir::print(unit.module);
+  image::Kernel kernel = finish_kernel(unit);
+  kernel.tunables = std::move(tunables);
+  kernel.ir = std::move(text);
+  return kernel;
 }
 
 image::Region compile_region(const Program& program, const ir::Function& source, DataSegment& data,
@@ -41,8 +67,7 @@ image::Region compile_region(const Program& program, const ir::Function& source,
   Unit unit(program, options);
   unit.root = unit.import(source.name);
   unit.run("link", [](Unit&) {});
-  run_passes(unit, data);
-  if (unit.dumps("ir")) Unit::dump("all passes", ir::print(unit.module));
+  make_kernels(unit, data);
 
   image::Region region;
   region.name = source.name;
@@ -51,16 +76,36 @@ image::Region compile_region(const Program& program, const ir::Function& source,
   region.line = source.location.line;
   region.slots = std::max<std::uint32_t>(source.slots, unit.root->parameters.size());
   region.results = unit.results;
-  region.plan = encode_plan(*unit.root, ptx::emit(unit, region));
-  if (unit.dumps("ptx")) Unit::dump("emission", region.ptx);
+  if (unit.dumps("ir")) Unit::dump("all passes", ir::print(*unit.root));
+  const std::vector<std::string> kernels = ir::references(*unit.root);
+  region.plan = encode_plan(*unit.root, kernels);
+  const Program lowered(std::move(unit.module), program.libdevice);
+  for (const std::string& name : kernels)
+    region.kernels.push_back(compile_kernel(lowered, name, options));
   return region;
 }
 
 }  // namespace
 
+std::string compile_variant(ir::Module kernel, const std::vector<std::string>& facts,
+                            const Options& options) {
+  ir::verify(kernel, "parsing");
+  const ptx::Libdevice libdevice(options.libdevice);
+  const Program nothing_else({}, libdevice);
+  Unit unit(nothing_else, options);
+  unit.module = std::move(kernel);
+  for (ir::Function* function : unit.functions())
+    if (function->role == ir::Role::kernel) unit.root = function;
+  if (!unit.root) throw CompileError(ir::Location{}, "there is no kernel to specialise");
+  for (const std::string& fact : facts) apply_fact(*unit.root, fact);
+  return finish_kernel(unit).ptx;
+}
+
 CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir::Module> library,
                                 const Options& options) {
-  const Program program(ir::link(std::move(objects), std::move(library)), options.libdevice);
+  check_pass_names(options);
+  const ptx::Libdevice libdevice(options.libdevice);
+  const Program program(ir::link(std::move(objects), std::move(library)), libdevice);
   DataSegment data(program.module);
   CompiledProgram result;
   for (const auto& [name, function] : program.module.functions) {

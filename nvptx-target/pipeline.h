@@ -30,4 +30,9 @@ struct CompiledProgram {
 CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir::Module> library,
                                 const Options& options);
 
+// Compiles an image::Kernel's `ir` again, given facts about its parameters (see specialise.h).  The
+// result gives the same bits as the general kernel whenever the facts hold.
+std::string compile_variant(ir::Module kernel, const std::vector<std::string>& facts,
+                            const Options& options);
+
 }  // namespace gangway

@@ -62,7 +62,7 @@ std::optional<PlanOp> same_step(Op op) {
 
 class Encoder {
  public:
-  Encoder(const ir::Function& function, const std::vector<const ir::Function*>& kernels)
+  Encoder(const ir::Function& function, const std::vector<std::string>& kernels)
       : function_(function), kernels_(kernels) {}
 
   image::Plan run() {
@@ -117,8 +117,7 @@ class Encoder {
   }
 
   [[nodiscard]] std::int64_t kernel_number(const Value& value) const {
-    return std::ranges::find(kernels_, value.operand(0)->text, &ir::Function::name) -
-           kernels_.begin();
+    return std::ranges::find(kernels_, value.operand(0)->text) - kernels_.begin();
   }
 
   void jump(PlanOp op, std::vector<Register> operands, const ir::Block* target) {
@@ -183,7 +182,7 @@ class Encoder {
   }
 
   const ir::Function& function_;
-  const std::vector<const ir::Function*>& kernels_;
+  const std::vector<std::string>& kernels_;
   image::Plan plan_;
   std::map<const Value*, Register> registers_;
   std::map<const Value*, Register> inboxes_;
@@ -199,7 +198,7 @@ bool plan_can_compute(const Value& instruction) {
          (same_step(instruction.op) || instruction.op == Op::sext || instruction.op == Op::abs);
 }
 
-image::Plan encode_plan(const ir::Function& plan, const std::vector<const ir::Function*>& kernels) {
+image::Plan encode_plan(const ir::Function& plan, const std::vector<std::string>& kernels) {
   return Encoder(plan, kernels).run();
 }
 

@@ -12,6 +12,6 @@ bool plan_can_compute(const ir::Value& instruction);
 
 // The plan has no `loop`, `dispatch` or stack variable left.  A kernel's number is its place in
 // `kernels`.
-image::Plan encode_plan(const ir::Function& plan, const std::vector<const ir::Function*>& kernels);
+image::Plan encode_plan(const ir::Function& plan, const std::vector<std::string>& kernels);
 
 }  // namespace gangway

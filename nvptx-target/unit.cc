@@ -14,8 +14,8 @@ namespace gangway {
 
 using ir::Function;
 
-Program::Program(ir::Module linked, const std::string& libdevice_path)
-    : module(std::move(linked)), libdevice(libdevice_path) {
+Program::Program(ir::Module linked, const ptx::Libdevice& libdevice)
+    : module(std::move(linked)), libdevice(libdevice) {
   std::set<std::string> names;
   for (const auto& [name, global] : module.globals)
     for (const ir::Global::Relocation& word : global.relocations) names.insert(word.symbol);

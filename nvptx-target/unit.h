@@ -13,10 +13,10 @@ namespace gangway {
 
 // The linked program, from which each unit takes what it needs.
 struct Program {
-  Program(ir::Module linked, const std::string& libdevice_path);
+  Program(ir::Module linked, const ptx::Libdevice& libdevice);
 
   ir::Module module;
-  ptx::Libdevice libdevice;
+  const ptx::Libdevice& libdevice;
   // The functions that a pointer from anywhere in the program may name.
   std::vector<const ir::Function*> address_taken;
 };
@@ -29,7 +29,7 @@ class Unit {
   const Options& options;
   // Functions, and the variables in shared memory; the other globals stay in the program.
   ir::Module module;
-  // The region, and later its launch plan.
+  // The region, then its launch plan; or one kernel.
   ir::Function* root = nullptr;
   std::vector<image::ResultSlot> results;
 

@@ -23,6 +23,10 @@ bool is_slot(const Value* value) {
   return value->op == Op::alloca || value->op == Op::dynamic_alloca;
 }
 
+bool is_variable(const Value* value) {
+  return value->op == Op::symbol || value->op == Op::environment;
+}
+
 bool is_exclusive(const Value* value) {
   return value->has(ir::is_restrict) || value->has(ir::whole_object);
 }
@@ -164,15 +168,15 @@ bool Aliasing::is_hidden_slot(Value* origin) {
 
 // Whether two origins are surely different objects.
 bool Aliasing::are_apart(Value* a, Value* b) {
-  if (a == b) return false;
+  if (a == b || (a->op == Op::environment && a->text == b->text)) return false;
   if (is_hidden_slot(a) || is_hidden_slot(b)) return true;
-  const auto is_object = [](const Value* v) { return is_slot(v) || v->op == Op::symbol; };
+  const auto is_object = [](const Value* v) { return is_slot(v) || is_variable(v); };
   if (is_object(a) && is_object(b)) return true;
   if ((is_slot(a) && b->op == Op::parameter) || (is_slot(b) && a->op == Op::parameter)) return true;
+  if (a->allocation && b->allocation && a->allocation != b->allocation) return true;
   // An unmarked pointer may be derived from a restrict one before the region, so both must be
   // marked.  Two loads may fetch one pointer, unless they read different places.
-  if (a->op == Op::symbol || b->op == Op::symbol)
-    return a->has(ir::is_restrict) || b->has(ir::is_restrict);
+  if (is_variable(a) || is_variable(b)) return a->has(ir::is_restrict) || b->has(ir::is_restrict);
   if (!is_exclusive(a) || !is_exclusive(b)) return false;
   return a->op != Op::load || b->op != Op::load || !may_overlap_at(a, b, true);
 }
@@ -193,14 +197,19 @@ bool Aliasing::may_overlap_at(Value* a, Value* b, bool in_other_iterations) {
   return !distance || (*distance < bytes_accessed(*a) && -*distance < bytes_accessed(*b));
 }
 
+bool Aliasing::may_touch_same_bytes(Value* a, Value* b, bool in_other_iterations) {
+  const bool classes_differ =
+      a->alias != b->alias && a->alias != ir::AliasClass::any && b->alias != ir::AliasClass::any;
+  const bool spaces_differ =
+      a->space != b->space && a->space != ir::Space::generic && b->space != ir::Space::generic;
+  return !classes_differ && !spaces_differ && may_overlap_at(a, b, in_other_iterations);
+}
+
 bool Aliasing::may_overlap(Value* a, Value* b, bool in_other_iterations) {
   if (a->has(ir::invariant) || b->has(ir::invariant)) return false;
   const auto orders_all = [](const Value* v) { return v->has(ir::ordered); };
-  if (is_access(*a) && is_access(*b) && !orders_all(a) && !orders_all(b)) {
-    const bool classes_differ =
-        a->alias != b->alias && a->alias != ir::AliasClass::any && b->alias != ir::AliasClass::any;
-    return !classes_differ && may_overlap_at(a, b, in_other_iterations);
-  }
+  if (is_access(*a) && is_access(*b) && !orders_all(a) && !orders_all(b))
+    return may_touch_same_bytes(a, b, in_other_iterations);
   std::vector<Value*> first = orders_all(a) ? std::vector<Value*>{} : pointers_of(*a);
   std::vector<Value*> second = orders_all(b) ? std::vector<Value*>{} : pointers_of(*b);
   if (first.empty()) std::swap(first, second);

@@ -44,6 +44,8 @@ class Aliasing {
   // Whether two instructions may touch one byte.  A value that both use stands for one number in
   // both; `in_other_iterations` drops that assumption.
   bool may_overlap(ir::Value* a, ir::Value* b, bool in_other_iterations = false);
+  // The same for two accesses, without the rule that an ordered one conflicts with all others.
+  bool may_touch_same_bytes(ir::Value* a, ir::Value* b, bool in_other_iterations);
   Polynomials& polynomials() { return polynomials_; }
 
  private:

@@ -18,7 +18,7 @@ constexpr const char* usage = R"(Usage: gangway-opt [OPTION]... FILE...
 Link files of Gangway IR, verify them, run passes and print the result.
 
   --passes=LIST   run these passes, in this order
-  --ptx           run the whole pipeline, and print each region's PTX
+  --ptx           run the whole pipeline, and print each kernel's PTX
   --dump=LIST     also print the IR after these passes, on standard error
   --disable=LIST  leave out these optional passes
   --list          print the names of the passes
@@ -57,7 +57,8 @@ void read_argument(const std::string& argument, Request& request) {
 }
 
 void run_passes(Request request) {
-  const Program program(ir::link(std::move(request.modules), {}), request.options.libdevice);
+  const ptx::Libdevice libdevice(request.options.libdevice);
+  const Program program(ir::link(std::move(request.modules), {}), libdevice);
   Unit unit(program, request.options);
   for (const auto& [name, function] : program.module.functions) {
     ir::Function* copy = unit.import(name);
@@ -87,7 +88,8 @@ void run(const std::vector<std::string>& arguments) {
   if (request.modules.empty()) throw std::runtime_error("no input file; try --help");
   if (!request.wants_ptx) return run_passes(std::move(request));
   const CompiledProgram program = compile_program(std::move(request.modules), {}, request.options);
-  for (const image::Region& region : program.image.regions) std::cout << region.ptx;
+  for (const image::Region& region : program.image.regions)
+    for (const image::Kernel& kernel : region.kernels) std::cout << kernel.ptx;
 }
 
 }  // namespace

@@ -103,10 +103,13 @@ std::string make_payload(const CompiledProgram& program) {
          support_file("libgomp-plugin-nvptx.so.1").string() + '\0';
 }
 
-// A file for each region, since each is a PTX module of its own.
+// A file for each kernel, since each is a PTX module of its own.
 void save_ptx(const image::Image& image, const std::string& dump_base) {
-  for (std::size_t i = 0; i < image.regions.size(); ++i) {
-    write_file(dump_base + "." + std::to_string(i) + ".ptx", image.regions[i].ptx);
+  std::size_t count = 0;
+  for (const image::Region& region : image.regions) {
+    for (const image::Kernel& kernel : region.kernels) {
+      write_file(dump_base + "." + std::to_string(count++) + ".ptx", kernel.ptx);
+    }
   }
 }
 

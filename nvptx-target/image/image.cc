@@ -23,8 +23,14 @@ void serialize(Archive& archive, Plan& plan) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, Tunable& tunable) {
+  archive(tunable.parameter, tunable.kind, tunable.bits);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Kernel& kernel) {
-  archive(kernel.name, kernel.stack_bytes);
+  archive(kernel.name, kernel.stack_bytes, kernel.min_capability, kernel.uses_environment,
+          kernel.ptx, kernel.ir, kernel.tunables);
 }
 
 template <class Archive>
@@ -35,7 +41,7 @@ void serialize(Archive& archive, ResultSlot& result) {
 template <class Archive>
 void serialize(Archive& archive, Region& region) {
   archive(region.name, region.function, region.file, region.line, region.slots, region.results,
-          region.uses_environment, region.kernels, region.plan, region.ptx);
+          region.kernels, region.plan);
 }
 
 template <class Archive>

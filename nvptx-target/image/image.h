@@ -75,10 +75,29 @@ struct Plan {
   std::vector<PlanStep> steps;
 };
 
+// A parameter of a kernel that is worth knowing about when the kernel is compiled again.
+struct Tunable {
+  enum class Kind : std::uint8_t {
+    integer,  // its low `bits` bits may become a constant
+    pointer,  // its alignment and its allocation may matter
+  };
+  std::uint32_t parameter = 0;
+  Kind kind = Kind::integer;
+  std::uint8_t bits = 64;
+};
+
+// Each kernel is a PTX module of its own, so that only those that run are compiled and loaded.  A
+// plan launches none that is too new for the device.
 struct Kernel {
   std::string name;  // of the .entry
   // The stack that a thread needs where ptxas cannot work it out (recursion, alloca), or 0.
   std::uint64_t stack_bytes = 0;
+  std::uint32_t min_capability = 0;
+  bool uses_environment = false;
+  std::string ptx;
+  // What lib/gangway/specialise makes variants from; empty if no fact would help.
+  std::string ir;
+  std::vector<Tunable> tunables;
 };
 
 // A slot that points to a reduction's variable.  One thread reads and writes it once, as the
@@ -88,7 +107,7 @@ struct ResultSlot {
   std::uint32_t bytes = 0;
 };
 
-// A region's PTX that needs the addresses below declares `.const .u64 gangway_environment[2]`,
+// A kernel's PTX that needs the addresses below declares `.const .u64 gangway_environment[2]`,
 // and the runtime fills it in after loading.
 inline constexpr const char* environment_symbol = "gangway_environment";
 enum class EnvironmentWord : unsigned {
@@ -96,7 +115,7 @@ enum class EnvironmentWord : unsigned {
   services,  // the device's block for output, faults and the like
 };
 
-// One directive's region.  Each is a PTX module of its own, so that only those that run are loaded.
+// One directive's region.
 struct Region {
   std::string name;      // GCC's outlined function
   std::string function;  // the user's function, as written
@@ -104,10 +123,8 @@ struct Region {
   std::uint32_t line = 0;
   std::uint32_t slots = 0;  // how many words of the argument block the plan may read
   std::vector<ResultSlot> results;
-  bool uses_environment = false;
   std::vector<Kernel> kernels;
   Plan plan;
-  std::string ptx;
 };
 
 // A `declare` or `declare target` variable, in the data segment.

@@ -126,7 +126,9 @@ const std::string* intern(std::string_view file);
 struct Attributes {
   std::int64_t immediate = 0;
   std::uint32_t flags = 0;
-  unsigned align = 0;
+  unsigned align = 0;  // of an access, an alloca, or what a parameter points to
+  // Parameters with two different nonzero numbers point into different allocations.
+  unsigned allocation = 0;
   Space space = Space::generic;
   AliasClass alias = AliasClass::any;
   Op combiner = Op::constant;  // add, mul, fadd, fmul, a minimum, a maximum or a bitwise operation
@@ -295,6 +297,10 @@ struct FunctionAttributes {
   std::string general_body;
 
   AxisDimensions axes;
+  // For kernels: the oldest GPU that can run it, and how many blocks its registers must leave room
+  // for on a multiprocessor (0 leaves that to ptxas).
+  unsigned min_capability = 70;
+  unsigned min_blocks = 0;
 };
 
 class Function : public FunctionAttributes {

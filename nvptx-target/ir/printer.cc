@@ -81,6 +81,7 @@ class Printer {
       AttributeList list;
       list.set("flags", parameter->flags, syntax::words<Flag>);
       list.field("align", parameter->align, 0U);
+      list.field("allocation", parameter->allocation, 0U);
       out_ += (parameter == function.parameters.front() ? "" : ", ") + operand(*parameter) + ": ";
       (out_ += syntax::word(parameter->type)) += list.text();
     }

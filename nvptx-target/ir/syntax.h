@@ -68,6 +68,7 @@ void value_fields(Visitor& v, Owner& a) {
   v.field("combiner", a.combiner, base.combiner);
   v.set("flags", a.flags, words<Flag>);
   v.field("align", a.align, base.align);
+  v.field("allocation", a.allocation, base.allocation);
   v.field("space", a.space, base.space);
   v.field("alias", a.alias, base.alias);
   v.field("text", a.text, base.text);
@@ -97,6 +98,8 @@ void function_fields(Visitor& v, Owner& f) {
   v.field("vector_length_varies", f.axes.vector_length_varies, base.axes.vector_length_varies);
   v.field("max_workers", f.axes.max_workers, base.axes.max_workers);
   v.field("max_threads", f.axes.max_threads, base.axes.max_threads);
+  v.field("min_capability", f.min_capability, base.min_capability);
+  v.field("min_blocks", f.min_blocks, base.min_blocks);
   v.set("partitioned", f.axes.partitioned, words<Axis>);
 }
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "nvptx-target/passes/atomics.h"
 
+#include <algorithm>
+
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
+#include "nvptx-target/passes/passes.h"
 
 namespace gangway::passes {
 namespace {
@@ -73,8 +76,6 @@ Value* under_lock(Unit& unit, Builder& builder, const Value& atomic) {
   return old;
 }
 
-}  // namespace
-
 void avoid_stack_atomic(Value* value) {
   if (value->space == Space::local) value->flags &= ~(is_atomic | is_volatile | ordered);
   if (!is_update(*value) || value->space == Space::global || value->space == Space::shared) return;
@@ -97,6 +98,12 @@ void avoid_stack_atomic(Value* value) {
   Value* merged = builder.phi(value->type);
   for (Value* result : results) merged->add_incoming(result, result->block());
   value->replace_with(merged);
+}
+
+}  // namespace
+
+void avoid_stack_atomics(Function& function) {
+  std::ranges::for_each(function.instructions(), avoid_stack_atomic);
 }
 
 bool legalize_atomic(Unit& unit, Value* value) {

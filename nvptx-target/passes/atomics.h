@@ -8,8 +8,4 @@ namespace gangway::passes {
 // Rewrites an atomic operation that PTX lacks in terms of others, and returns true if it did.
 bool legalize_atomic(Unit& unit, ir::Value* value);
 
-// The stack has no atomic operations, and needs none.  Makes one that is there, or that turns out
-// to be at run time, a load and a store.
-void avoid_stack_atomic(ir::Value* value);
-
 }  // namespace gangway::passes

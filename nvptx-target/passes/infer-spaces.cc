@@ -3,7 +3,6 @@
 // in sight stays an address in that space: the alloca or symbol then has its `space` set.
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/ir/linker.h"
-#include "nvptx-target/passes/atomics.h"
 #include "nvptx-target/passes/passes.h"
 
 namespace gangway::passes {
@@ -47,16 +46,12 @@ void infer_spaces(Unit& unit) {
       any_escaped |= value->op == Op::assembly && value->text.find("cvta") != std::string::npos;
     }
   }
-  for (Function* function : unit.functions()) {
-    for (Value* access : function->instructions()) {
-      if (!analysis::is_access(*access)) continue;
-      if (access->space == Space::generic &&
+  for (Function* function : unit.functions())
+    for (Value* access : function->instructions())
+      if (analysis::is_access(*access) && access->space == Space::generic &&
           is_in_global_memory(*analysis::origin(access->operand(0)), *function, unit.module,
                               any_escaped))
         access->space = Space::global;
-      avoid_stack_atomic(access);
-    }
-  }
 }
 
 }  // namespace gangway::passes

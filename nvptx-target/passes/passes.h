@@ -19,6 +19,9 @@ void forward_loads(ir::Function& function);
 // Moves what a loop does not change, loads included, in front of it.
 void hoist(ir::Function& function);
 
+// Keeps a memory word that a sequential loop updates in a register.
+void promote_accumulators(ir::Function& function);
+
 // Turns the natural loops whose trip count is known at entry into sequential `loop`s.
 void raise_loops(ir::Function& function);
 
@@ -63,7 +66,17 @@ void legalize(Unit& unit);
 // Splits each i128 into two i64.
 void split_wide_integers(Unit& unit);
 
+// Marks the loads of a kernel that none of its writes can reach, which take the read-only path.
+void mark_read_only(ir::Function& function);
+
+// Gathers independent loads ahead of their uses, and merges neighbouring accesses into vectors.
+void form_clauses(Unit& unit);
+
 // Marks each access with its address space, where that is known.
 void infer_spaces(Unit& unit);
+
+// The stack has no atomic operations, and needs none.  Makes one that is there, or that turns out
+// to be at run time, a load and a store.
+void avoid_stack_atomics(ir::Function& function);
 
 }  // namespace gangway::passes

@@ -74,7 +74,7 @@ struct SameComputation {
     const bool same_operands = a->is(OpInfo::commutative)
                                    ? std::ranges::is_permutation(a->operands(), b->operands())
                                    : a->operands() == b->operands();
-    const bool same_place = a->op != Op::index || a->block() == b->block();
+    const bool same_place = a->op == Op::index ? a->block() == b->block() : a->text == b->text;
     return a->op == b->op && a->type == b->type && a->immediate == b->immediate && same_operands &&
            same_place;
   }

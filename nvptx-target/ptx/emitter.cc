@@ -21,6 +21,11 @@ constexpr std::size_t max_old_parameters = 512;
 constexpr std::size_t max_parameters = 4095;
 constexpr unsigned version_with_large_parameters = 81;
 
+// Ours needs 6.3 for `nanosleep` and the like.
+unsigned first_version_for(unsigned capability) {
+  return capability >= 90 ? 78 : capability >= 80 ? 70 : 63;
+}
+
 std::string label(const Block* block) { return "$B" + std::to_string(block->id); }
 
 std::string parameter_name(const Value& parameter) {
@@ -130,7 +135,8 @@ std::string heading(ModuleState& module, const Function& function) {
   if (function.parameters.size() > max_old_parameters)
     module.version = std::max(module.version, version_with_large_parameters);
   return ".visible .entry " + kernel_name(module, function) + "(" + parameters + ")\n.maxntid " +
-         std::to_string(function.axes.max_threads) + ", 1, 1";
+         std::to_string(function.axes.max_threads) + ", 1, 1" +
+         (function.min_blocks ? "\n.minnctapersm " + std::to_string(function.min_blocks) : "");
 }
 
 std::string quoted(const std::string& text) {
@@ -161,41 +167,38 @@ std::uint64_t stack_bytes(const Module& module, Function& kernel) {
 
 }  // namespace
 
-std::vector<const Function*> emit(const Unit& unit, image::Region& region) {
+image::Kernel emit(const Unit& unit) {
   ModuleState module(unit);
+  image::Kernel kernel;
+  kernel.name = kernel_name(module, *unit.root);
+  kernel.stack_bytes = stack_bytes(unit.module, *unit.root);
   std::string declarations;
   for (const auto& [name, global] : unit.module.globals)
     declarations += ".shared .align " + std::to_string(global.align) + " .b8 " +
                     module.identifier(name) + "[" +
                     std::to_string(std::max<std::uint64_t>(global.bytes, 1)) + "];\n";
   std::string bodies;
-  std::vector<const Function*> kernels;
-  for (Function* function : unit.functions()) {
-    if (function->role == Role::plan) continue;
-    if (function->role == Role::kernel) {
-      kernels.push_back(function);
-      region.kernels.push_back(
-          {kernel_name(module, *function), stack_bytes(unit.module, *function)});
-    } else {
-      declarations += heading(module, *function) + ";\n";
-    }
+  for (const Function* function : unit.functions()) {
+    if (function != unit.root) declarations += heading(module, *function) + ";\n";
     bodies += "\n" + heading(module, *function) + "\n";
     bodies += FunctionEmitter(module, *function).run();
   }
 
+  const unsigned target = kernel.min_capability = unit.root->min_capability;
+  const unsigned version = std::max(module.version, first_version_for(target));
   // Our own passes unroll, with more knowledge than ptxas has.
-  region.ptx = ".version " + std::to_string(module.version / 10) + "." +
-               std::to_string(module.version % 10) +
-               "\n.target sm_70\n.address_size 64\n.pragma \"nounroll\";\n";
+  kernel.ptx = ".version " + std::to_string(version / 10) + "." + std::to_string(version % 10) +
+               "\n.target sm_" + std::to_string(target) +
+               "\n.address_size 64\n.pragma \"nounroll\";\n";
   for (const std::string* file : module.files)
-    region.ptx += ".file " + std::to_string(module.file_number(file)) + " " + quoted(*file) + "\n";
-  region.uses_environment = bodies.find(image::environment_symbol) != std::string::npos;
-  if (region.uses_environment)
-    region.ptx +=
+    kernel.ptx += ".file " + std::to_string(module.file_number(file)) + " " + quoted(*file) + "\n";
+  kernel.uses_environment = bodies.find(image::environment_symbol) != std::string::npos;
+  if (kernel.uses_environment)
+    kernel.ptx +=
         ".visible .const .align 8 .u64 " + std::string(image::environment_symbol) + "[2];\n";
-  if (module.uses_libdevice) region.ptx += unit.program.libdevice.definitions_for(bodies);
-  region.ptx += declarations + bodies;
-  return kernels;
+  if (module.uses_libdevice) kernel.ptx += unit.program.libdevice.definitions_for(bodies);
+  kernel.ptx += declarations + bodies;
+  return kernel;
 }
 
 }  // namespace gangway::ptx

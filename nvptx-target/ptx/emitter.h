@@ -5,8 +5,7 @@
 
 namespace gangway::ptx {
 
-// Fills in a region's PTX and kernels from a unit that is legal and has no `loop` left.  Returns
-// the kernels' functions, in the same order.
-std::vector<const ir::Function*> emit(const Unit& unit, image::Region& region);
+// The PTX module for a unit whose root is a kernel, and which is legal and has no `loop` left.
+image::Kernel emit(const Unit& unit);
 
 }  // namespace gangway::ptx

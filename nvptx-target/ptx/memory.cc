@@ -32,14 +32,18 @@ std::string braces(const std::vector<std::string>& registers) {
   return text + "}";
 }
 
-void write_vector_load(Writer& out, const Value& load) {
-  const Type type = load.users().front()->type;
-  std::vector<std::string> members(load.immediate);
-  for (const Value* extract : load.users()) members[extract->immediate] = out.result(*extract);
+std::string members_of(Writer& out, const Value& tuple, std::size_t count, Type type) {
+  std::vector<std::string> members(count);
+  for (const Value* extract : tuple.users()) members[extract->immediate] = out.result(*extract);
   for (std::string& name : members)
     if (name.empty()) name = out.fresh(type);
-  out.line(access_opcode(load, "ld") + ".v" + std::to_string(members.size()) + memory_suffix(type),
-           {braces(members), out.address(load.operand(0))});
+  return braces(members);
+}
+
+void write_vector_load(Writer& out, const Value& load) {
+  const Type type = load.users().front()->type;
+  out.line(access_opcode(load, "ld") + ".v" + std::to_string(load.immediate) + memory_suffix(type),
+           {members_of(out, load, load.immediate, type), out.address(load.operand(0))});
 }
 
 void write_vector_store(Writer& out, const Value& store) {
@@ -49,6 +53,17 @@ void write_vector_store(Writer& out, const Value& store) {
   out.line(access_opcode(store, "st") + ".v" + std::to_string(members.size()) +
                memory_suffix(store.operand(1)->type),
            {out.address(store.operand(0)), braces(members)});
+}
+
+void write_matrix_multiply(Writer& out, const Value& product) {
+  const std::size_t halves = product.immediate / 8;
+  std::array<std::vector<std::string>, 3> inputs;
+  for (std::size_t i = 0; i < product.operands().size(); i++)
+    inputs[i < halves ? 0 : i == halves ? 1 : 2].push_back(out.in_register(product.operand(i)));
+  out.line(
+      "mma.sync.aligned.m" + std::to_string(product.immediate) + "n8k4.row.col.f64.f64.f64.f64",
+      {members_of(out, product, 2 * halves, Type::f64), braces(inputs[0]), braces(inputs[1]),
+       braces(inputs[2])});
 }
 
 std::string atomic_operation(const Value& value) {
@@ -131,6 +146,7 @@ bool write_unfenced(Writer& out, const Value& value) {
                {out.result(value), "[" + std::string(image::environment_symbol) + "+" +
                                        std::to_string(8 * value.immediate) + "]"});
       break;
+    case Op::matrix_multiply: write_matrix_multiply(out, value); break;
     case Op::barrier: write_barrier(out, value); break;
     case Op::warp_barrier: out.line("bar.warp.sync", {operand(0)}); break;
     case Op::shuffle:

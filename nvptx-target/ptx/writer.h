@@ -15,7 +15,7 @@ class ModuleState {
 
   const Unit& unit;
   // The oldest PTX version that has all that the module uses, times ten.
-  unsigned version = 63;
+  unsigned version = 0;
   std::size_t spliced_lines = 0;
   bool uses_libdevice = false;
   std::vector<const std::string*> files;
