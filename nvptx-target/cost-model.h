@@ -113,6 +113,29 @@ inline constexpr std::int64_t min_trips_for_block_vector = 2048;
 // With fewer rows than this, a warp for each would leave the device idle.
 inline constexpr std::int64_t rows_to_fill_device = 4096;
 
+// Contiguous accesses by few threads beat scattered ones by many, down to about this many threads.
+inline constexpr std::int64_t min_iterations_for_outer_lanes = 16384;
+
+// Tiles.  Two blocks of eight warps on a multiprocessor, one working while the other waits at a
+// barrier, leave each thread 128 registers and each block well over this much shared memory.
+inline constexpr unsigned tiled_resident_threads = 512;
+inline constexpr std::uint64_t tile_bytes = 40 << 10;
+inline constexpr std::size_t max_tiles = 4;
+// Sixteen doubles are a cache line.
+inline constexpr unsigned tile_depth = 16;
+// A 128 x 64 box is the smallest whose fetches the L2 cache can serve at the tensor cores' speed.
+inline constexpr unsigned mma_warps_across = 2;
+inline constexpr unsigned mma_warps_down = 4;
+// Sixteen copies of this many words, or thirty-two of a light body's one, fill half the registers.
+inline constexpr std::size_t max_accumulator_words = 4;
+inline constexpr std::size_t max_light_body_size = 24;
+// With fewer boxes, most multiprocessors would have none.
+inline constexpr std::int64_t min_boxes = 24;
+
+// Atomics.  Each block clears and scans its windows, and a full multiprocessor has eight blocks.
+inline constexpr std::int64_t window_bytes = 8 << 10;
+inline constexpr std::size_t max_private_targets = 3;
+
 // Jamming.  Memory runs at full speed only with about this many bytes in flight for each thread.
 inline constexpr std::size_t bytes_in_flight = 64;
 inline constexpr unsigned max_streaming_copies = 4;

@@ -25,6 +25,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/ir/structure.cc nvptx-target/ir/structure.h \
   nvptx-target/openmp/bind-library.cc \
   nvptx-target/openmp/calls.cc nvptx-target/openmp/calls.h \
+  nvptx-target/openmp/hooks.h \
   nvptx-target/openmp/join-reductions.cc \
   nvptx-target/openmp/launch-teams.cc \
   nvptx-target/openmp/passes.h \
@@ -73,10 +74,14 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/reorg/levels.cc \
   nvptx-target/reorg/neuter.cc \
   nvptx-target/reorg/partition.cc nvptx-target/reorg/partition.h \
+  nvptx-target/reorg/private-atomics.cc nvptx-target/reorg/private-atomics.h \
+  nvptx-target/reorg/reference-groups.cc nvptx-target/reorg/reference-groups.h \
   nvptx-target/reorg/reorg.cc nvptx-target/reorg/reorg.h \
   nvptx-target/reorg/shape.cc nvptx-target/reorg/shape.h \
   nvptx-target/reorg/storage.cc \
   nvptx-target/reorg/threads.cc nvptx-target/reorg/threads.h \
+  nvptx-target/reorg/tile-shape.cc nvptx-target/reorg/tile-shape.h \
+  nvptx-target/reorg/tiles.cc nvptx-target/reorg/tiles.h \
   nvptx-target/specialise.cc nvptx-target/specialise.h \
   nvptx-target/unit.cc nvptx-target/unit.h
 

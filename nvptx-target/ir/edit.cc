@@ -97,6 +97,25 @@ Value* predicate_of(const Value& access) {
   return has_one ? access.operands().back() : nullptr;
 }
 
+void add_predicate(Value* access, Value* condition) {
+  if (Value* earlier = predicate_of(*access))
+    access->set_operand(access->operands().size() - 1,
+                        Builder(access).binary(Op::bit_and, earlier, condition));
+  else
+    access->add_operand(condition);
+}
+
+Value* add_shared_variable(Module& module, Function& user, const std::string& stem,
+                           std::uint64_t bytes, unsigned align) {
+  Global global;
+  global.name = module.unused_name(stem);
+  global.space = Space::shared;
+  global.bytes = bytes;
+  global.align = align;
+  module.globals[global.name] = global;
+  return user.symbol(global.name);
+}
+
 std::vector<Dimension> dimensions_of(const Value& loop) {
   std::vector<Dimension> result;
   for (std::size_t i = 0; i < loop.operands().size(); i += 3)

@@ -23,6 +23,12 @@ Value* unify_returns(Function& function);
 
 // The i1 that a load or store depends on, or null.
 Value* predicate_of(const Value& access);
+// Makes a load or store depend on this too, which must be defined before it.
+void add_predicate(Value* access, Value* condition);
+
+// Returns its address in `user`.
+Value* add_shared_variable(Module& module, Function& user, const std::string& stem,
+                           std::uint64_t bytes, unsigned align);
 
 // One collapsed dimension of a `loop`.
 struct Dimension {

@@ -69,12 +69,8 @@ class Flattener {
   static void speculate(const Block& arm, Builder& builder, Value* condition) {
     for (Value* value : arm) {
       if (value == arm.last()) break;
-      if (Value* earlier = predicate_of(*value))
-        value->set_operand(value->operands().size() - 1,
-                           builder.binary(Op::bit_and, condition, earlier));
-      else if (analysis::is_plain(*value))
-        value->add_operand(condition);
       value->move_before(builder.before());
+      if (analysis::is_plain(*value)) add_predicate(value, condition);
     }
   }
 

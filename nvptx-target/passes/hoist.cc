@@ -57,8 +57,8 @@ class Hoister {
         value->move_before(builder.before());
       } else if (value->op == Op::load && analysis::is_plain(*value) && is_sure_to_run(*value) &&
                  is_unchanged(value)) {
-        if (loop_.counted()) require_an_iteration(builder, value);
         value->move_before(builder.before());
+        if (loop_.counted()) require_an_iteration(value);
       }
     }
   }
@@ -91,14 +91,12 @@ class Hoister {
   }
 
   // The address may be invalid if the loop is empty, unless it is that of a variable.
-  void require_an_iteration(Builder& builder, Value* load) {
+  void require_an_iteration(Value* load) {
     const analysis::Address address = aliasing_.polynomials().address(load->operand(0));
     const bool is_variable = address.base->op == Op::symbol || address.base->op == Op::alloca;
     if (is_variable && address.offset.as_constant() && !predicate_of(*load)) return;
-    Value* runs = runs_at_all(builder, *loop_.counted());
-    Value* earlier = predicate_of(*load);
-    load->set_operands(
-        {load->operand(0), earlier ? builder.binary(Op::bit_and, runs, earlier) : runs});
+    Builder builder(load);
+    add_predicate(load, runs_at_all(builder, *loop_.counted()));
   }
 
   const Loop& loop_;

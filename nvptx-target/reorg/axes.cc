@@ -113,12 +113,16 @@ void shape_block(Launch& launch, const Layout& layout) {
 
 }  // namespace
 
+void apply_levels(Function& function, const Layout& layout) {
+  const analysis::Loops loops(function);
+  for (std::size_t i = 0; i < layout.levels.size(); i++)
+    set_levels(*loops.all()[i], layout.levels[i]);
+}
+
 std::vector<Function*> record_axes(Launch& launch, const Layout& layout) {
   launch.kernel.axes = layout.axes;
   launch.kernel.role = Role::kernel;
-  const analysis::Loops loops(launch.kernel);
-  for (std::size_t i = 0; i < loops.all().size(); i++)
-    set_levels(*loops.all()[i], layout.levels[i]);
+  apply_levels(launch.kernel, layout);
   shape_block(launch, layout);
 
   RoutineCopier copier(launch.unit);

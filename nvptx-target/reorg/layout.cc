@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/analysis/call-graph.h"
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/reorg/reorg.h"
+#include "nvptx-target/reorg/shape.h"
+#include "nvptx-target/reorg/tiles.h"
 
 namespace gangway::reorg {
 namespace {
@@ -23,8 +26,8 @@ AxisDimensions fixed_axes(unsigned vector_length, unsigned worker_count, Levels 
 
 class Chooser {
  public:
-  Chooser(const Unit& unit, const Function& function, HostView& host)
-      : function_(function), host_(host), loops_(function) {
+  Chooser(Unit& unit, const Function& function, HostView& host)
+      : unit_(unit), function_(function), host_(host), loops_(function) {
     is_pinned_ = reads_position(unit.module, *unit.module.function(function.name));
     for (const Value* value : function.instructions())
       if (const Function* callee = unit.module.callee(*value))
@@ -40,16 +43,24 @@ class Chooser {
       levels_[tops_[0]] |= gangs;
     const bool is_block_free =
         function_.sizes[worker] == size_unspecified && function_.sizes[vector] != size_at_run_time;
-    if (!is_block_free || nest_.empty() || depth() > 2) return {as_written()};
+    if (!is_block_free || nest_.empty()) return {as_written()};
     if (are_gangs_free() && function_.sizes[vector] == size_unspecified)
       keep_short_loops_in_one_thread();
-    if (depth() == 2) return with_inner_loops();
-    if (is_lone && gangs_can_be_small()) {
-      Layout layout = gang_per_thread();
-      layout.is_flat = true;
-      return {layout};
+
+    std::vector<Layout> layouts;
+    if (is_lone && gangs_can_be_small() &&
+        (depth() == 1 || function_.sizes[vector] == size_unspecified)) {
+      Layout whole_grid = flat();
+      layouts = tiled_layouts(unit_, function_, whole_grid, host_);
+      if (depth() > 1) whole_grid.condition = outer_loop_is_better_for_lanes();
+      if (depth() == 1 || whole_grid.condition) layouts.push_back(whole_grid);
+      if (depth() == 1) return layouts;
     }
-    return {without_inner_loops()};
+    for (const Layout& layout :
+         depth() == 2 ? with_inner_loops()
+                      : std::vector{depth() == 1 ? without_inner_loops() : as_written()})
+      layouts.push_back(layout);
+    return layouts;
   }
 
  private:
@@ -178,14 +189,48 @@ class Chooser {
     }
   }
 
-  Layout gang_per_thread() {
+  Layout gang_per_thread(unsigned threads) {
     for (const Loop* loop : tops_) levels_[loop] = all_levels;
-    return finish(fixed_axes(vector_length_or(cost::block_threads), 1, workers | lanes));
+    return finish(fixed_axes(vector_length_or(threads), 1, workers | lanes));
+  }
+
+  // Each thread runs any inner loops by itself.  Such threads run long, so smaller blocks spread
+  // them more evenly over the multiprocessors.
+  Layout flat() {
+    const std::map<const Loop*, Levels> written = std::exchange(levels_, {});
+    Layout layout =
+        gang_per_thread(tops_[0]->children.empty() ? cost::block_threads : cost::row_block_threads);
+    layout.is_flat = true;
+    levels_ = written;
+    return layout;
+  }
+
+  // For a nest that is the wrong way round: the condition under which the outer loop has enough
+  // iterations to take the lanes.  Null if the inner loops suit them as well.
+  Value* outer_loop_is_better_for_lanes() {
+    const auto least_scatter = [&](const Loop& loop) {
+      const analysis::LoopTraffic traffic(loop, loops_);
+      return scatter(traffic, lane_dimension(loop, traffic));
+    };
+    double inner = 0;
+    for (const auto& [loop, children] : nest_) {
+      if (!children.empty()) continue;
+      double weight = 1;
+      for (const Loop* around = loop; around != tops_[0]; around = around->parent)
+        weight *= cost::loop_weight;
+      inner += weight * least_scatter(*loop);
+    }
+    if (inner <= 0 || least_scatter(*tops_[0]) >= 0) return nullptr;
+    Value* count = host_.iterations(*tops_[0]->counted());
+    Builder& plan = host_.plan();
+    return plan.binary(Op::ule, plan.i64(cost::min_iterations_for_outer_lanes),
+                       count ? count : plan.i64(-1));
   }
 
   Layout without_inner_loops() {
     const auto is_gang_only = [&](const Loop* loop) { return levels_[loop] == gangs; };
-    if (gangs_can_be_small() && std::ranges::all_of(tops_, is_gang_only)) return gang_per_thread();
+    if (gangs_can_be_small() && std::ranges::all_of(tops_, is_gang_only))
+      return gang_per_thread(cost::block_threads);
     give_lanes_to_innermost_loops();
     return finish(fixed_axes(used() & ~gangs ? vector_length_or(block_size()) : 1, 1));
   }
@@ -284,6 +329,7 @@ class Chooser {
 
   Layout finish(const AxisDimensions& axes) {
     Layout layout;
+    layout.source = &function_;
     layout.axes = axes;
     layout.is_pinned = is_pinned_;
     const bool has_gang_loop =
@@ -296,6 +342,7 @@ class Chooser {
     return layout;
   }
 
+  Unit& unit_;
   const Function& function_;
   HostView& host_;
   analysis::Loops loops_;
@@ -323,7 +370,7 @@ bool reads_position(const Module& module, Function& function) {
   });
 }
 
-std::vector<Layout> choose_layouts(const Unit& unit, const Function& function, HostView& host) {
+std::vector<Layout> choose_layouts(Unit& unit, const Function& function, HostView& host) {
   return Chooser(unit, function, host).run();
 }
 

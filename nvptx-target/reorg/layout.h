@@ -9,12 +9,18 @@
 namespace gangway::reorg {
 
 struct Layout {
+  // The function to make the kernel from.
+  const ir::Function* source = nullptr;
   // Where axes.partitioned is not empty, a gang is smaller than a block.
   ir::AxisDimensions axes;
   // The new levels of the function's `loop`s, in the order of Loops::all(); none is sequential.
   std::vector<ir::Levels> levels;
   // One parallel loop, whose iterations may go to any thread of the grid.
   bool is_flat = false;
+  // A flat loop with tiles in shared memory, and for the tensor cores the rows of one product.
+  bool is_tiled = false;
+  unsigned mma_rows = 0;
+  unsigned min_capability = 0;
   // The program reads its own position, so each iteration must run where GCC would put it.
   bool is_pinned = false;
   bool has_one_gang = false;
@@ -22,7 +28,10 @@ struct Layout {
   ir::Value* condition = nullptr;
 };
 
-std::vector<Layout> choose_layouts(const Unit& unit, const ir::Function& function, HostView& host);
+std::vector<Layout> choose_layouts(Unit& unit, const ir::Function& function, HostView& host);
+
+// Gives the loops of a copy of the layout's source their levels.
+void apply_levels(ir::Function& function, const Layout& layout);
 
 // Whether a function, or one that it calls, can tell which thread runs it.
 bool reads_position(const ir::Module& module, ir::Function& function);

@@ -126,11 +126,7 @@ class Neuterer {
     if (value->type == Type::none || value->users().empty()) results.clear();
     Builder builder(value);
     Value* leads = threads_.is_leader(builder, group);
-    if (value->op == Op::store) {
-      Value* earlier = predicate_of(*value);
-      Value* both = earlier ? builder.binary(Op::bit_and, earlier, leads) : leads;
-      return value->set_operands({value->operand(0), value->operand(1), both});
-    }
+    if (value->op == Op::store) return add_predicate(value, leads);
 
     Block* before = value->block();
     Block* inside = nullptr;

@@ -5,6 +5,7 @@
 
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/reorg/reorg.h"
+#include "nvptx-target/reorg/tiles.h"
 
 namespace gangway::reorg {
 
@@ -210,6 +211,7 @@ void partition_loops(Launch& launch, Function& function, const Layout& layout) {
   passes::rewrite_loops(
       function, [](const Loop& loop) { return loop.is_parallel(); },
       [&](const Loop& loop, const analysis::Loops& loops) {
+        if (layout.is_tiled) return tile_over_grid(launch, layout, loop, loops);
         if (layout.is_flat) return spread_over_grid(launch, loop, loops);
         ask_for_blocks(launch, loop, layout);
         const analysis::LoopTraffic traffic(loop, loops);

@@ -9,6 +9,7 @@
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/passes/passes.h"
+#include "nvptx-target/reorg/private-atomics.h"
 
 namespace gangway::reorg {
 namespace {
@@ -41,7 +42,8 @@ void describe_loops(const Unit& unit, const Function& kernel, const Layout& layo
   }
 }
 
-void make_kernel(Unit& unit, const Function& body, const Layout& layout, HostView host) {
+void make_kernel(Unit& unit, const Layout& layout, HostView host) {
+  const Function& body = *layout.source;
   Launch launch(unit, clone_function(body, unit.module, unit.module.unused_name(body.name)),
                 std::move(host));
   const std::vector<Function*> functions = record_axes(launch, layout);
@@ -54,20 +56,24 @@ void make_kernel(Unit& unit, const Function& body, const Layout& layout, HostVie
   step("storage", [](Function&) {});
   step("neuter", [&](Function& function) { neuter(function, unit.module); });
   step("combines", [&](Function& function) { lower_combines(launch, function, layout); });
-  step("partition", [&](Function& function) { partition_loops(launch, function, layout); });
+  std::optional<PrivateAtomics> atomics;
+  if (layout.is_flat && unit.is_enabled("private-atomics")) atomics.emplace(launch);
+  step("partition", [&](Function& function) {
+    partition_loops(launch, function, layout);
+    if (atomics) atomics->rewrite();
+  });
   passes::simplify(launch.kernel);
   launch.emit();
 }
 
-void launch_one_of(Unit& unit, const Function& body, std::span<const Layout> layouts,
-                   HostView& host) {
+void launch_one_of(Unit& unit, std::span<const Layout> layouts, HostView& host) {
   // A value that one branch of the plan computes is not there in the other.
   const auto launch_first = [&] {
-    make_kernel(unit, body, layouts.front(), {host.plan(), host.arguments()});
+    make_kernel(unit, layouts.front(), {host.plan(), host.arguments()});
   };
   if (layouts.size() == 1) return launch_first();
   if_then(host.plan(), layouts.front().condition, launch_first,
-          [&] { launch_one_of(unit, body, layouts.subspan(1), host); });
+          [&] { launch_one_of(unit, layouts.subspan(1), host); });
 }
 
 void find_results(Unit& unit, const Value& dispatch, const Function& body) {
@@ -106,7 +112,7 @@ void reorganize(Unit& unit) {
 
     Builder plan(dispatch);
     HostView host(plan, {dispatch->operands().begin() + 1, dispatch->operands().end()});
-    launch_one_of(unit, body, choose_layouts(unit, body, host), host);
+    launch_one_of(unit, choose_layouts(unit, body, host), host);
     dispatch->erase();
   }
   unit.remove_unused();

@@ -21,20 +21,6 @@ double weight(const Access& access) { return std::pow(cost::loop_weight, access.
 
 bool is_load(const Access& access) { return access.instruction->op == Op::load; }
 
-// How badly a warp's accesses scatter if its lanes go along a dimension.  A scattered store costs
-// more than a load, which the cache may serve.
-double scatter(const LoopTraffic& traffic, std::size_t dimension) {
-  double sum = 0;
-  for (const Access& access : traffic.accesses()) {
-    const double factor = is_load(access) ? 1 : 1.5;
-    if (access.is_contiguous_in(dimension))
-      sum -= weight(access) * factor;
-    else if (access.varies_in(dimension))
-      sum += weight(access) * factor * 2;
-  }
-  return sum;
-}
-
 // How many loads a thread saves for each further iteration along a dimension that it runs.
 double reuse(const LoopTraffic& traffic, std::size_t dimension) {
   std::set<std::pair<const Value*, analysis::Polynomial>> loaded;
@@ -62,6 +48,26 @@ unsigned affordable_copies(const Loop& loop, const LoopTraffic& traffic) {
 
 }  // namespace
 
+// A scattered store costs more than a load, which the cache may serve.
+double scatter(const LoopTraffic& traffic, std::size_t dimension) {
+  double sum = 0;
+  for (const Access& access : traffic.accesses()) {
+    const double factor = is_load(access) ? 1 : 1.5;
+    if (access.is_contiguous_in(dimension))
+      sum -= weight(access) * factor;
+    else if (access.varies_in(dimension))
+      sum += weight(access) * factor * 2;
+  }
+  return sum;
+}
+
+std::size_t lane_dimension(const Loop& loop, const LoopTraffic& traffic) {
+  std::size_t best = 0;
+  for (std::size_t d = 1; d < dimensions_of(*loop.counted()).size(); d++)
+    if (scatter(traffic, d) <= scatter(traffic, best)) best = d;
+  return best;
+}
+
 unsigned Shape::threads() const {
   unsigned product = 1;
   for (const Side& side : sides) product *= side.threads;
@@ -86,8 +92,8 @@ unsigned streaming_copies(const Loop& loop, const LoopTraffic& traffic) {
 Shape choose_shape(const Loop& loop, const LoopTraffic& traffic, unsigned block_threads) {
   Shape shape;
   for (std::size_t d = dimensions_of(*loop.counted()).size(); d-- > 0;) shape.sides.push_back({d});
-  const auto lanes = std::ranges::min_element(
-      shape.sides, {}, [&](const Shape::Side& side) { return scatter(traffic, side.dimension); });
+  const auto lanes =
+      std::ranges::find(shape.sides, lane_dimension(loop, traffic), &Shape::Side::dimension);
   std::rotate(shape.sides.begin(), lanes, lanes + 1);
   const auto can_jam = [&](const Shape::Side& side) {
     return traffic.jammable() >> side.dimension & 1;
@@ -106,18 +112,6 @@ Shape choose_shape(const Loop& loop, const LoopTraffic& traffic, unsigned block_
     if (!can_jam(*side) || reuse(traffic, side->dimension) == 0) continue;
     side->copies = std::min(room, shape.copies() == 1 ? cost::max_reusing_copies : 2);
     room /= side->copies;
-  }
-  // A product of matrices shares loads along the lanes too.
-  const auto is_shared_by_lanes = [&](const Access& access) {
-    return access.depth > 0 && access.varies && !access.varies_in(first.dimension);
-  };
-  if (shape.copies() > 1 && can_jam(first) &&
-      std::ranges::any_of(traffic.accesses(), is_shared_by_lanes) &&
-      block_threads == cost::block_threads) {
-    first.copies = std::min(room, cost::max_reusing_copies);
-    first.threads = std::ranges::max_element(shape.sides.begin() + 1, shape.sides.end(), {},
-                                             &Shape::Side::copies)
-                        ->threads = 16;
   }
   if (shape.copies() == 1 && can_jam(shape.sides[1]))
     shape.sides[1].copies = streaming_copies(loop, traffic);

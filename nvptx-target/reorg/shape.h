@@ -20,6 +20,12 @@ struct Shape {
   [[nodiscard]] unsigned copies() const;
 };
 
+// How badly a warp's accesses scatter if its lanes go along a dimension; negative if most are
+// contiguous.
+double scatter(const analysis::LoopTraffic& traffic, std::size_t dimension);
+// The dimension with the least scatter, or of equals the innermost.
+std::size_t lane_dimension(const analysis::Loop& loop, const analysis::LoopTraffic& traffic);
+
 Shape choose_shape(const analysis::Loop& loop, const analysis::LoopTraffic& traffic,
                    unsigned block_threads);
 

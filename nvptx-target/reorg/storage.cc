@@ -84,18 +84,13 @@ class Placer {
     const std::int64_t bytes = stride * instances(group);
     if (is_kernel() && shared_bytes_ + bytes > cost::shared_storage_bytes) return false;
     shared_bytes_ += bytes;
-    const std::string name =
-        launch_.unit.module.unused_name((slot->text.empty() ? "variable" : slot->text) + ".shared");
-    Global& global = launch_.unit.module.globals[name];
-    global.name = name;
-    global.space = Space::shared;
-    global.bytes = bytes;
-    global.align = slot->align;
+    Value* variable = add_shared_variable(
+        launch_.unit.module, function_, (slot->text.empty() ? "variable" : slot->text) + ".shared",
+        bytes, slot->align);
     Builder builder(slot);
     Value* offset =
         builder.binary_constant(Op::mul, threads_.position(builder, instance_axes(group)), stride);
-    slot->replace_with(
-        builder.offset(function_.symbol(name), builder.resize(offset, Type::i64, false)));
+    slot->replace_with(builder.offset(variable, builder.resize(offset, Type::i64, false)));
     return true;
   }
 
