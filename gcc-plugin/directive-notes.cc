@@ -12,6 +12,9 @@ namespace {
 
 enum class Role { none, launch, data_start, data_end, other };
 
+// Of libgomp's calls for a launch.
+constexpr unsigned sizes_argument = 4;
+constexpr unsigned kinds_argument = 5;
 constexpr unsigned depend_argument = 7;
 
 Role role_of(const gimple* statement) {
@@ -44,7 +47,8 @@ tree hook() {
   tree name = get_identifier(GANGWAY_DIRECTIVE_HOOK);
   if (symtab_node* known = symtab_node::get_for_asmname(name)) return known->decl;
   tree type = build_function_type_list(void_type_node, const_ptr_type_node, unsigned_type_node,
-                                       unsigned_type_node, NULL_TREE);
+                                       unsigned_type_node, const_ptr_type_node, const_ptr_type_node,
+                                       NULL_TREE);
   tree decl = build_fn_decl(GANGWAY_DIRECTIVE_HOOK, type);
   SET_DECL_ASSEMBLER_NAME(decl, name);
   DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
@@ -55,8 +59,12 @@ tree hook() {
 }
 
 gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned flags) {
-  gcall* call = gimple_build_call(hook(), 3, file, build_int_cst(unsigned_type_node, line),
-                                  build_int_cst(unsigned_type_node, flags));
+  const auto table = [&](unsigned argument) {
+    return flags != 0 ? unshare_expr(gimple_call_arg(directive, argument)) : null_pointer_node;
+  };
+  gcall* call = gimple_build_call(hook(), 5, file, build_int_cst(unsigned_type_node, line),
+                                  build_int_cst(unsigned_type_node, flags), table(sizes_argument),
+                                  table(kinds_argument));
   gimple_set_location(call, gimple_location(directive));
   return call;
 }

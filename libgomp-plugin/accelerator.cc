@@ -16,9 +16,10 @@ constexpr std::chrono::microseconds poll_interval{100};
 
 }  // namespace
 
-Accelerator::Accelerator(Driver& driver, unsigned ordinal)
+Accelerator::Accelerator(Driver& driver, unsigned ordinal,
+                         const std::filesystem::path& support_folder)
     : identity_(++accelerators_created),
-      resources_(driver, ordinal),
+      resources_(driver, ordinal, support_folder),
       queues_(resources_, [this](const std::exception& error) { fail(error, nullptr); }),
       tasks_(resources_, [this](const std::exception& error) { fail(error, nullptr); }) {}
 
@@ -35,9 +36,8 @@ Launcher& Accelerator::launcher() {
 }
 
 const Program& Accelerator::load(const image::Registration& registration) {
-  Stream& stream = launcher().lane().stream();
   const std::lock_guard lock(mutex_);
-  return programs_.try_emplace(&registration, resources_, registration, stream).first->second;
+  return programs_.try_emplace(&registration, resources_, registration).first->second;
 }
 
 void Accelerator::unload(const image::Registration& registration) {
@@ -80,6 +80,7 @@ void Accelerator::prepare_exit() {
   };
   while (!all_idle() && steady_clock::now() < deadline) std::this_thread::sleep_for(poll_interval);
   queues_.abandon_copies(false);
+  resources_.specialiser.finish();
 }
 
 std::vector<const Site*> Accelerator::unfinished_regions() {

@@ -16,7 +16,7 @@ namespace gangway::runtime {
 
 class Accelerator {
  public:
-  Accelerator(Driver& driver, unsigned ordinal);
+  Accelerator(Driver& driver, unsigned ordinal, const std::filesystem::path& support_folder);
 
   Resources& resources() { return resources_; }
   Queues& queues() { return queues_; }
@@ -34,7 +34,7 @@ class Accelerator {
   void copy_on_device(const Extent& to, DeviceAddress from);
 
   void wait_for_all();
-  // Gives queued work a little time, so that its output and its faults are seen.
+  // Gives queued work a little time, so that its output and its faults are seen, and variants too.
   void prepare_exit();
 
   // Ends the program with the one message that explains `error`, which arose at `site`.

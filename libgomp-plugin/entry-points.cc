@@ -23,6 +23,7 @@ struct Directive {
   unsigned line = 0;
   bool launches = false;  // the next allocation is for a launch
   bool captures = false;
+  SlotShapes shapes;
 
   [[nodiscard]] const Site* site() const { return file ? &Site::at(file, line) : nullptr; }
   // Finding a site takes time, so only what is shown gets one.
@@ -104,7 +105,8 @@ DeviceAddress allocate(Accelerator& device, std::size_t bytes) {
 LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
   namespace word = libgomp::launch_word;
   directive.launches = false;
-  LaunchRequest request{region, {}, {as_address(table), region.description().slots * sizeof(Word)}};
+  LaunchRequest request{
+      region, {}, {as_address(table), region.description().slots * sizeof(Word)}, directive.shapes};
   while (words != nullptr && *words != nullptr) {
     const auto id = reinterpret_cast<std::intptr_t>(*words++);
     const std::intptr_t value = (id & word::value_follows) != 0
@@ -120,7 +122,7 @@ LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
 LaunchRequest openacc_request(Region& region, std::size_t count, void* const* host_addresses,
                               void* const* device_addresses, const unsigned* sizes) {
   directive.launches = false;
-  LaunchRequest request{region, {}, {}};
+  LaunchRequest request{region, {}, {}, directive.shapes};
   for (std::size_t axis = 0; axis < request.requested.size(); ++axis)
     request.requested.at(axis) = std::max(0, static_cast<int>(sizes[axis]));
   if (libgomp::openacc_arguments_are_on_device()) {
@@ -140,9 +142,13 @@ LaunchRequest openacc_request(Region& region, std::size_t count, void* const* ho
 #pragma GCC visibility push(default)
 extern "C" {
 
-void gangway_note_directive(const char* file, unsigned line, unsigned flags) {
-  directive = {file, line, (flags & image::directive_launches) != 0,
-               (flags & image::directive_captures) != 0};
+void gangway_note_directive(const char* file, unsigned line, unsigned flags,
+                            const std::size_t* sizes, const std::uint16_t* kinds) {
+  directive = {file,
+               line,
+               (flags & image::directive_launches) != 0,
+               (flags & image::directive_captures) != 0,
+               {sizes, kinds}};
 }
 
 unsigned GOMP_OFFLOAD_version() { return libgomp::version(); }

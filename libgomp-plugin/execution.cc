@@ -10,7 +10,7 @@
 namespace gangway::runtime {
 
 void Execution::run(const Arguments& arguments) {
-  evaluate(region_.description().plan, arguments, *this, lane_.plan_workspace());
+  evaluate(region_.description().plan, arguments, *this, lane_.plan_registers());
 }
 
 Word Execution::default_size(unsigned axis) { return libgomp::GOMP_PLUGIN_acc_default_dim(axis); }
@@ -23,7 +23,7 @@ void Execution::adjusted(unsigned axis, Word asked, Word given) {
 }
 
 Word Execution::resident_blocks(std::size_t kernel, unsigned threads) {
-  return region_.kernel(kernel).resident_blocks(threads);
+  return region_.kernel(kernel).general().resident_blocks(threads);
 }
 
 Word Execution::load(const Extent& from) {

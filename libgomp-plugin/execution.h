@@ -10,7 +10,6 @@ namespace gangway::runtime {
 
 class Execution : public PlanTarget {
  public:
-  // The region must be loaded.
   Execution(Lane& lane, Region& region) : lane_(lane), region_(region) {}
 
   // Returns when the last kernel is in the lane's stream.

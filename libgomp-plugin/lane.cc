@@ -90,13 +90,15 @@ void Lane::copy(const Transfer& transfer, const Site* site) {
 void Lane::launch(Region& region, const Launch& launch, Await await) {
   const Geometry& geometry = launch.geometry;
   const Site* site = &region.site();
+  RegionKernel& kernel = region.kernel(launch.kernel);
+  Kernel& code = kernel.choose(launch);
+  if (kernel.counts_time()) start_counting(kernel);
   if (settings().trace)
     say(concat("launch ", Site::name(site), " device=", device_name(resources_), " ",
                describe(geometry)));
   if (std::ranges::none_of(unfinished_, [site](const auto& other) { return other == site; }))
     unfinished_.at(next_unfinished_++ % unfinished_.size()).store(site, std::memory_order_release);
 
-  Kernel& code = region.kernel(launch.kernel);
   const auto work = [&] {
     if (await == Await::yes)
       stream_->launch_and_wait(code, geometry, std::as_bytes(launch.parameters));
@@ -109,6 +111,23 @@ void Lane::launch(Region& region, const Launch& launch, Await await) {
       profile.add_launch(span, function, geometry, registers);
     };
   });
+}
+
+// A kernel stops counting after some hundreds of launches, which bounds the list.
+void Lane::start_counting(RegionKernel& kernel) {
+  const std::lock_guard lock(counting_mutex_);
+  if (counting_.empty()) counting_since_ = std::chrono::steady_clock::now();
+  counting_.push_back(&kernel);
+  any_counting_ = true;
+}
+
+// Events would tell each kernel's own time, but cost more than a rough share is wrong by.
+void Lane::share_out_time() {
+  const std::lock_guard lock(counting_mutex_);
+  const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - counting_since_;
+  for (RegionKernel* kernel : counting_) kernel->add_time(time / std::ssize(counting_));
+  counting_.clear();
+  any_counting_ = false;
 }
 
 void Lane::wait() {
@@ -128,6 +147,7 @@ void Lane::print_output() {
 
 void Lane::completed() {
   for (std::atomic<const Site*>& site : unfinished_) site.store(nullptr, std::memory_order_release);
+  if (any_counting_) share_out_time();
   print_output();
   if (profile_ == nullptr) return;
   const std::lock_guard lock(timings_mutex_);

@@ -48,7 +48,7 @@ class Lane {
   DeviceAddress counter(std::size_t index);
   // Gives up scratch memory that is too large to keep.  The lane must be idle.
   void trim_scratch();
-  std::vector<Word>& plan_workspace() { return plan_workspace_; }
+  PlanRegisters& plan_registers() { return plan_registers_; }
 
   // The last few regions that were launched and may not be complete.
   [[nodiscard]] std::vector<const Site*> unfinished_regions() const;
@@ -65,6 +65,8 @@ class Lane {
   template <class Work, class Report>
   void timed(const Site* site, Work work, Report report);
   void report_timings();
+  void start_counting(RegionKernel& kernel);
+  void share_out_time();
   void trace(const Transfer& transfer, const Site* site) const;
 
   Resources& resources_;
@@ -72,12 +74,17 @@ class Lane {
   std::vector<std::unique_ptr<DeviceBuffer>> scratch_;
   std::vector<std::unique_ptr<DeviceBuffer>> outgrown_scratch_;
   std::optional<DeviceBuffer> counters_;
-  std::vector<Word> plan_workspace_;
+  PlanRegisters plan_registers_;
   std::array<std::atomic<const Site*>, 4> unfinished_{};
   std::size_t next_unfinished_ = 0;
   Profile* const profile_ = Profile::instance();
   std::mutex timings_mutex_;
   std::vector<Timing> timings_;
+  // The launches since the last wait of the kernels that count their time, and when they began.
+  std::mutex counting_mutex_;
+  std::vector<RegionKernel*> counting_;
+  std::atomic<bool> any_counting_ = false;
+  std::chrono::steady_clock::time_point counting_since_;
   std::unique_ptr<Stream> stream_;
 };
 

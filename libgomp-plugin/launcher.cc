@@ -6,6 +6,7 @@
 
 #include "libgomp-plugin/acc-events.h"
 #include "libgomp-plugin/execution.h"
+#include "libgomp-plugin/libgomp.h"
 
 namespace gangway::runtime {
 namespace {
@@ -28,8 +29,8 @@ class Launcher::SynchronousExecution final : public Execution {
 
   void run_and_wait(const Arguments& arguments) {
     // A profile or a tool would count the wait as part of the launch.
-    may_await_ = Profile::instance() == nullptr && !acc_events::wanted() &&
-                 !launcher_.may_point_to_host(arguments.slots);
+    may_await_ =
+        Profile::instance() == nullptr && !acc_events::wanted() && !launcher_.may_point_to_host_;
     run(arguments);
     send_shadow();
     if (awaited_)
@@ -81,8 +82,26 @@ void Launcher::copy(const Transfer& transfer, const Site* site, Queue& queue, bo
   queues_.copy(queue, transfer, site, capture);
 }
 
+// libgomp points a slot outside its allocation, and so perhaps into a neighbour, where only part of
+// a structure or array is mapped.  The whole object doesn't fit there, and that shows it.
+std::vector<DeviceAddress> Launcher::find_origins(std::span<const Word> slots,
+                                                  const SlotShapes& shapes) {
+  // A slot's type is unknown here, so whatever is in this range is taken for an address.
+  constexpr Extent addresses{Word{1} << 32, Word{1} << 48};
+  std::vector<DeviceAddress> origins(slots.size());
+  may_point_to_host_ = false;
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    if (!addresses.contains(slots[slot])) continue;
+    const std::optional<Extent> allocation = lane_.resources().pool.find(slots[slot]);
+    may_point_to_host_ |= !allocation;
+    if (allocation && shapes.sizes != nullptr && !libgomp::maps_members(shapes.kinds[slot]) &&
+        allocation->contains({slots[slot], shapes.sizes[slot]}))
+      origins[slot] = allocation->address;
+  }
+  return origins;
+}
+
 std::pair<Arguments, std::size_t> Launcher::take_arguments(LaunchRequest& request) {
-  request.region.load(lane_.stream());
   std::size_t unneeded = 0;
   if (request.table.bytes != 0) {
     const Transfer download = download_of_table(request.table, request.slots);
@@ -92,12 +111,14 @@ std::pair<Arguments, std::size_t> Launcher::take_arguments(LaunchRequest& reques
       copy(download, &request.region.site());
   }
   shadows_.settle(shadow_, request.slots);
-  return {Arguments{std::move(request.slots), request.requested}, unneeded};
+  std::vector<DeviceAddress> origins = find_origins(request.slots, request.shapes);
+  return {Arguments{std::move(request.slots), std::move(origins), request.requested}, unneeded};
 }
 
 // Points the slot of each reduction whose variable is still in the shadow at pinned memory, and
 // gives the bytes of those variables.
-std::size_t Launcher::redirect_results(const image::Region& region, std::span<Word> slots) {
+std::size_t Launcher::redirect_results(const image::Region& region, Arguments& arguments) {
+  std::vector<Word>& slots = arguments.slots;
   results_.clear();
   std::size_t offset = 0;
   std::size_t total = 0;
@@ -111,7 +132,8 @@ std::size_t Launcher::redirect_results(const image::Region& region, std::span<Wo
       result_memory_ = allocate_pinned(*lane_.resources().device, result_memory_bytes);
     const Transfer move{Direction::to_host, variable, result_memory_.get() + offset};
     if (!shadows_.read(shadow_, move)) continue;
-    slots[result.slot] = as_address(move.host);
+    slots[result.slot] = arguments.origins[result.slot] = as_address(move.host);
+    may_point_to_host_ = true;
     results_.push_back(move);
     total += result.bytes;
     offset += (result.bytes + result_alignment - 1) / result_alignment * result_alignment;
@@ -119,17 +141,9 @@ std::size_t Launcher::redirect_results(const image::Region& region, std::span<Wo
   return total;
 }
 
-// A slot's type is unknown here, so this takes for an address whatever is in the range of one.
-bool Launcher::may_point_to_host(std::span<const Word> slots) {
-  constexpr Extent addresses{Word{1} << 32, Word{1} << 48};
-  return std::ranges::any_of(slots, [&](Word slot) {
-    return addresses.contains(slot) && !lane_.resources().pool.find(slot);
-  });
-}
-
 void Launcher::run(LaunchRequest request) {
   auto [arguments, unneeded] = take_arguments(request);
-  unneeded += redirect_results(request.region.description(), arguments.slots);
+  unneeded += redirect_results(request.region.description(), arguments);
   SynchronousExecution(*this, request.region, unneeded).run_and_wait(arguments);
   lane_.trim_scratch();
   shadows_.end_launch(shadow_, results_);

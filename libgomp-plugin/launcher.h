@@ -13,11 +13,18 @@
 
 namespace gangway::runtime {
 
+// What the directive told libgomp about each slot.  Both are null if that isn't known.
+struct SlotShapes {
+  const std::size_t* sizes = nullptr;
+  const std::uint16_t* kinds = nullptr;
+};
+
 struct LaunchRequest {
   Region& region;
   // The slots are in host memory, or else `table` is their place on the device.
   std::vector<Word> slots;
   Extent table;
+  SlotShapes shapes;
   std::array<Word, 3> requested{};
 };
 
@@ -45,8 +52,8 @@ class Launcher {
 
   // Also says how many bytes of the shadow the launch needs no more.
   std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request);
-  std::size_t redirect_results(const image::Region& region, std::span<Word> slots);
-  bool may_point_to_host(std::span<const Word> slots);
+  std::size_t redirect_results(const image::Region& region, Arguments& arguments);
+  std::vector<DeviceAddress> find_origins(std::span<const Word> slots, const SlotShapes& shapes);
 
   Lane lane_;
   Shadow shadow_;
@@ -54,6 +61,7 @@ class Launcher {
   Queues& queues_;
   PinnedBuffer result_memory_;
   std::vector<Transfer> results_;
+  bool may_point_to_host_ = false;  // some slot of the present launch
 };
 
 }  // namespace gangway::runtime

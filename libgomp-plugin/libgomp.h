@@ -20,6 +20,9 @@ inline constexpr unsigned requires_nothing = 0x200;
 // The least alignment of the table of arguments at the start of a launch's block.
 inline constexpr std::size_t table_alignment = 32;
 
+// GOMP_MAP_STRUCT or GOMP_MAP_STRUCT_UNORD, whose size is the number of members that are mapped.
+inline bool maps_members(std::uint16_t kind) { return (kind & 0xbf) == 0x1c; }
+
 enum class Property : int {
   memory = 1,
   free_memory = 2,

@@ -28,6 +28,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/execution.cc libgomp-plugin/execution.h \
   libgomp-plugin/failure.cc libgomp-plugin/failure.h \
   libgomp-plugin/lane.cc libgomp-plugin/lane.h \
+  libgomp-plugin/launch-facts.cc libgomp-plugin/launch-facts.h \
   libgomp-plugin/launcher.cc libgomp-plugin/launcher.h \
   libgomp-plugin/libgomp.h \
   libgomp-plugin/memory-pool.cc libgomp-plugin/memory-pool.h \
@@ -38,10 +39,12 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/program.cc libgomp-plugin/program.h \
   libgomp-plugin/queue.cc libgomp-plugin/queue.h \
   libgomp-plugin/queues.cc libgomp-plugin/queues.h \
+  libgomp-plugin/region-kernel.cc libgomp-plugin/region-kernel.h \
   libgomp-plugin/resources.h \
   libgomp-plugin/services.cc libgomp-plugin/services.h \
   libgomp-plugin/shadow.cc libgomp-plugin/shadow.h \
   libgomp-plugin/site.cc libgomp-plugin/site.h \
+  libgomp-plugin/specialiser.cc libgomp-plugin/specialiser.h \
   libgomp-plugin/staging.cc libgomp-plugin/staging.h \
   libgomp-plugin/variable-claims.cc
 # Nothing but the entry points is exported, so the compiler may inline the rest.

@@ -35,7 +35,8 @@ MemoryPool::~MemoryPool() {
 }
 
 DeviceAddress MemoryPool::allocate(std::size_t bytes, std::uint64_t stamp) {
-  const std::size_t capacity = capacity_for(bytes);
+  // With a byte to spare, a pointer to the end of one block is never in the next.
+  const std::size_t capacity = capacity_for(std::max(bytes, bytes + 1));
   std::unique_lock lock(mutex_);
   std::optional<Extent> memory =
       exact_ ? Extent{device_.allocate(bytes), bytes} : take_unused(capacity);

@@ -54,32 +54,59 @@ bool finishes_at(const image::Plan& plan, std::size_t index) {
   return index >= plan.steps.size() || plan.steps[index].op == PlanOp::finish;
 }
 
-// `values` are a launch step's operands.  An empty grid has nothing to run.
-void launch(PlanTarget& target, std::size_t kernel, std::span<const Word> values, bool is_last) {
+// An address with an integer added or taken away keeps its origin, wherever it now points.
+DeviceAddress origin_of(PlanOp op, DeviceAddress a, DeviceAddress b) {
+  if (op == PlanOp::add && a == 0) return b;
+  return (op == PlanOp::add || op == PlanOp::sub) && b == 0 ? a : 0;
+}
+
+// An empty grid has nothing to run.
+void launch(PlanTarget& target, const image::PlanStep& step, PlanRegisters& registers,
+            bool is_last) {
+  auto& [values, origins] = registers;
   Geometry geometry;
   const std::size_t axes = geometry.grid.size();
-  std::copy_n(values.begin(), axes, geometry.grid.begin());
-  std::copy_n(values.subspan(axes).begin(), axes, geometry.block.begin());
-  if (geometry.gangs() != 0) target.launch({kernel, geometry, values.subspan(2 * axes), is_last});
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    geometry.grid.at(axis) = values[step.operands[axis]];
+    geometry.block.at(axis) = values[step.operands[axes + axis]];
+  }
+  if (geometry.gangs() == 0) return;
+
+  // The parameters are gathered after the registers.
+  const std::size_t first = values.size();
+  for (const std::uint32_t index : std::span(step.operands).subspan(2 * axes)) {
+    values.push_back(values[index]);
+    origins.push_back(origins[index]);
+  }
+  target.launch({static_cast<std::size_t>(step.immediate), geometry,
+                 std::span(values).subspan(first), std::span(origins).subspan(first), is_last});
+  values.resize(first);
+  origins.resize(first);
 }
 
 }  // namespace
 
 void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& target,
-              std::vector<Word>& workspace) {
-  std::vector<Word>& registers = workspace;
-  registers.assign(plan.registers, 0);
+              PlanRegisters& registers) {
+  registers.values.assign(plan.registers, 0);
+  registers.origins.assign(plan.registers, 0);
   for (std::size_t next = 0; next < plan.steps.size();) {
     const image::PlanStep& step = plan.steps[next++];
-    const auto operand = [&](std::size_t index) { return registers[step.operands[index]]; };
-    const auto set = [&](Word value) { registers[step.result] = value; };
+    const auto operand = [&](std::size_t index) { return registers.values[step.operands[index]]; };
+    const auto origin = [&](std::size_t index) { return registers.origins[step.operands[index]]; };
+    const auto set = [&](Word value, DeviceAddress allocation = 0) {
+      registers.values[step.result] = value;
+      registers.origins[step.result] = allocation;
+    };
+    const auto copy = [&](std::size_t index) { set(operand(index), origin(index)); };
+    const auto set_allocation = [&](DeviceAddress address) { set(address, address); };
     const auto n = static_cast<Word>(step.immediate);
     switch (step.op) {
       case PlanOp::constant: set(n); break;
-      case PlanOp::move: set(operand(0)); break;
+      case PlanOp::move: copy(0); break;
       case PlanOp::sign_extend: set(sign_extend(operand(0), n)); break;
-      case PlanOp::select: set(operand(operand(0) != 0 ? 1 : 2)); break;
-      case PlanOp::slot: set(arguments.slots.at(n)); break;
+      case PlanOp::select: copy(operand(0) != 0 ? 1 : 2); break;
+      case PlanOp::slot: set(arguments.slots.at(n), arguments.origins.at(n)); break;
       case PlanOp::requested: set(arguments.requested.at(n)); break;
       case PlanOp::default_size: set(target.default_size(n)); break;
       case PlanOp::adjusted:
@@ -89,20 +116,16 @@ void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& t
       case PlanOp::compute_capability: set(target.properties().compute_capability); break;
       case PlanOp::resident_blocks: set(target.resident_blocks(n, operand(0))); break;
       case PlanOp::load: set(target.load({operand(0), std::min(n, sizeof(Word))})); break;
-      case PlanOp::scratch: set(target.scratch(operand(0))); break;
-      case PlanOp::counter: set(target.counter()); break;
+      case PlanOp::scratch: set_allocation(target.scratch(operand(0))); break;
+      case PlanOp::counter: set_allocation(target.counter()); break;
       case PlanOp::jump: next = n; break;
       case PlanOp::branch:
         if (operand(0) != 0) next = n;
         break;
-      case PlanOp::launch:
-        // The operands are gathered after the registers.
-        for (const std::uint32_t index : step.operands) registers.push_back(registers[index]);
-        launch(target, n, std::span(registers).subspan(plan.registers), finishes_at(plan, next));
-        registers.resize(plan.registers);
-        break;
+      case PlanOp::launch: launch(target, step, registers, finishes_at(plan, next)); break;
       case PlanOp::finish: return;
-      default: set(binary(step.op, operand(0), operand(1)));
+      default:
+        set(binary(step.op, operand(0), operand(1)), origin_of(step.op, origin(0), origin(1)));
     }
   }
 }

@@ -14,9 +14,11 @@ namespace gangway::runtime {
 
 using Word = std::uint64_t;
 
-// What libgomp passes for one execution of a region.
+// What libgomp passes for one execution of a region.  A value's origin is the address of the
+// allocation that all accesses through it stay in, or 0 if that isn't known.
 struct Arguments {
   std::vector<Word> slots;
+  std::vector<DeviceAddress> origins;
   std::array<Word, 3> requested{};  // gangs, workers and vector length, or 0
 };
 
@@ -24,6 +26,7 @@ struct Launch {
   std::size_t kernel = 0;
   Geometry geometry;
   std::span<const Word> parameters;
+  std::span<const DeviceAddress> origins;
   bool is_last = false;  // the plan does nothing after it
 };
 
@@ -41,8 +44,13 @@ class PlanTarget {
   virtual void launch(const Launch& launch) = 0;
 };
 
-// `workspace` is only there to be used again, so that a launch allocates nothing.
+// This is only there to be used again, so that a launch allocates nothing.
+struct PlanRegisters {
+  std::vector<Word> values;
+  std::vector<DeviceAddress> origins;
+};
+
 void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& target,
-              std::vector<Word>& workspace);
+              PlanRegisters& registers);
 
 }  // namespace gangway::runtime

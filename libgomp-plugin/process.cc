@@ -51,7 +51,7 @@ void Process::open(unsigned ordinal) {
   if (devices_.at(ordinal).inherited) device(ordinal);
   if (pid_t none = 0; Profile::instance() != nullptr)
     profiled_process.compare_exchange_strong(none, getpid());
-  devices_[ordinal].accelerator = std::make_unique<Accelerator>(*driver_, ordinal);
+  devices_[ordinal].accelerator = std::make_unique<Accelerator>(*driver_, ordinal, support_folder);
   // Being registered later, this runs before the handlers of libgomp and of the driver.
   static std::once_flag registered;
   std::call_once(registered, [] { std::atexit(at_exit); });

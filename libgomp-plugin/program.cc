@@ -2,22 +2,25 @@
 #include "libgomp-plugin/program.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <span>
 
-#include "libgomp-plugin/messages.h"
-
 namespace gangway::runtime {
 
+void Region::read() {
+  const std::lock_guard lock(reading_);
+  if (is_read_) return;
+  description_ = program_.reader_.region(index_);
+  site_ = &Site::at(description_.file, description_.line);
+  plan_waits_ =
+      std::ranges::count(description_.plan.steps, image::PlanOp::load, &image::PlanStep::op) != 0;
+  for (const image::Kernel& kernel : description_.kernels)
+    kernels_.emplace_back(program_.resources_, kernel, *site_, program_.data_address());
+  is_read_ = true;
+}
+
 const image::Region& Region::description() {
-  if (loaded_) return description_;
-  std::call_once(read_, [this] {
-    description_ = program_.reader_.region(index_);
-    site_ = &Site::at(description_.file, description_.line);
-    plan_waits_ =
-        std::ranges::count(description_.plan.steps, image::PlanOp::load, &image::PlanStep::op) != 0;
-  });
+  if (!is_read_) read();
   return description_;
 }
 
@@ -33,55 +36,21 @@ bool Region::plan_waits() {
   return plan_waits_;
 }
 
-Kernel& Region::load_kernel(const image::Kernel& kernel, Stream& stream) {
-  Resources& resources = program_.resources_;
-  const std::string key = concat(resources.properties.code_key, "\n", kernel.ptx);
-  std::optional<std::string> code = resources.code_cache.find(key);
-  if (settings().trace) say(concat(code ? "load " : "compile ", Site::name(site_)));
-  if (!code) {
-    code = resources.device->compile(kernel.ptx);
-    resources.code_cache.store(key, *code);
-  }
-  Module& module = *modules_.emplace_back(resources.device->load(*code));
-  const std::size_t stack = settings().stack_bytes;
-  if (kernel.stack_bytes != 0)
-    resources.device->reserve_stack(stack != 0 ? stack : kernel.stack_bytes);
-  if (kernel.uses_environment) {
-    std::array<DeviceAddress, 2> words{};
-    words[static_cast<unsigned>(image::EnvironmentWord::data)] = program_.data_address();
-    words[static_cast<unsigned>(image::EnvironmentWord::services)] =
-        resources.services.prepare(kernel.ptx, stream);
-    stream.copy_to_device(module.variable(image::environment_symbol), words.data(), sizeof words);
-    stream.synchronize();
-  }
-  return module.kernel(kernel.name);
-}
-
-void Region::load(Stream& stream) {
-  if (loaded_) return;
-  const std::lock_guard lock(loading_);
-  if (loaded_) return;
-  const unsigned capability = program_.resources_.properties.compute_capability;
-  for (const image::Kernel& kernel : description().kernels)
-    kernels_.push_back(kernel.min_capability <= capability ? &load_kernel(kernel, stream)
-                                                           : nullptr);
-  loaded_ = true;
-}
-
-Program::Program(Resources& resources, const image::Registration& registration, Stream& stream)
+Program::Program(Resources& resources, const image::Registration& registration)
     : resources_(resources), reader_({registration.image, registration.image_bytes}) {
   for (const std::uint32_t index : std::span(registration.regions, registration.region_count))
     table_.push_back({as_address(&regions_.emplace_back(*this, index)), 1});
 
   image::DataSegment segment = reader_.data();
-  if (segment.bytes != 0) load_data(segment, stream);
+  if (segment.bytes != 0) load_data(segment);
   for (const std::uint32_t index : std::span(registration.variables, registration.variable_count)) {
     const image::Variable& variable = segment.variables.at(index);
     table_.push_back({data_address() + variable.offset, variable.bytes});
   }
 }
 
-void Program::load_data(image::DataSegment& segment, Stream& stream) {
+void Program::load_data(image::DataSegment& segment) {
+  Stream& stream = *resources_.setup_stream;
   const DeviceAddress base = data_.emplace(resources_.pool, segment.bytes).address();
   std::string& initial = segment.initial;
   for (const std::uint64_t offset : segment.relocations) {

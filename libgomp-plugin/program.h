@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "libgomp-plugin/region-kernel.h"
 #include "libgomp-plugin/resources.h"
 #include "libgomp-plugin/site.h"
 #include "nvptx-target/image/image.h"
@@ -19,7 +20,7 @@ namespace gangway::runtime {
 class Program;
 
 // libgomp holds a region's address as that of its function on the device.  A region is read from
-// the image, compiled and loaded only when it is first needed.
+// the image only when it is first needed.
 class Region {
  public:
   Region(Program& program, std::size_t index) : program_(program), index_(index) {}
@@ -30,33 +31,29 @@ class Region {
   // Whether the plan reads device memory, and so may have to wait for earlier work.
   bool plan_waits();
 
-  // `stream` is the caller's own, and idle.
-  void load(Stream& stream);
-  Kernel& kernel(std::size_t index) { return *kernels_.at(index); }
+  RegionKernel& kernel(std::size_t index) { return kernels_.at(index); }
 
   std::atomic<bool> warned_of_size = false;
   // Whether GOMP_OFFLOAD_can_run always means that a launch or a free comes next.
   std::atomic<bool> announces_launches = true;
 
  private:
-  Kernel& load_kernel(const image::Kernel& kernel, Stream& stream);
+  void read();
 
   Program& program_;
   const std::size_t index_;
-  std::once_flag read_;
+  std::mutex reading_;
+  std::atomic<bool> is_read_ = false;
   image::Region description_;
   const Site* site_ = nullptr;
   bool plan_waits_ = false;
-  std::mutex loading_;
-  std::atomic<bool> loaded_ = false;
-  std::vector<std::unique_ptr<Module>> modules_;
-  std::vector<Kernel*> kernels_;
+  std::deque<RegionKernel> kernels_;
 };
 
 class Program {
  public:
   // Sets up the image's variables.
-  Program(Resources& resources, const image::Registration& registration, Stream& stream);
+  Program(Resources& resources, const image::Registration& registration);
 
   // In the order of the host table: for each function its Region, then each variable.
   [[nodiscard]] const std::vector<Extent>& table() const { return table_; }
@@ -64,7 +61,7 @@ class Program {
  private:
   friend Region;
   [[nodiscard]] DeviceAddress data_address() const { return data_ ? data_->address() : 0; }
-  void load_data(image::DataSegment& segment, Stream& stream);
+  void load_data(image::DataSegment& segment);
 
   Resources& resources_;
   image::Reader reader_;

@@ -10,6 +10,7 @@
 #include "libgomp-plugin/memory-pool.h"
 #include "libgomp-plugin/services.h"
 #include "libgomp-plugin/settings.h"
+#include "libgomp-plugin/specialiser.h"
 #include "libgomp-plugin/staging.h"
 
 namespace gangway::runtime {
@@ -17,14 +18,16 @@ namespace gangway::runtime {
 struct Resources {
   // The pool leaves most of the device to CUDA libraries and other processes, which cannot ask it
   // to give memory back.
-  Resources(Driver& driver, unsigned number)
+  Resources(Driver& driver, unsigned number, const std::filesystem::path& support_folder)
       : ordinal(number),
         properties(driver.properties(number)),
         device(driver.open(number)),
+        setup_stream(device->create_stream()),
         pool(*device, settings().pool_bytes.value_or(properties.memory / 8), settings().check),
         staging(*device),
         services(*device, pool, number, driver.device_count()),
-        code_cache(settings().cache_folder, settings().cache_bytes) {}
+        code_cache(settings().cache_folder, settings().cache_bytes),
+        specialiser(*device, code_cache, properties.code_key, support_folder) {}
 
   [[nodiscard]] bool is_pinned(const void* host) const {
     Interop* interop = device->interop();
@@ -34,10 +37,13 @@ struct Resources {
   const unsigned ordinal;
   const DeviceProperties properties;
   const std::unique_ptr<Device> device;
+  // For setting up what all lanes use, whatever they are busy with.
+  const std::unique_ptr<Stream> setup_stream;
   MemoryPool pool;
   Staging staging;
   Services services;
   CodeCache code_cache;
+  Specialiser specialiser;
   std::atomic<unsigned> lanes_created = 0;
 };
 

@@ -87,6 +87,15 @@ std::optional<std::size_t> read_seed() {
   return seed;
 }
 
+// Variants gain little on the CPU device, whose work their compiling would compete with.
+Specialise read_specialise(DeviceChoice device) {
+  const std::string_view text = variable("GANGWAY_SPECIALISE");
+  if (text == "0" || (text.empty() && device == DeviceChoice::cpu)) return Specialise::never;
+  if (text == "1" || text.empty()) return Specialise::in_background;
+  if (text == "always") return Specialise::always;
+  reject("GANGWAY_SPECIALISE", "0, 1 or always");
+}
+
 std::string read_cache_folder() {
   if (const auto folder = variable("GANGWAY_CACHE_DIR"); !folder.empty()) return concat(folder);
   if (const auto base = variable("XDG_CACHE_HOME"); base.starts_with('/'))
@@ -103,6 +112,7 @@ Settings read_settings() {
   if (read.check) read.device = DeviceChoice::cpu;
   read.cpu_code = read_cpu_code();
   read.cpu_seed = read_seed();
+  read.specialise = read_specialise(read.device);
   read.cpu_devices = read_count("GANGWAY_CPU_DEVICES").value_or(read.cpu_devices);
   read.offload_mandatory = strcasecmp(variable("OMP_TARGET_OFFLOAD").data(), "mandatory") == 0;
 

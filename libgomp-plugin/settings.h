@@ -12,6 +12,7 @@ enum class DeviceChoice { automatic, gpu, cpu };
 
 // How the CPU device runs a function: compiled once it has run for a while, or always one way.
 enum class CpuCode { automatic, interpreted, avx2, avx512 };
+enum class Specialise { never, in_background, always };
 
 struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
@@ -20,6 +21,7 @@ struct Settings {
   std::optional<std::size_t> cpu_seed;  // shuffles the order of the CPU device's warps
   bool check = false;
   bool offload_mandatory = false;
+  Specialise specialise = Specialise::never;
   bool trace = false;
   bool profile_table = false;
   std::string profile_file;

@@ -24,7 +24,7 @@ class Tasks {
   // No task may be running.
   ~Tasks();
 
-  // Launches the region, which must be loaded.  Another thread calls `completed`.
+  // Launches the region.  Another thread calls `completed`.
   void start(Region& region, const Arguments& arguments, std::function<void()> completed);
   [[nodiscard]] bool idle() const { return running_ == 0; }
   std::vector<const Lane*> lanes();

@@ -171,10 +171,12 @@ void build_tables() {
 
 }  // namespace
 
-[[gnu::visibility("hidden")]] void note_directive(const char* file, unsigned line,
-                                                  unsigned flags) asm(GANGWAY_DIRECTIVE_HOOK);
-void note_directive(const char* file, unsigned line, unsigned flags) {
-  if (runtime_hook != nullptr) runtime_hook(file, line, flags);
+[[gnu::visibility("hidden")]] void note_directive(
+    const char* file, unsigned line, unsigned flags, const std::size_t* sizes,
+    const std::uint16_t* kinds) asm(GANGWAY_DIRECTIVE_HOOK);
+void note_directive(const char* file, unsigned line, unsigned flags, const std::size_t* sizes,
+                    const std::uint16_t* kinds) {
+  if (runtime_hook != nullptr) runtime_hook(file, line, flags, sizes, kinds);
 }
 
 }  // namespace gangway::driver

@@ -2,6 +2,7 @@
 // What a program's constructor gives to GOMP_offload_register_ver, and libgomp to our plugin.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace gangway::image {
@@ -18,7 +19,9 @@ enum DirectiveFlags : unsigned {
 };
 
 // Compiled code calls this before it calls libgomp for a directive, and with a null file after.
-using DirectiveHook = void (*)(const char* file, unsigned line, unsigned flags);
+// With directive_launches, it also passes libgomp's tables of the sizes and kinds of the slots.
+using DirectiveHook = void (*)(const char* file, unsigned line, unsigned flags,
+                               const std::size_t* sizes, const std::uint16_t* kinds);
 // Its name in each program or library, where it passes the call on to the runtime's.
 #define GANGWAY_DIRECTIVE_HOOK "__gangway_directive"
 inline constexpr const char* runtime_hook_name = "gangway_note_directive";

@@ -2,7 +2,7 @@
 # Only the regions that run are compiled, once for all runs, and a bad cache does no harm.
 source "$TESTSUITE/lib/test.sh"
 silent gangway-gcc -O2 -fopenacc "$TESTSUITE/gangway.sh/runtime/inputs/regions.c"
-export GANGWAY_CACHE_DIR="$PWD/a cache" GANGWAY_TRACE=1
+export GANGWAY_CACHE_DIR="$PWD/a cache" GANGWAY_TRACE=1 GANGWAY_SPECIALISE=0
 folder=$GANGWAY_CACHE_DIR/code-$EUID
 
 # compiles COUNT [ARGUMENT]

@@ -30,7 +30,7 @@ output_has 'device was here'
 prints 'children: 0 1' ./a.out fork
 output_has 'forked child cannot use a device'
 
-for setting in DEVICE=tpu TRACE=yes PROFILE=out.txt CACHE_SIZE=1T HEAP_SIZE=-1 CPU_DEVICES=0 \
+for setting in SPECIALISE=2 DEVICE=tpu TRACE=yes PROFILE=out.txt CACHE_SIZE=1T HEAP_SIZE=-1 CPU_DEVICES=0 \
   STACK_SIZE=99999999999999G TRANSFER_THREADS=many; do
   fails_with "GANGWAY_${setting%=*} is '${setting#*=}'; it must be" \
     env "GANGWAY_$setting" ./a.out abort

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/region-kernel.h"
+
+#include <array>
+
+#include "libgomp-plugin/messages.h"
+
+namespace gangway::runtime {
+namespace {
+
+constexpr std::chrono::milliseconds time_before_variant{5};
+// This much is charged for each launch, so that kernels which are never waited for count too.
+constexpr std::chrono::microseconds time_of_launch{10};
+constexpr unsigned most_variants_made = 4;
+
+}  // namespace
+
+RegionKernel::RegionKernel(Resources& resources, const image::Kernel& description, const Site& site,
+                           DeviceAddress data_segment)
+    : resources_(resources),
+      description_(description),
+      site_(site),
+      data_segment_(data_segment),
+      has_variants_(!description.ir.empty() && resources.specialiser.enabled()),
+      facts_(description.tunables) {}
+
+Kernel& RegionKernel::load(const MachineCode& code) {
+  Module& module = *modules_.emplace_back(resources_.device->load(code.bytes));
+  const std::size_t stack = settings().stack_bytes;
+  if (description_.stack_bytes != 0)
+    resources_.device->reserve_stack(stack != 0 ? stack : description_.stack_bytes);
+  if (code.uses_environment) {
+    Stream& stream = *resources_.setup_stream;
+    std::array<DeviceAddress, 2> words{};
+    words[static_cast<unsigned>(image::EnvironmentWord::data)] = data_segment_;
+    words[static_cast<unsigned>(image::EnvironmentWord::services)] =
+        resources_.services.prepare(description_.ptx, stream);
+    stream.copy_to_device(module.variable(image::environment_symbol), words.data(), sizeof words);
+    stream.synchronize();
+  }
+  return module.kernel(description_.name);
+}
+
+Kernel& RegionKernel::load_general() {
+  if (general_ != nullptr) return *general_;
+  const std::string key = concat(resources_.properties.code_key, "\n", description_.ptx);
+  std::optional<std::string> code = resources_.code_cache.find(key);
+  if (settings().trace) say(concat(code ? "load " : "compile ", Site::name(&site_)));
+  if (!code) {
+    code = resources_.device->compile(description_.ptx);
+    resources_.code_cache.store(key, *code);
+  }
+  general_ = &load({std::move(*code), description_.uses_environment});
+  return *general_;
+}
+
+Kernel& RegionKernel::general() {
+  if (Kernel* loaded = general_) return *loaded;
+  const std::lock_guard lock(mutex_);
+  return load_general();
+}
+
+void RegionKernel::load_variant(const MachineCode& code) {
+  if (settings().trace) {
+    std::string line = concat("variant ", Site::name(&site_));
+    for (const std::string& fact : facts_.words()) line += " " + fact;
+    say(line);
+  }
+  variant_ = &load(code);
+}
+
+Kernel& RegionKernel::choose(const Launch& launch) {
+  if (!has_variants_) return general();
+  const std::lock_guard lock(mutex_);
+  if (facts_.observe(launch)) start_over();
+  if (order_ && order_->ready) {
+    if (order_->result) load_variant(*order_->result);
+    order_.reset();
+  }
+  charge(time_of_launch);
+  return variant_ != nullptr ? *variant_ : load_general();
+}
+
+void RegionKernel::start_over() {
+  variant_ = nullptr;
+  order_.reset();
+  time_used_ = {};
+  counts_time_ = false;
+  const Recipe wanted = recipe();
+  if (wanted.facts.empty()) return;
+  if (const auto code = resources_.specialiser.find_in_cache(wanted)) return load_variant(*code);
+  if (variants_made_ == most_variants_made) return;
+  if (settings().specialise == Specialise::always) {
+    ++variants_made_;
+    load_variant(resources_.specialiser.make(wanted));
+  } else {
+    counts_time_ = true;
+  }
+}
+
+void RegionKernel::add_time(std::chrono::nanoseconds time) {
+  const std::lock_guard lock(mutex_);
+  charge(time);
+}
+
+void RegionKernel::charge(std::chrono::nanoseconds time) {
+  if (!counts_time_ || (time_used_ += time) < time_before_variant) return;
+  counts_time_ = false;
+  ++variants_made_;
+  order_ = resources_.specialiser.make_in_background(recipe());
+}
+
+}  // namespace gangway::runtime

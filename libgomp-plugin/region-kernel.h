@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// One of a region's kernels on a device: its general code, and variants for the facts of its
+// launches.  Each is loaded only when it is first needed.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "libgomp-plugin/launch-facts.h"
+#include "libgomp-plugin/resources.h"
+#include "libgomp-plugin/site.h"
+
+namespace gangway::runtime {
+
+class RegionKernel {
+ public:
+  RegionKernel(Resources& resources, const image::Kernel& description, const Site& site,
+               DeviceAddress data_segment);
+
+  // A plan's sizes must come from this one, so that a variant gives the same bits.
+  Kernel& general();
+  // The best code that is right for this launch.
+  Kernel& choose(const Launch& launch);
+
+  // A variant is made once the kernel has used about the time that making it takes.
+  [[nodiscard]] bool counts_time() const { return counts_time_; }
+  void add_time(std::chrono::nanoseconds time);
+
+ private:
+  Kernel& load(const MachineCode& code);
+  Kernel& load_general();
+  void load_variant(const MachineCode& code);
+  void start_over();
+  void charge(std::chrono::nanoseconds time);
+  [[nodiscard]] Recipe recipe() const { return {description_.ir, facts_.words()}; }
+
+  Resources& resources_;
+  const image::Kernel& description_;
+  const Site& site_;
+  const DeviceAddress data_segment_;
+  const bool has_variants_;
+  std::atomic<Kernel*> general_ = nullptr;
+  std::atomic<bool> counts_time_ = false;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Module>> modules_;  // earlier variants may still be running
+  LaunchFacts facts_;
+  // These three are for the present facts.
+  Kernel* variant_ = nullptr;
+  std::shared_ptr<const Specialiser::Order> order_;
+  std::chrono::nanoseconds time_used_{};
+  unsigned variants_made_ = 0;
+};
+
+}  // namespace gangway::runtime

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// Variants of kernels, compiled again with launch facts.  The compiler's passes run in a process of
+// their own, so that the program need not hold them.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "libgomp-plugin/code-cache.h"
+#include "libgomp-plugin/driver.h"
+
+namespace gangway::runtime {
+
+struct Recipe {
+  std::string ir;
+  std::vector<std::string> facts;
+};
+
+struct MachineCode {
+  std::string bytes;
+  bool uses_environment = false;
+};
+
+class Specialiser {
+ public:
+  struct Order {
+    Recipe recipe;
+    std::optional<MachineCode> result;  // none if it failed
+    std::atomic<bool> ready = false;
+  };
+
+  Specialiser(Device& device, CodeCache& cache, const std::string& code_key,
+              const std::filesystem::path& support_folder);
+  ~Specialiser() { finish(); }
+
+  // Whether the user wants variants, and the compiler is there to make them.
+  [[nodiscard]] bool enabled() const { return !key_prefix_.empty(); }
+  [[nodiscard]] std::optional<MachineCode> find_in_cache(const Recipe& recipe) const;
+  MachineCode make(const Recipe& recipe);
+  std::shared_ptr<const Order> make_in_background(Recipe recipe);
+  // Gives the orders a little time to reach the cache, for the next run, and takes no more.
+  void finish();
+
+ private:
+  [[nodiscard]] std::string key_of(const Recipe& recipe) const;
+  std::string run_compiler(const Recipe& recipe);
+  void serve();
+
+  Device& device_;
+  CodeCache& cache_;
+  const std::filesystem::path compiler_;
+  std::string key_prefix_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::shared_ptr<Order>> orders_;  // the first stays while it is being made
+  pid_t compiler_process_ = 0;
+  bool finished_ = false;
+  std::thread thread_;
+};
+
+}  // namespace gangway::runtime

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// One kernel, whose launches break its facts one by one; or, with an argument, never do.
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { size = 1024 };
+
+// With `to` equal to `from`, a load that is moved above the store before it goes wrong.
+static void scan(double* to, const double* from, int rows, int width) {
+#line 10
+#pragma acc parallel loop present(to [0:rows * width], from [0:rows * width])
+  for (int row = 0; row < rows; row++)
+#pragma acc loop seq
+    for (int k = 1; k < width; k++) to[row * width + k] = from[row * width + k - 1] + 1;
+}
+
+static void step(const char* name, double* to, const double* from, int width) {
+  fprintf(stderr, "== %s\n", name);
+  scan(to, from, 100, width);
+#pragma acc update self(to [0:100 * width])
+  double sum = 0;
+  for (int i = 0; i < 100 * width; i++) sum += to[i] * (1 + i % 7);
+  printf("%s %.0f\n", name, sum);
+}
+
+int main(int argc, char** argv) {
+  double *a = calloc(size, sizeof *a), *b = calloc(size, sizeof *b);
+#pragma acc enter data copyin(a [0:size])
+#pragma acc enter data copyin(b [0:size])
+  step("first", a, b, 4);
+  if (argc > 1) {
+    for (int round = 0; round < 600; round++) scan(a, b, 100, 4);
+    return 0;
+  }
+  step("swapped", b, a, 4);
+  step("shifted", a + 1, b, 4);
+  step("wider", a, b, 6);
+  step("same", a, a, 4);
+  step("again", a, b, 4);
+}
