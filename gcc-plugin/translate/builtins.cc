@@ -253,8 +253,7 @@ Value* general_builtin(Context& context, gcall* call, built_in_function code) {
     case BUILT_IN_PREFETCH:
     case BUILT_IN_VA_END: return builder.i32(0);
     case BUILT_IN_INIT_TRAMPOLINE:
-    case BUILT_IN_ADJUST_TRAMPOLINE:
-      throw Unsupported("a nested function that uses its host's variables has no device address");
+    case BUILT_IN_ADJUST_TRAMPOLINE: return translate_trampoline(context, call);
     default: return bit_builtin(context, call, code);
   }
 }

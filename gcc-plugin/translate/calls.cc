@@ -113,6 +113,48 @@ bool builds_result_in_place(gcall* call) {
          (gimple_call_return_slot_opt_p(call) || TREE_ADDRESSABLE(TREE_TYPE(target)));
 }
 
+bool may_lack_device_code(tree callee) {
+  return !definition_of(callee) && !has_attribute(callee, "omp declare target block");
+}
+
+// Fortran may pass an internal procedure as an argument.  The host's trampoline becomes a closure
+// here: the procedure and its static chain.  This bit tells a closure's address from a procedure's.
+constexpr std::int64_t closure_tag = INT64_MIN;
+constexpr std::int64_t chain_in_closure = 8;
+
+Value* toggle_closure_tag(ir::Builder& builder, Value* pointer) {
+  Value* bits = builder.bitcast(pointer, Type::i64);
+  return builder.bitcast(builder.binary_constant(Op::bit_xor, bits, closure_tag), Type::ptr);
+}
+
+// The result, or the last call if there is none.
+Value* call_procedure_or_closure(Context& context, Type type, Parts operands) {
+  ir::Builder& builder = context.builder;
+  ir::Block* direct = context.function.add_block();
+  ir::Block* closed = context.function.add_block();
+  ir::Block* join = context.function.add_block();
+  Value* bits = builder.bitcast(operands.front(), Type::i64);
+  builder.branch(builder.binary_constant(Op::slt, bits, 0), closed, direct);
+  builder.move_to(direct);
+  Value* direct_result = builder.emit(Op::call, type, operands);
+  builder.jump(join);
+
+  builder.move_to(closed);
+  Value* closure = toggle_closure_tag(builder, operands.front());
+  operands.front() = load(context, {closure}, ptr_type_node).front();
+  operands.push_back(
+      load(context, {builder.offset(closure, chain_in_closure)}, ptr_type_node).front());
+  Value* closed_result = builder.emit(Op::call, type, operands);
+  builder.jump(join);
+
+  builder.move_to(join);
+  if (type == Type::none) return closed_result;
+  Value* result = builder.phi(type);
+  result->add_incoming(direct_result, direct);
+  result->add_incoming(closed_result, closed);
+  return result;
+}
+
 void receive_parameter(Context& context, tree parameter, Value* passed) {
   tree type = TREE_TYPE(parameter);
   if (POINTER_TYPE_P(type) && TYPE_RESTRICT(type) && !DECL_ARTIFICIAL(parameter))
@@ -187,12 +229,14 @@ void translate_call(Context& context, gcall* call) {
   if (gimple_call_chain(call)) operands.push_back(read_scalar(context, gimple_call_chain(call)));
   if (named != UINT_MAX) operands.push_back(pack_extra_arguments(context, call, named));
 
-  Value* result = context.builder.emit(Op::call, result_type(type), operands);
-  if (!depends_on_arguments_alone(call)) {
-    result->text = inlining_notes(gimple_location(call));
-  } else {
+  const bool may_be_closure = lang_GNU_Fortran() && !gimple_call_fndecl(call);
+  Value* result = may_be_closure ? call_procedure_or_closure(context, result_type(type), operands)
+                                 : context.builder.emit(Op::call, result_type(type), operands);
+  if (!may_be_closure && depends_on_arguments_alone(call)) {
     result->flags = ir::no_memory;
     if (ir::is_float(result->type)) result->flags |= float_flags() & ir::fast;
+  } else if (tree callee = gimple_call_fndecl(call); callee && may_lack_device_code(callee)) {
+    result->text = inlining_notes(gimple_location(call));
   }
   if (target && result_slot) assign_from(context, target, *result_slot);
   if (target && result->type != Type::none) set_result(context, call, result);
@@ -217,6 +261,17 @@ void translate_return(Context& context, greturn* statement) {
   else if (value && value != result && context.result_address && !DECL_BY_REFERENCE(result))
     store_operand(context, {context.result_address, TYPE_ALIGN_UNIT(TREE_TYPE(value))}, value);
   context.builder.emit(Op::ret, Type::none, operands);
+}
+
+Value* translate_trampoline(Context& context, gcall* call) {
+  if (!lang_GNU_Fortran()) throw Unsupported("a nested function has no address on the device");
+  ir::Builder& builder = context.builder;
+  Value* closure = read_scalar(context, gimple_call_arg(call, 0));
+  if (gimple_call_builtin_p(call, BUILT_IN_ADJUST_TRAMPOLINE))
+    return toggle_closure_tag(builder, closure);
+  store_operand(context, {closure}, gimple_call_arg(call, 1));
+  store_operand(context, {builder.offset(closure, chain_in_closure)}, gimple_call_arg(call, 2));
+  return closure;
 }
 
 // The first word of a va_list points to the next of the packed arguments.

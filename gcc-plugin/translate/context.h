@@ -72,6 +72,7 @@ void declare_signature(tree decl, ir::Function& function);
 void receive_parameters(Context& context);
 void translate_call(Context& context, gcall* call);
 void translate_return(Context& context, greturn* statement);
+ir::Value* translate_trampoline(Context& context, gcall* call);
 void translate_va_arg(Context& context, gcall* call);
 // Assigns to the call's result, if it has one; an integer is converted to the result's type.
 void set_result(Context& context, gcall* call, ir::Value* value);

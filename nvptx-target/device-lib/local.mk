@@ -16,6 +16,7 @@ device_lib_headers += \
 # The run-time libraries of C, C++ and Fortran.
 device_lib_sources += \
   nvptx-target/device-lib/fortran/descriptor.cc \
+  nvptx-target/device-lib/fortran/ieee.cc \
   nvptx-target/device-lib/fortran/numeric.cc \
   nvptx-target/device-lib/fortran/print.cc \
   nvptx-target/device-lib/fortran/rearrange.cc \

@@ -47,28 +47,30 @@ __attribute__((noinline)) static const char* compose(char* format, const char* p
   return format;
 }
 
-void _gfortran_runtime_error(const char* message, ...) {
+__attribute__((noinline)) void _gfortran_runtime_error(const char* message, ...) {
   char format[longest_format];
   va_list arguments;
   va_start(arguments, message);
   gangway_vstop(2, compose(format, "", "Fortran runtime error: ", message), arguments);
 }
 
-void _gfortran_runtime_error_at(const char* place, const char* message, ...) {
+__attribute__((noinline)) void _gfortran_runtime_error_at(const char* place, const char* message,
+                                                          ...) {
   char format[longest_format];
   va_list arguments;
   va_start(arguments, message);
   gangway_vstop(2, compose(format, place, "\nFortran runtime error: ", message), arguments);
 }
 
-void _gfortran_os_error_at(const char* place, const char* message, ...) {
+__attribute__((noinline)) void _gfortran_os_error_at(const char* place, const char* message, ...) {
   char format[longest_format];
   va_list arguments;
   va_start(arguments, message);
   gangway_vstop(1, compose(format, place, ": ", message), arguments);
 }
 
-void _gfortran_runtime_warning_at(const char* place, const char* message, ...) {
+__attribute__((noinline)) void _gfortran_runtime_warning_at(const char* place, const char* message,
+                                                            ...) {
   char format[longest_format];
   va_list arguments;
   va_start(arguments, message);

@@ -1,5 +1,6 @@
 ! SPDX-License-Identifier: GPL-3.0-or-later
 ! Fortran's arrays, types, arguments, intrinsics and strings: the device must agree with the host.
+! { dg-options "-Wl,--no-warn-execstack" }
 ! { dg-option-sets "-O0 -fopenacc" "-O2 -fcheck=bounds -fopenmp" }
 module checks
   implicit none
@@ -83,6 +84,11 @@ contains
     triangle_area = self%width**2 / 2
   end function
 
+  real function twice(f)
+    real, external :: f
+    twice = f() + f()
+  end function
+
   subroutine classes(r)
     type(results), intent(inout) :: r
     class(figure), allocatable :: object
@@ -93,6 +99,7 @@ contains
     type is (figure); KEEP(0)
     class is (triangle); KEEP(object%area() + 100 * measure(object) + host_width())
     end select
+    KEEP(twice(host_width))
   contains
     real function host_width()
       host_width = object%width
@@ -146,6 +153,7 @@ contains
   end subroutine
 
   subroutine numbers(r)
+    use ieee_arithmetic
     type(results), intent(inout) :: r
     real(8) :: x
     complex(8) :: z
@@ -161,6 +169,7 @@ contains
     KEEP(mod(-n, 3) + 10 * modulo(-n, 3) + mod(x, 2d0) + modulo(x, 2d0) + sign(1d0, x) + dim(n, 2))
     KEEP(nint(x) + 10 * floor(x) + 100 * ceiling(x) + aint(x) + anint(x) + max(x, 1d0, x * x))
     KEEP(exponent(x) + fraction(x) + scale(x, n) + set_exponent(x, 2) + rrspacing(real(x)))
+    KEEP(merge(1, 0, ieee_is_nan(ieee_value(x, ieee_quiet_nan)) .and. ieee_is_finite(x)))
     KEEP(spacing(x))
     KEEP(nearest(x, 1d0) - x)
     KEEP(gamma(x) + log_gamma(-x) + erf(x) + bessel_j0(x) + bessel_yn(2, -x) + atan2(x, 1d0))
