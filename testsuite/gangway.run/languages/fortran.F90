@@ -1,6 +1,7 @@
 ! SPDX-License-Identifier: GPL-3.0-or-later
 ! Fortran's arrays, types, arguments, intrinsics and strings: the device must agree with the host.
 ! { dg-options "-Wl,--no-warn-execstack" }
+! { dg-timeout 180 }
 ! { dg-option-sets "-O0 -fopenacc" "-O2 -fcheck=bounds -fopenmp" }
 module checks
   implicit none

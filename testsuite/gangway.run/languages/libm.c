@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Every real and complex function of libm, in both precisions.
-// { dg-option-sets "-O0 -fopenmp" "-O2 -fopenacc" }
+// { dg-option-sets "-O0 -fopenmp" "-Os -fopenacc" }
 // { dg-options "-lm" }
 #define _GNU_SOURCE
 #include <complex.h>
@@ -89,7 +89,14 @@ static void real_functions(struct Results* results, double x) {
   EXACT(scalbn, x, 3 * ONE);
   EXACT(scalbln, x, 3 * ONE);
   EXACT(fma, x, x, -0.5);
+  EXACT(roundeven, x);
+  EXACT(nextup, x);
+  EXACT(nextdown, x);
+  EXACT(significand, x);
+  EXACT(drem, x, 0.625);
   int whole = 0;
+  KEEP_NEAR(lgamma_r(x + 1, &whole), double_error);
+  KEEP(whole);
   EXACT(frexp, x, &whole);
   KEEP(whole);
   EXACT(remquo, x, 0.625, &whole);
