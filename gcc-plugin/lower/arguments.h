@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// How a region's variables reach it.  GCC maps scalars, pointers and Fortran descriptors, which
-// costs an allocation and a copy in each launch; most can travel in the argument block instead.
+// How a region's variables reach it.  GCC maps scalars, pointers, Fortran descriptors and C++
+// closures, which costs an allocation and a copy in each launch; most can travel by value instead.
 #pragma once
 
-#include "gcc-plugin/lower/copies.h"
+#include "gcc-plugin/lower/argument-block.h"
 #include "gcc-plugin/lower/host-function.h"
 
 namespace gangway::plugin {
@@ -14,60 +14,65 @@ class Arguments {
   // the copy of the body that the device is to run.
   Arguments(gomp_target* region, gimple_seq copy, HostFunction& function, Emitter& host);
 
-  // Gives the original body the variables that no longer arrive by themselves.
-  void emit_prologue(Emitter& out) const;
+  // Gives both halves of the region the variables that no longer arrive by themselves.
+  void emit_prologue(Emitter& out) const { block_.emit_prologue(out); }
+  // For either half: the private copies that GCC does not make for OpenACC.
+  void emit_host_copies(Emitter& out) const;
+  void emit_device_copies(Emitter& out) const;
 
-  // Wraps the original body in the private copies that GCC does not make for OpenACC.
-  void add_host_copies(gimple_seq* original) const;
-
-  // The clauses as they would be without any packing: what the variables mean in the body.
-  [[nodiscard]] const std::vector<tree>& clauses() const { return clauses_; }
+  // What the variables mean in the body, as clauses.  Those that it only reads may be missing.
+  [[nodiscard]] const std::vector<tree>& meanings() const { return meanings_; }
   // For a pointer that stands for the data of a descriptor, the descriptor; else the pointer.
   [[nodiscard]] tree origin_of(tree pointer) const;
 
  private:
-  // The clauses of one item, as a range of clauses_.
-  using Group = std::span<tree>;
-  struct Delivery {
-    tree place;
-    tree value;
-    tree reference = NULL_TREE;  // if set, it has to point to `place` first
-  };
+  // The clauses of one item.
+  using Group = std::span<const tree>;
 
-  void find_descriptor_reads(gimple_seq copy);
-  void simplify(Group group);
-  bool pass_descriptor_by_value(Group group);
-  bool pass_scalar_by_value(Group group);
-  void pass_pointer_by_value(Group group, tree pointer_clause, tree pointee_clause);
-  void simplify_firstprivate(tree clause);
-  tree value_on_device(const Object& object);
-  tree by_value(tree value);
-  void pack(tree clause);
-  void pack_scalar(tree clause);
-  void map_original(tree clause);
-  void map_pointee(const Object& object, gomp_map_kind kind, std::vector<tree>& clauses);
-  void pass_in_slot(tree variable, gomp_map_kind kind, tree value);
+  void survey(gimple_seq copy);
+  void pass(Group group);
+  void keep(Group group);
   [[nodiscard]] bool is_named_once(tree variable) const;
+  [[nodiscard]] bool is_read_only(const Object& object) const;
+
+  // In arguments.cc.
+  void pass_private(tree clause);
+  void pass_firstprivate(tree clause);
+  bool pass_mapped_scalar(Group group);
+  bool pass_structure(Group group);
+  tree pass_captured_reference(tree reference);
+  void map_original(const Object& object, gomp_map_kind kind);
+  tree value_on_device(const Object& object);
+
+  // In fortran-arguments.cc.
+  bool note_descriptor_read(gimple* statement);
+  bool pass_descriptor_members(Group group);
+  bool pass_array_base(Group group);
+  bool pass_private_allocatable(tree clause);
 
   gomp_target* region_;
   HostFunction& function_;
   Emitter& host_;
   const bool is_openacc_;
-  const location_t location_;
-  Usage usage_;  // in the body, but for reads of the members of descriptors
-  VariableSet atomic_variables_;
-  VariableSet variable_length_;  // pointers to such arrays, no longer private but passed
-  std::unordered_map<tree, std::vector<gimple*>> descriptor_reads_;
-  std::unordered_map<tree, int> times_named_;
+  ArgumentBlock block_;
 
-  std::vector<tree> clauses_;
-  // GCC sets up variables in the order of their clauses, and sizes and biases have to be first.
-  std::vector<tree> leading_;
-  std::vector<tree> trailing_;
-  std::unordered_map<tree, tree> values_;   // for a firstprivate variable, if not its own
-  std::unordered_map<tree, tree> origins_;  // see origin_of
-  std::vector<Delivery> deliveries_;
-  std::vector<tree> host_copies_;  // clauses
+  Usage usage_;  // in the body, but for descriptor_reads_
+  std::unordered_map<tree, std::vector<gimple*>> descriptor_reads_;
+  VariableSet atomic_variables_;
+  std::unordered_map<tree, int> times_named_;  // as a whole
+  std::unordered_map<tree, int> parts_named_;  // as the base of a member or section
+  std::unordered_set<tree> unpacked_closures_;
+  bool maps_other_data_ = false;
+
+  std::vector<tree> meanings_;
+  std::unordered_map<tree, tree> origins_;
+  std::vector<tree> host_copies_;   // clauses on references
+  std::vector<tree> allocatables_;  // clauses
 };
+
+// Whether a map clause is the one that allocates, finds or copies an item.
+bool maps_data(tree clause);
+// Null unless the clause is about one whole variable.
+tree named_variable(tree clause);
 
 }  // namespace gangway::plugin

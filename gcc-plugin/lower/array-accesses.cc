@@ -8,8 +8,7 @@ namespace {
 using Handles = std::unordered_set<tree>;
 
 bool is_based_on(tree operand, const Handles& handles) {
-  while (operand && EXPR_P(operand)) operand = TREE_OPERAND(operand, 0);
-  return handles.contains(operand);
+  return handles.contains(root_of(operand));
 }
 
 bool derives_pointer(gimple* statement, const Handles& handles) {

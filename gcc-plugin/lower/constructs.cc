@@ -131,11 +131,11 @@ void ConstructLowering::lower(gimple_seq* statements, const Scope& scope) {
       out.append(lower_loop(loop, scope));
     } else if (is_a<gomp_parallel*>(statement)) {
       out.append(lower_parallel(statement, scope));
-    } else if (is_a<gomp_teams*>(statement)) {
-      out.append(lower_teams(statement, scope));
+    } else if (is_a<gomp_teams*>(statement) || is_for_one_thread(statement)) {
+      out.append(lower_block(statement, scope));
     } else if (asks_for_initial_device(statement)) {
       if (tree result = gimple_call_lhs(statement)) out.assign(result, integer_zero_node);
-    } else {
+    } else if (!is_barrier(statement)) {
       return true;
     }
     gsi_replace(&at, make_bind(out.take()), false);
@@ -233,7 +233,8 @@ gimple_seq ConstructLowering::lower_parallel(gimple* directive, const Scope& sco
   return construct;
 }
 
-gimple_seq ConstructLowering::lower_teams(gimple* directive, const Scope& scope) {
+// A construct whose body runs once in each gang, as all code outside loops does.
+gimple_seq ConstructLowering::lower_block(gimple* directive, const Scope& scope) {
   Clauses clauses(directive, privatized_);
   gimple_seq construct = gimple_omp_body(directive);
   lower(&construct, scope);

@@ -38,7 +38,7 @@ class ConstructLowering {
   void lower(gimple_seq* statements, const Scope& scope);
   gimple_seq lower_loop(gomp_for* directive, const Scope& scope);
   gimple_seq lower_parallel(gimple* directive, const Scope& scope);
-  gimple_seq lower_teams(gimple* directive, const Scope& scope);
+  gimple_seq lower_block(gimple* directive, const Scope& scope);
   [[nodiscard]] ir::LoopAttributes openacc_attributes(const gomp_for* directive) const;
   void split_among_loops(const std::vector<Reduction>& reductions, size_t first_loop, int depth);
   void finish_reductions(const std::vector<Reduction>& reductions, gimple_seq* construct,

@@ -65,7 +65,7 @@ Copy::Copy(const Object& object, Access access, gimple_seq* statements, location
   tree address = NULL_TREE;
   if (object.has_constant_size()) {
     place_ = variable_ = new_variable(original_, object.type());
-    TREE_ADDRESSABLE(variable_) = access.escapes || (object.is_indirect() && !object.is_scalar());
+    TREE_ADDRESSABLE(variable_) = access.addressed || (object.is_indirect() && !object.is_scalar());
     DECL_NOT_GIMPLE_REG_P(variable_) = object.is_scalar() && access.partly_written;
     if (!object.is_indirect() && DECL_USER_ALIGN(original_)) {
       SET_DECL_ALIGN(variable_, DECL_ALIGN(original_));
@@ -90,10 +90,10 @@ Copy::Copy(const Object& object, Access access, gimple_seq* statements, location
 gimple_seq Copy::enclose(gimple_seq statements) const {
   if (place_ == variable_) return make_bind(statements, variable_);
   Emitter out(location_);
-  tree stack = out.call(builtin_decl_explicit(BUILT_IN_STACK_SAVE), {});
-  out.assign(variable_, out.storage(TREE_TYPE(place_), original_));
-  out.append(statements);
-  out.call(builtin_decl_explicit(BUILT_IN_STACK_RESTORE), {stack});
+  out.with_own_stack([&] {
+    out.assign(variable_, out.storage_for(TREE_TYPE(place_), original_));
+    out.append(statements);
+  });
   return make_bind(out.take(), variable_);
 }
 

@@ -77,14 +77,24 @@ tree Emitter::marker(Marker marker, tree type, const std::vector<tree>& argument
   return call(marker_function(marker, type), arguments);
 }
 
-tree Emitter::storage(tree type, tree named_after) {
-  const char* name = DECL_NAME(named_after) ? IDENTIFIER_POINTER(DECL_NAME(named_after)) : "";
+tree Emitter::storage_for(tree type, tree named_after) {
   const unsigned align =
       std::max(TYPE_ALIGN_UNIT(type), DECL_USER_ALIGN(named_after) * DECL_ALIGN_UNIT(named_after));
-  tree bytes = fold_convert(size_type_node, TYPE_SIZE_UNIT(type));
-  tree memory = marker(Marker::storage, ptr_type_node,
-                       {bytes, int_constant(align), build_string_literal(strlen(name) + 1, name)});
-  return value(fold_convert(build_pointer_type(type), memory));
+  return value(
+      fold_convert(build_pointer_type(type), storage(TYPE_SIZE_UNIT(type), named_after, align)));
+}
+
+tree Emitter::storage(tree bytes, tree named_after, unsigned align) {
+  const char* name = DECL_NAME(named_after) ? IDENTIFIER_POINTER(DECL_NAME(named_after)) : "";
+  return marker(Marker::storage, ptr_type_node,
+                {fold_convert(size_type_node, bytes), int_constant(align),
+                 build_string_literal(strlen(name) + 1, name)});
+}
+
+void Emitter::with_own_stack(const std::function<void()>& emit) {
+  tree stack = call(builtin_decl_explicit(BUILT_IN_STACK_SAVE), {});
+  emit();
+  call(builtin_decl_explicit(BUILT_IN_STACK_RESTORE), {stack});
 }
 
 ggoto* Emitter::jump(tree label) {

@@ -37,8 +37,12 @@ class Emitter {
   tree address(tree place);
   tree call(tree function, const std::vector<tree>& arguments);
   tree marker(Marker marker, tree type, const std::vector<tree>& arguments);
-  // A pointer to an object of this type, in the `storage` marker's memory.
-  tree storage(tree type, tree named_after);
+  // Memory from the `storage` marker: a pointer to an object of this type, or to so many bytes.
+  tree storage_for(tree type, tree named_after);
+  tree storage(tree bytes, tree named_after, unsigned align = alignof(std::max_align_t));
+
+  // Frees the storage of varying size that `emit` asks for.
+  void with_own_stack(const std::function<void()>& emit);
 
   [[nodiscard]] tree new_label() const { return create_artificial_label(location_); }
   void label(tree label) { add(gimple_build_label(label)); }

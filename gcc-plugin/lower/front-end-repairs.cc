@@ -7,11 +7,6 @@
 namespace gangway::plugin {
 namespace {
 
-tree base_variable(tree item) {
-  while (EXPR_P(item)) item = TREE_OPERAND(item, 0);
-  return item;
-}
-
 bool is_mapped(tree variable, tree clauses) {
   for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_DECL(clause) == variable)
@@ -36,8 +31,8 @@ void map_section(tree region, tree section, location_t location) {
     tree clause = build_map_clause(kind, item, size, location);
     OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSES(region), clause);
   };
-  tree variable = base_variable(section);
-  if (!DECL_P(variable) || is_mapped(variable, OMP_CLAUSES(region))) return;
+  tree variable = root_of(section);
+  if (!variable || is_mapped(variable, OMP_CLAUSES(region))) return;
   if (TREE_CODE(TREE_TYPE(variable)) == ARRAY_TYPE) {
     add_map(GOMP_MAP_TOFROM, variable, NULL_TREE);
   } else if (TREE_CODE(TREE_TYPE(variable)) == POINTER_TYPE) {

@@ -8,36 +8,11 @@ bool may_hold_pointer(tree value) {
   return POINTER_TYPE_P(TREE_TYPE(value)) || RECORD_OR_UNION_TYPE_P(TREE_TYPE(value));
 }
 
-// The variable or SSA name that an operand is part of, or is reached through.
-tree root_of(tree operand) {
-  while (EXPR_P(operand)) operand = TREE_OPERAND(operand, 0);
-  return is_variable(operand) || TREE_CODE(operand) == SSA_NAME ? operand : NULL_TREE;
-}
-
 }  // namespace
 
 HostFunction::HostFunction(gimple_seq body) : liveness_(body), usage_(body) {
   for_each_statement(body, [&](gimple* statement) {
-    // A data directive or a task still has the variable after control has passed on.
-    const bool is_data = is_a<gomp_target*>(statement) && !is_gimple_omp_offloaded(statement);
-    if (is_data || is_a<gomp_task*>(statement) || find_clause(statement, OMP_CLAUSE_ASYNC) ||
-        (is_a<gomp_target*>(statement) && find_clause(statement, OMP_CLAUSE_NOWAIT))) {
-      // An asynchronous OpenACC region has nothing to bring back of what it only reads.
-      std::optional<Usage> inside;
-      if (!is_data && find_clause(statement, OMP_CLAUSE_ASYNC))
-        inside.emplace(gimple_omp_body(statement));
-      for (tree clause : clauses_of(statement)) {
-        const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-        const bool lasts = (code == OMP_CLAUSE_SHARED || code == OMP_CLAUSE_MAP) &&
-                           !is_map(clause, {GOMP_MAP_FORCE_TOFROM, GOMP_MAP_FORCE_TO});
-        if (lasts && is_variable(OMP_CLAUSE_DECL(clause)) &&
-            (!inside || inside->of(OMP_CLAUSE_DECL(clause)).itself.may_change() ||
-             find_clause(statement, OMP_CLAUSE_REDUCTION))) {
-          in_lasting_clauses_.insert(OMP_CLAUSE_DECL(clause));
-        }
-      }
-    }
-
+    note_lasting_clauses(statement);
     tree result = gimple_get_lhs(statement);
     if (!result || !may_hold_pointer(result) || !root_of(result)) return;
     for (unsigned i = 1; i < gimple_num_ops(statement); ++i) {
@@ -49,9 +24,31 @@ HostFunction::HostFunction(gimple_seq body) : liveness_(body), usage_(body) {
   });
 }
 
+// A data directive or a task still has its variables after control has passed on.  So does an
+// asynchronous region, which matters if it has a result in one.
+void HostFunction::note_lasting_clauses(gimple* statement) {
+  const bool is_region = is_offloaded(statement);
+  const bool lasts = is_region ? find_clause(statement, OMP_CLAUSE_ASYNC) ||
+                                     find_clause(statement, OMP_CLAUSE_NOWAIT)
+                               : is_a<gomp_target*>(statement) || is_a<gomp_task*>(statement);
+  if (!lasts) return;
+  const Usage inside(is_region ? gimple_omp_body(statement) : nullptr);
+  for (tree clause : clauses_of(statement)) {
+    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    tree variable = code == OMP_CLAUSE_SHARED || code == OMP_CLAUSE_MAP
+                        ? root_of(OMP_CLAUSE_DECL(clause))
+                        : NULL_TREE;
+    if (!variable || !is_variable(variable)) continue;
+    if (!is_region ||
+        (inside.of(variable).itself.written && liveness_.is_live_after(variable, statement))) {
+      in_lasting_clauses_.insert(variable);
+    }
+  }
+}
+
 bool HostFunction::is_confined(tree variable) const {
   return auto_var_in_fn_p(variable, current_function_decl) && TREE_CODE(variable) != RESULT_DECL &&
-         !DECL_HAS_VALUE_EXPR_P(variable) && !usage_.of(variable).itself.escapes &&
+         !DECL_HAS_VALUE_EXPR_P(variable) && !usage_.of(variable).itself.addressed &&
          !in_lasting_clauses_.contains(variable);
 }
 

@@ -21,6 +21,8 @@ class HostFunction {
   const VariableSet& derived_from(tree variable);
 
  private:
+  void note_lasting_clauses(gimple* statement);
+
   Liveness liveness_;
   Usage usage_;
   VariableSet in_lasting_clauses_;

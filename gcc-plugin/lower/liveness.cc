@@ -58,7 +58,7 @@ void Liveness::record_accesses(gimple* statement, Node node) {
   Usage usage;
   usage.add(statement);
   for (const auto& [variable, use] : usage.all()) {
-    if (use.itself.read || use.itself.escapes) {
+    if (use.itself.read || use.itself.addressed) {
       variables_[variable].readers.push_back(node);
     } else if (use.itself.written && !gimple_has_substatements(statement)) {
       variables_[variable].writers.insert(node);

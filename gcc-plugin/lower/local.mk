@@ -1,6 +1,8 @@
 # The pass that lowers directives to markers.
 
 gcc_plugin_gangway_so_SOURCES += \
+  gcc-plugin/lower/argument-block.cc \
+  gcc-plugin/lower/argument-block.h \
   gcc-plugin/lower/arguments.cc \
   gcc-plugin/lower/arguments.h \
   gcc-plugin/lower/array-accesses.cc \
@@ -13,6 +15,7 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/copies.h \
   gcc-plugin/lower/emitter.cc \
   gcc-plugin/lower/emitter.h \
+  gcc-plugin/lower/fortran-arguments.cc \
   gcc-plugin/lower/front-end-repairs.cc \
   gcc-plugin/lower/front-end-repairs.h \
   gcc-plugin/lower/host-function.cc \
@@ -39,6 +42,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/sharing.h \
   gcc-plugin/lower/statements.cc \
   gcc-plugin/lower/statements.h \
+  gcc-plugin/lower/structures.cc \
+  gcc-plugin/lower/structures.h \
   gcc-plugin/lower/usage.cc \
   gcc-plugin/lower/usage.h \
   gcc-plugin/lower/whitelist.cc \

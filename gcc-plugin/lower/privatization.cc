@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/privatization.h"
 
+#include "gcc-plugin/lower/structures.h"
+
 namespace gangway::plugin {
 namespace {
 
@@ -47,12 +49,27 @@ tree advanced(tree start, tree step, tree iterations) {
   return fold_build2(PLUS_EXPR, modular, fold_convert(modular, start), distance);
 }
 
+// Whether it is an allocatable array whose copy need not come from the heap.
+bool keeps_allocation(const Private& item, Access access) {
+  return item.clause && !item.copy_out && !access.may_change() &&
+         is_plain_allocatable(item.object.handle());
+}
+
 void copy_in_each_iteration(const Private& item, Access access, const Loop& loop, tree source) {
   gimple_seq body = gimple_bind_body(loop.body);
   const Copy copy(item.object, access, &body, loop.location);
   Emitter out(loop.location);
   if (item.linear_step) {
     out.assign(copy.place(), advanced(source, item.linear_step, loop.iteration_number()));
+  } else if (keeps_allocation(item, access)) {
+    out.with_own_stack([&] {
+      out.assign(copy.place(), source);
+      emit_own_data(out, copy.place(), item.copy_in,
+                    [&](tree bytes) { return out.storage(bytes, item.object.handle()); });
+      out.append(body);
+    });
+    gimple_bind_set_body(loop.body, copy.enclose(out.take()));
+    return;
   } else {
     initialize(out, item, copy.place(), source);
   }
@@ -62,13 +79,22 @@ void copy_in_each_iteration(const Private& item, Access access, const Loop& loop
   gimple_bind_set_body(loop.body, copy.enclose(out.take()));
 }
 
+// Reading a descriptor, or a pointer member, is enough to change what the copy owns.
+bool may_change(const Private& item, Access access) {
+  const bool owns_memory =
+      item.clause && lang_hooks.decls.omp_private_outer_ref(item.object.handle());
+  return access.may_change() || (owns_memory && access.any()) ||
+         (access.any() && TREE_ADDRESSABLE(item.object.type()));
+}
+
 // Whether the original serves as well as a copy.
 bool needs_no_copy(const Private& item, Access access) {
   // C++ puts a class's constructors and destructor here, unless they are trivial.
   if (item.clause && TREE_TYPE(item.clause)) return false;
   if (!access.any()) return true;
-  return item.copy_in && !item.linear_step && !access.written &&
-         (item.object.may_be_absent() || !(access.escapes || item.object.is_scalar()));
+  if (!item.copy_in || item.linear_step) return false;
+  return item.object.may_be_absent() ? !access.written
+                                     : !may_change(item, access) && !item.object.is_scalar();
 }
 
 // Steps the iteration variables past the last iteration, for their final values to be copied out.
@@ -141,10 +167,34 @@ std::vector<Private> privates_of(const gimple* directive) {
   return privates;
 }
 
-StatementSet bodies_of(const std::vector<Loop*>& loops) {
-  StatementSet bodies;
-  for (const Loop* loop : loops) bodies.insert(loop->body);
-  return bodies;
+void privatize_allocatables_in_place(gimple_seq* statements) {
+  walk(statements, [](gimple_stmt_iterator& at) {
+    auto* loop = dyn_cast<gomp_for*>(gsi_stmt(at));
+    if (!loop) return true;
+    privatize_allocatables_in_place(gimple_omp_body_ptr(loop));
+    const std::vector<tree> clauses =
+        remove_clauses(gimple_omp_for_clauses_ptr(loop), [](tree clause) {
+          return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE &&
+                 OMP_CLAUSE_PRIVATE_OUTER_REF(clause);
+        });
+    if (clauses.empty()) return false;
+    gbind* around = make_bind();
+    gsi_replace(&at, around, false);
+    const Temporaries temporaries(around);
+    Emitter before(gimple_location(loop));
+    Emitter after(gimple_location(loop));
+    for (tree clause : clauses) {
+      const Private item = describe(clause);
+      tree original = before.value(item.object.place());
+      initialize(before, item, item.object.place(), original);
+      destroy(after, item, item.object.place());
+      after.assign(item.object.place(), original);
+    }
+    before.add(loop);
+    before.append(after.take());
+    gimple_bind_set_body(around, before.take());
+    return false;
+  });
 }
 
 void privatize(const std::vector<Private>& privates, gimple_seq* construct, location_t location) {
@@ -166,7 +216,7 @@ void privatize(const std::vector<Private>& privates, gimple_seq* construct, Loop
     const Access in_body = item.object.access(inside);
     const Access around = item.object.access(outside);
     const bool in_each_iteration =
-        item.linear_step || (loop.has_markers() && (item.copy_in ? in_body.may_change()  //
+        item.linear_step || (loop.has_markers() && (item.copy_in ? may_change(item, in_body)  //
                                                                  : in_body.any()));
     if (!in_each_iteration) {
       tree copy = copy_once(item, access, construct, loop.location);
@@ -189,7 +239,8 @@ void privatize(const std::vector<Private>& privates, gimple_seq* construct, Loop
 
 bool privatize_in_team(const std::vector<Private>& privates, gimple_seq* construct,
                        const std::vector<Loop*>& loops, location_t location) {
-  const StatementSet bodies = bodies_of(loops);
+  StatementSet bodies;
+  for (const Loop* loop : loops) bodies.insert(loop->body);
   std::vector<Usage> insides;
   const auto survey_loops = [&] {
     insides.clear();
@@ -208,7 +259,7 @@ bool privatize_in_team(const std::vector<Private>& privates, gimple_seq* constru
   for (const Private& item : privates) {
     const Access access = item.object.access(everywhere);
     if (needs_no_copy(item, access)) continue;
-    const bool in_memory = !item.object.is_scalar() || access.escapes || access.partly_written;
+    const bool in_memory = !item.object.is_scalar() || access.addressed || access.partly_written;
     if (in_memory && !item.object.access(outside).any() && (!item.copy_in || loops.size() == 1)) {
       hand_to_loops(item);
     } else if (item.object.has_constant_size()) {

@@ -33,6 +33,8 @@ void privatize(const std::vector<Private>& privates, gimple_seq* construct, Loop
 [[nodiscard]] bool privatize_in_team(const std::vector<Private>& privates, gimple_seq* construct,
                                      const std::vector<Loop*>& loops, location_t location);
 
-StatementSet bodies_of(const std::vector<Loop*>& loops);
+// GCC crashes on an OpenACC loop whose private variable owns memory.  For the host's one thread, it
+// is enough that the original has other memory during the loop.
+void privatize_allocatables_in_place(gimple_seq* statements);
 
 }  // namespace gangway::plugin

@@ -2,6 +2,7 @@
 #include "gcc-plugin/lower/reduction.h"
 
 #include "gcc-plugin/lower/array-accesses.h"
+#include "gcc-plugin/lower/structures.h"
 
 namespace gangway::plugin {
 namespace {
@@ -36,20 +37,6 @@ Item item_of(tree clause) {
 
 Object object_of(const Item& item) {
   return item.is_pointer ? Object::pointee(item.variable, item.section) : Object(item.variable);
-}
-
-void add_elements(tree place, std::vector<tree>& elements) {
-  tree type = TREE_TYPE(place);
-  if (TREE_CODE(type) != ARRAY_TYPE) {
-    elements.push_back(place);
-    return;
-  }
-  tree lowest = TYPE_MIN_VALUE(TYPE_DOMAIN(type));
-  for (HOST_WIDE_INT i = 0; i < int_size_in_bytes(type) / int_size_in_bytes(TREE_TYPE(type)); ++i) {
-    tree subscript = build_int_cst(TREE_TYPE(lowest), tree_to_shwi(lowest) + i);
-    add_elements(build4(ARRAY_REF, TREE_TYPE(type), place, subscript, NULL_TREE, NULL_TREE),
-                 elements);
-  }
 }
 
 }  // namespace
@@ -87,8 +74,7 @@ Reduction::Reduction(tree clause)
 }
 
 std::vector<tree> Reduction::elements_of(tree place) const {
-  std::vector<tree> elements;
-  add_elements(place, elements);
+  std::vector<tree> elements = scalars_of(place, most_elements_in_registers);
   elements.resize(first_ + count_);
   elements.erase(elements.begin(), elements.begin() + static_cast<ptrdiff_t>(first_));
   return elements;

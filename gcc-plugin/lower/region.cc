@@ -82,6 +82,12 @@ bool has_only_loops_and_atomics(gimple_seq body) {
   });
 }
 
+// Rewrites the clauses that GCC would crash on in the host's half of OpenACC code.
+void spare_gcc(gimple_seq* original) {
+  drop_array_reductions(*original);
+  privatize_allocatables_in_place(original);
+}
+
 // GCC would wrap its own code for these clauses around both halves of the region.
 std::vector<Reduction> take_reductions(gomp_target* region) {
   std::vector<Reduction> reductions = reductions_of(region);
@@ -97,7 +103,7 @@ std::vector<Reduction> take_reductions(gomp_target* region) {
 class RegionVariables {
  public:
   RegionVariables(const Arguments& arguments, bool is_openacc) : arguments_(arguments) {
-    for (tree clause : arguments.clauses()) add(clause, is_openacc);
+    for (tree clause : arguments.meanings()) add(clause, is_openacc);
     // A clause on an array of variable length comes with one that makes its pointer private.
     std::erase_if(privates_, [&](const Private& item) {
       return !item.object.is_indirect() && variable_length_.contains(item.object.handle());
@@ -133,7 +139,7 @@ class RegionVariables {
       const Access access = usage.of(pointer).itself;
       if (!access.any()) continue;
       tree value = with_facts(pointer, unaliased.contains(pointer) ? +ir::is_restrict : 0);
-      if (access.escapes) {
+      if (access.addressed) {
         tree variable = create_tmp_var(TREE_TYPE(value), get_name(pointer));
         TREE_ADDRESSABLE(variable) = 1;
         DECL_ARTIFICIAL(variable) = 0;
@@ -252,10 +258,12 @@ gbind* lower_region_copy(const gomp_target* region, gimple_seq copy, const Varia
                              [&](gimple_seq* body) { variables.apply(body, function, location); });
   if (!device) return nullptr;
 
+  const Temporaries temporaries(device);
   Emitter out(location);
   out.marker(Marker::region, void_type_node,
              {int_constant(construct), long_constant(sizes[ir::gang]),
               long_constant(sizes[ir::worker]), long_constant(sizes[ir::vector])});
+  arguments.emit_device_copies(out);
   prepend(device, out.take());
   return device;
 }
@@ -277,7 +285,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   if (is_openacc ? !has_only_loops_and_atomics(original) : is_left_to_gcc(region)) return;
 
   gimple_seq copy = copy_statements(original);
-  if (is_openacc) drop_array_reductions(original);
+  if (is_openacc) spare_gcc(&original);
   const VariableSet references = expose_references(&copy);
 
   gbind* around = make_bind();
@@ -292,7 +300,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   }
 
   PlainVariables plain;
-  plain.hide_definitions(arguments->clauses());
+  plain.hide_definitions(arguments->meanings());
   const std::vector<Reduction> reductions = take_reductions(region);
   gbind* device =
       is_openacc || fits_whitelist(region)
@@ -303,8 +311,11 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   const Temporaries temporaries(body);
   Emitter out(location);
   arguments->emit_prologue(out);
-  arguments->add_host_copies(&original);
+  Emitter host(location);
+  arguments->emit_host_copies(host);
   for (const Reduction& reduction : reductions) reduction.enclose_in_place(&original);
+  host.append(original);
+  original = host.take();
   if (device) {
     out.guard(device, original);
   } else {
@@ -327,7 +338,7 @@ void lower_routine(gbind* body) {
 
   const location_t location = DECL_SOURCE_LOCATION(current_function_decl);
   gimple_seq copy = copy_statements(body);
-  drop_array_reductions(body);
+  spare_gcc(gimple_bind_body_ptr(body));
   const VariableSet references = expose_references(&copy);
   std::vector<Private> parameters;
   for (tree name = DECL_ARGUMENTS(current_function_decl); name; name = DECL_CHAIN(name)) {

@@ -30,7 +30,7 @@ bool updates_itself(gimple_seq body, tree variable) {
 // another's, though the program forgot to make the variable private.
 void write_through(Loop& loop, tree variable, bool carries) {
   Emitter out(loop.location);
-  tree place = build_simple_mem_ref(out.storage(TREE_TYPE(variable), variable));
+  tree place = build_simple_mem_ref(out.storage_for(TREE_TYPE(variable), variable));
   out.assign(place, variable);
   tree initial = carries ? place : out.value(variable);
   gimple_bind_add_seq(loop.before, out.take());
@@ -185,7 +185,7 @@ void share_memory(gimple_seq* body, const std::deque<Loop>& loops) {
     gbind* scope = survey.scope_if_shared(name, variable);
     if (!scope) continue;
     Emitter out(DECL_SOURCE_LOCATION(name));
-    places[name] = build_simple_mem_ref(out.storage(TREE_TYPE(name), name));
+    places[name] = build_simple_mem_ref(out.storage_for(TREE_TYPE(name), name));
     prepend(scope, out.take());
   }
   substitute(body, [&](tree node) {

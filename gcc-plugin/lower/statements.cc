@@ -47,6 +47,11 @@ bool replace_in(tree& node, const Replacement& replacement) {
 
 }  // namespace
 
+tree root_of(tree operand) {
+  while (operand && EXPR_P(operand)) operand = TREE_OPERAND(operand, 0);
+  return operand && (is_variable(operand) || TREE_CODE(operand) == SSA_NAME) ? operand : NULL_TREE;
+}
+
 bool is_optional(tree variable) {
   return lang_hooks.decls.omp_check_optional_argument(variable, true) != NULL_TREE;
 }

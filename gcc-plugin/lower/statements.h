@@ -23,6 +23,8 @@ inline bool is_temporary(const_tree variable) {
 inline bool is_offloaded(gimple* statement) {
   return is_a<gomp_target*>(statement) && is_gimple_omp_offloaded(statement);
 }
+// The variable or SSA name that an operand is part of, or is reached through; null if none.
+tree root_of(tree operand);
 bool is_optional(tree variable);
 // Whether a global variable has a twin on the device.
 bool is_declared_on_device(tree variable);

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/usage.h"
 
+#include "gcc-plugin/lower/structures.h"
+
 namespace gangway::plugin {
 namespace {
 
 constexpr Access reading{.read = true};
 constexpr Access writing{.written = true};
-constexpr Access escaping{.escapes = true};
+constexpr Access escaping{.addressed = true, .escapes = true};
 
 void merge(Access& into, Access access) {
   into.read |= access.read;
   into.written |= access.written;
   into.partly_written |= access.partly_written;
+  into.addressed |= access.addressed;
   into.escapes |= access.escapes;
 }
 
@@ -19,6 +22,18 @@ Access to_a_part(Access access) {
   access.read |= access.written;
   access.partly_written = access.written;
   return access;
+}
+
+// The `this` argument in a call of a lambda that is not mutable; null for another statement.
+const tree* constant_closure_called_by(gimple* statement) {
+  tree type = is_gimple_call(statement) ? gimple_call_fntype(statement) : NULL_TREE;
+  if (!type || TREE_CODE(type) != METHOD_TYPE) return nullptr;
+  tree object = TREE_TYPE(TREE_VALUE(TYPE_ARG_TYPES(type)));
+  return is_closure(object) && TYPE_READONLY(object) ? gimple_call_arg_ptr(statement, 0) : nullptr;
+}
+
+tree target_of(tree pointer) {
+  return TREE_CODE(pointer) == ADDR_EXPR ? TREE_OPERAND(pointer, 0) : build_simple_mem_ref(pointer);
 }
 
 }  // namespace
@@ -62,8 +77,13 @@ void Usage::add(gimple* statement) {
     }
   } else {
     const bool assigns = is_gimple_assign(statement) || is_gimple_call(statement);
+    const tree* closure = constant_closure_called_by(statement);
     for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
-      add_operand(gimple_op(statement, i), assigns && i == 0 ? writing : reading);
+      if (gimple_op_ptr(statement, i) == closure) {
+        add_operand(target_of(*closure), {.read = true, .addressed = true});
+      } else {
+        add_operand(gimple_op(statement, i), assigns && i == 0 ? writing : reading);
+      }
     }
   }
 }
@@ -74,7 +94,7 @@ void Usage::add_operand(tree operand, Access access) {
   if (is_variable(operand)) {
     Use& use = uses_[operand];
     merge(use.itself, access);
-    use.pointee.escapes |= access.read || access.escapes;
+    if (access.read || access.addressed) merge(use.pointee, escaping);
   } else if (code == MEM_REF || code == INDIRECT_REF) {
     add_dereference(operand, access);
   } else if (code == ADDR_EXPR) {
@@ -104,7 +124,7 @@ void Usage::add_dereference(tree reference, Access access) {
   Use& use = uses_[pointer];
   use.itself.read = true;
   merge(use.pointee, access);
-  use.pointee.escapes |= !is_whole_pointee(reference);
+  if (!is_whole_pointee(reference)) merge(use.pointee, escaping);
 }
 
 void Usage::add_clause(tree clause) {

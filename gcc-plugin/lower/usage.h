@@ -11,9 +11,10 @@ struct Access {
   bool read = false;
   bool written = false;
   bool partly_written = false;  // one member or element; this counts as a read, too
-  bool escapes = false;         // its address is taken
+  bool addressed = false;
+  bool escapes = false;  // its address goes where it may be written through
 
-  [[nodiscard]] bool any() const { return read || written || escapes; }
+  [[nodiscard]] bool any() const { return read || written || addressed; }
   [[nodiscard]] bool may_change() const { return written || escapes; }
 };
 

@@ -96,11 +96,16 @@ bool fits_team(const gimple* parallel, const gomp_target* region) {
     if (reduction.object().access(between).any()) return false;
   }
   const auto counts_threads = [](gimple* statement) {
-    const bool has_effect = is_gimple_call(statement) && gimple_has_side_effects(statement);
+    const bool has_effect =
+        is_gimple_call(statement) && gimple_has_side_effects(statement) && !is_barrier(statement);
     return has_effect || is_a<gomp_atomic_load*>(statement) || is_a<gasm*>(statement) ||
            is_a<gomp_parallel*>(statement);
   };
-  return !any_statement(gimple_omp_body(parallel), counts_threads, loops);
+  StatementSet not_repeated = loops;
+  for_each_statement(gimple_omp_body(parallel), [&](gimple* statement) {
+    if (is_for_one_thread(statement)) not_repeated.insert(statement);
+  });
+  return !any_statement(gimple_omp_body(parallel), counts_threads, not_repeated);
 }
 
 bool fits(const gimple* statement, const gomp_target* region) {
@@ -109,13 +114,15 @@ bool fits(const gimple* statement, const gomp_target* region) {
     case GIMPLE_OMP_ATOMIC_STORE: return true;
     case GIMPLE_CALL: {
       const std::string_view name = callee_name(statement);
-      return asks_for_initial_device(statement) ||
+      return asks_for_initial_device(statement) || is_barrier(statement) ||
              !(name.starts_with("omp_") || name.starts_with("GOMP_"));
     }
     case GIMPLE_OMP_FOR:
       if (gimple_omp_for_kind(statement) == GF_OMP_FOR_KIND_TASKLOOP) return false;
       [[fallthrough]];
     case GIMPLE_OMP_PARALLEL:
+    case GIMPLE_OMP_MASTER:
+    case GIMPLE_OMP_SINGLE:
     case GIMPLE_OMP_TEAMS:
       return std::ranges::all_of(clauses_of(statement),
                                  [&](tree clause) { return fits(clause, statement); }) &&
@@ -168,6 +175,12 @@ bool is_combined_with_loop(const gimple* parallel) {
   return loops.size() == 1 &&
          (gimple_omp_parallel_combined_p(parallel) || is_composite(*loops.begin()));
 }
+
+bool is_for_one_thread(const gimple* statement) {
+  return gimple_code(statement) == GIMPLE_OMP_SINGLE || gimple_code(statement) == GIMPLE_OMP_MASTER;
+}
+
+bool is_barrier(const gimple* statement) { return callee_name(statement) == "GOMP_barrier"; }
 
 bool asks_for_initial_device(const gimple* statement) {
   return callee_name(statement) == "omp_is_initial_device";

@@ -92,6 +92,24 @@ static void variable_lengths(int rows, int columns, int from) {
     for (int j = 0; j < columns; j++) CHECK(grid[i][j] == i + columns - 1 - j);
 }
 
+// GCC copies these scalars, though they are firstprivate like any other.
+static void declared_inside_data(void) {
+  int a[4][n];
+#pragma acc data copyout(a)
+  {
+    for (int round = 0; round < 4; round++) {
+      int scratch, *row = a[round];
+#pragma acc parallel loop async
+      for (int i = 0; i < n; i++) {
+        scratch = round + i;
+        row[i] = scratch;
+      }
+    }
+#pragma acc wait
+  }
+  for (int i = 0; i < 4 * n; i++) CHECK(a[i / n][i % n] == i / n + i % n);
+}
+
 // `later` is based on `values`, so restrict does not keep the two apart.
 static void related_pointers(int* restrict values) {
   int* restrict same = values;
@@ -111,6 +129,7 @@ int main(void) {
   scalars(0, 7, -0.25F, 3, I);
   device_pointers();
   attached();
+  declared_inside_data();
   variable_lengths(9, 70, 2);
 #pragma acc data copy(values)
   related_pointers(values);

@@ -30,6 +30,15 @@ int main(void) {
   CHECK(a[7][7] == 7 * n + base && a[n - 1][1] == base + n - 1);
   CHECK(last == 2 * n * base && total == n + 5);
 
+  // A result stays on the device for the next region in its queue.
+  int first = 0;
+#pragma acc kernels async(1)
+  first = a[0][0] + 1;
+#pragma acc kernels async(1)
+  last = first;
+#pragma acc wait(1)
+  CHECK(last == base + 1);
+
   // A scalar that is already on the device has its value there.
 #pragma acc enter data copyin(step)
 #pragma acc serial present(step)

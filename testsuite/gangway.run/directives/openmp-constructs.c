@@ -68,6 +68,23 @@ static void time_loop(void) {
   CHECK(steps == 8 && !initial);
 }
 
+static void one_thread_between_loops(void) {
+  int sum = 0, mean = 0, visits = 0;
+#pragma omp target parallel map(a, sum, mean, visits) num_threads(8)
+  for (int round = 0; round < 2; round++) {
+#pragma omp for reduction(+ : sum) nowait
+    for (int i = 0; i < n; i++) sum += a[i] = 2 * i;
+#pragma omp barrier
+#pragma omp master
+    visits++;
+#pragma omp single
+    mean = sum / n, sum = 0;
+#pragma omp for
+    for (int i = 0; i < n; i++) a[i] -= mean;
+  }
+  CHECK(visits == 2 && a[0] == 1 - n && a[n - 1] == n - 1);
+}
+
 static void loop_construct(void) {
 #pragma omp target teams loop map(from : grid)
   for (int i = 0; i < m; i++) {
@@ -101,6 +118,7 @@ int main(void) {
   last_values(n);
   separate_constructs();
   time_loop();
+  one_thread_between_loops();
   loop_construct();
   in_order();
 }

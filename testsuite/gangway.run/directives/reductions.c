@@ -9,10 +9,10 @@
 
 enum { n = 300 };
 
-#define ANY_TYPE(X)                                                                    \
-  X(sum, +, 3, i % 5)                                                                  \
-  X(product, *, 1, i % 97 == 1 ? 2 : 1) X(all, &&, 5, i + 1) X(not_all, &&, 5, i - 77) \
-      X(any, ||, 0, i == 200) X(none, ||, 0, 0)
+#define ANY_TYPE(X)                     \
+  X(sum, +, 3, i % 5)                   \
+  X(product, *, 1, i % 97 == 1 ? 2 : 1) \
+  X(all, &&, 5, i + 1) X(not_all, &&, 5, i - 77) X(any, ||, 0, i == 200) X(none, ||, 0, 0)
 #define BITWISE(X) X(common, &, 0x7f, ~(1 << i % 3)) X(either, |, 1, 2 << i % 4) X(parity, ^, 9, i)
 
 #define DECLARE(name, op, start, term) T name = start, name##_expected = start;

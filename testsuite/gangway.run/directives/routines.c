@@ -47,7 +47,7 @@ int main(void) {
   }
   CHECK(totals[0] == 1015 && totals[1] == 6 * expected[1]);
 
-  #ifdef __OPTIMIZE__  // Otherwise the host's half of the region keeps the call.
+#ifdef __OPTIMIZE__  // Otherwise the host's half of the region keeps the call.
   int on_device = 0;
 #pragma acc serial copy(on_device)
   on_device = acc_on_device(acc_device_not_host) && only_on_device();

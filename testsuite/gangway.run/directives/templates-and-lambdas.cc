@@ -29,6 +29,32 @@ T sum_of(const T* values, int count, Term term) {
   return sum;
 }
 
+template <typename Body>
+void for_all(int count, Body&& body) {
+  ACC(parallel loop)
+  OMP(target teams distribute parallel for)
+  for (int i = 0; i < count; i++) body(i);
+}
+
+// The pointers that a lambda captures lead to the device's data.
+void captures() {
+  struct View {
+    double* data;
+    int stride;
+    double& operator()(int i) const { return data[i * stride]; }
+  };
+  double values[60], *all = values, bonus[2] = {100, 200};
+  const View even{values, 2};
+  const float half = 0.5;
+  ACC(data copyout(values))
+  OMP(target data map(from : values)) {
+    for_all(60, [=](int i) { all[i] = half * i; });
+    for_all(30, [=](int i) { even(i) *= 2; });
+    for_all(60, [&](int i) { all[i] += bonus[i % 2]; });
+  }
+  CHECK(values[58] == 158 && values[59] == 229.5);
+}
+
 class Field {
  public:
   explicit Field(int size) : size_(size), storage_(size), data_(storage_.data()) {}
@@ -95,6 +121,7 @@ void iterators() {
 #endif
 
 int main() {
+  captures();
   Field field(100);
   field.fill(6);
   CHECK(field.data()[0] == 10 && field.data()[99] == 109);
