@@ -241,6 +241,11 @@ bool Arguments::pass_mapped_scalar(Group group) {
       (may_be_present && !can_ask)) {
     // libgomp refuses to force a mapping of what is present.
     if (is_forced) OMP_CLAUSE_SET_MAP_KIND(data, OMP_CLAUSE_MAP_KIND(data) & ~GOMP_MAP_FLAG_FORCE);
+    // GCC maps a register through a temporary, which it reads back before the region has run.
+    if (find_clause(region_, OMP_CLAUSE_ASYNC) && !object.is_indirect() &&
+        is_gimple_reg(variable)) {
+      OMP_CLAUSE_MAP_DECL_MAKE_ADDRESSABLE(data) = 1;
+    }
     return false;
   }
   suppress_warning(variable, OPT_Wuninitialized);
