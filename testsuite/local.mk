@@ -2,7 +2,7 @@
 
 EXTRA_DIST += testsuite/config testsuite/lib \
   testsuite/gangway.dg testsuite/gangway.ir testsuite/gangway.libgomp testsuite/gangway.run \
-  testsuite/gangway.sh
+  testsuite/gangway.sh testsuite/generator
 
 # As many tests at a time as make -j allows.
 test_jobs = $(or $(filter-out -j,$(filter -j%,$(MAKEFLAGS))),-j1)
