@@ -82,6 +82,8 @@ inline constexpr std::int64_t max_local_bytes = 8 << 10;
 inline constexpr std::int64_t max_routine_frame_bytes = 256;
 // Of the 48 KiB that a block may declare; the rest is for routines and for exchanges.
 inline constexpr std::int64_t shared_storage_bytes = 32 << 10;
+// More than this would leave a multiprocessor short of threads.
+inline constexpr std::int64_t shared_bytes_per_thread = 96;
 inline constexpr std::int64_t scratch_budget_bytes = 512 << 20;
 // Recursion and alloca have no bound in sight: room for this many frames, and this much more.
 inline constexpr std::uint64_t assumed_recursion_depth = 16;

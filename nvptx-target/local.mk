@@ -37,6 +37,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/contract.cc \
   nvptx-target/passes/expand-copies.cc \
   nvptx-target/passes/flatten-branches.cc \
+  nvptx-target/passes/fold-constant-loads.cc \
   nvptx-target/passes/folding.cc nvptx-target/passes/folding.h \
   nvptx-target/passes/forward-loads.cc \
   nvptx-target/passes/hoist.cc \
@@ -45,6 +46,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/legalize.cc \
   nvptx-target/passes/loop-body.cc nvptx-target/passes/loop-body.h \
   nvptx-target/passes/lower-loops.cc \
+  nvptx-target/passes/merge-latches.cc \
   nvptx-target/passes/passes.h \
   nvptx-target/passes/promote-accumulators.cc \
   nvptx-target/passes/promote-slots.cc \

@@ -28,8 +28,9 @@ void make_kernels(Unit& unit, DataSegment& data) {
              "promote-slots", "share-stacks", "assign-levels", "inline", "unpack-arguments",
              "join-reductions", "launch-teams"});
   // Expose its loops.
-  run(unit, {"flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely",
-             "forward-loads", "hoist", "promote-accumulators"});
+  run(unit,
+      {"merge-latches", "flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely",
+       "fold-constant-loads", "forward-loads", "hoist", "promote-accumulators"});
   // Assign threads.
   run(unit, {"reorg", "promote-slots"});
   // Leave only what PTX has, and nothing that needs the rest of the program.

@@ -26,6 +26,7 @@ std::optional<std::uint64_t> evaluate(Op op, const Value& left, const Value& rig
     case Op::mul: return ua * ub;
     case Op::sdiv: return b == 0 || b == -1 ? ua * b : a / b;
     case Op::srem: return b == 0 || b == -1 ? 0 : a % b;
+    case Op::umul_high: return static_cast<unsigned __int128>(ua) * ub >> bits_of(left.type);
     case Op::udiv: return ub == 0 ? 0 : ua / ub;
     case Op::urem: return ub == 0 ? 0 : ua % ub;
     case Op::bit_and: return ua & ub;
@@ -269,6 +270,8 @@ class Folder {
                                ? __builtin_mul_overflow(inner->immediate, y()->immediate, &exact)
                                : __builtin_add_overflow(inner->immediate, y()->immediate, &exact);
     const bool keeps_nsw = !overflows && exact == merged->immediate;
+    // That a subscript does not wrap is worth more than an addition.
+    if (it_->has(nsw) && !x()->has(nsw) && it_->type == Type::i32) return nullptr;
     return b_.binary(it_->op, x()->operand(0), merged,
                      keeps_nsw ? it_->flags & x()->flags & nsw : 0);
   }

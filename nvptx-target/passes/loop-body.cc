@@ -122,6 +122,7 @@ Cloner LoopBody::emit(const Iteration& iteration) {
 
 std::vector<Cloner> LoopBody::emit_jammed(const std::vector<Iteration>& iterations) {
   std::vector<Cloner> cloners{emit(iterations.front())};
+  if (iterations.size() == 1) return cloners;
   cloners.reserve(iterations.size());
   const Cloner& first = cloners.front();
   const Builder resume = std::exchange(builder_, Builder(first(blocks_.front())->first()));

@@ -22,6 +22,9 @@ void hoist(ir::Function& function);
 // Keeps a memory word that a sequential loop updates in a register.
 void promote_accumulators(ir::Function& function);
 
+// Gives each natural loop one back edge.
+void merge_latches(ir::Function& function);
+
 // Turns the natural loops whose trip count is known at entry into sequential `loop`s.
 void raise_loops(ir::Function& function);
 
@@ -59,6 +62,9 @@ void resolve_calls(Unit& unit);
 void check_calls(Unit& unit);
 
 void inline_calls(Unit& unit);
+
+// Reads constant tables at compile time, where the subscript is known.
+void fold_constant_loads(Unit& unit);
 
 // Rewrites what PTX lacks: f16 and i1 arithmetic, misaligned accesses, most atomic operations.
 void legalize(Unit& unit);

@@ -18,6 +18,8 @@ using analysis::Polynomial;
 struct Leader {
   Value* access;
   Polynomial offset;
+  // An access that does not happen may have an address whose 32-bit arithmetic overflowed.
+  bool is_exact;
 };
 
 // An atom that all threads share and no loop changes, so that a product of them costs nothing.
@@ -51,17 +53,19 @@ void share_addresses(Function& function) {
       const Polynomial varying = varying_part(offset);
       if (varying.terms().empty()) continue;
       std::vector<Leader>& family = families[{base->id, varying}];
-      // An access that does not happen may have an address whose arithmetic overflowed.
-      const Leader* best = nullptr;
+      Leader* best = nullptr;
       std::size_t best_terms = cost::max_address_difference_terms + 1;
-      for (const Leader& leader : family) {
-        const Value* predicate = predicate_of(*leader.access);
+      for (Leader& leader : family) {
         const std::size_t terms = (offset - leader.offset).without_constant().terms().size();
-        if (terms < best_terms && dominators.dominates(leader.access->block(), block) &&
-            (!predicate || predicate == predicate_of(*access))) {
+        if (terms < best_terms && dominators.dominates(leader.access->block(), block)) {
           best = &leader;
           best_terms = terms;
         }
+      }
+      if (best && !best->is_exact && predicate_of(*best->access) != predicate_of(*access)) {
+        Builder builder(best->access);
+        best->access->set_operand(0, builder.offset(base, best->offset.build(builder)));
+        best->is_exact = true;
       }
       if (best) {
         Builder builder(access);
@@ -70,7 +74,7 @@ void share_addresses(Function& function) {
       }
       if (best_terms == 0) continue;
       if (family.size() == cost::max_compared_accesses) family.erase(family.begin());
-      family.push_back({access, offset});
+      family.push_back({access, offset, best ? best->is_exact : !predicate_of(*access)});
     }
   simplify(function);
 }

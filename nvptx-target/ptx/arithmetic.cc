@@ -2,6 +2,7 @@
 // Every rounding is spelled out: ptxas fuses a plain `mul` and `add` as it likes, but not `.rn`
 // ones.
 #include <optional>
+#include <utility>
 
 #include "nvptx-target/ptx/writer.h"
 
@@ -77,6 +78,28 @@ void write_form(Writer& out, const Value& value, Form form) {
     return out.line("shr.u32", {operands[0], operands[0], std::to_string(bits_of(type))});
   }
   out.line(form.mnemonic + suffix(type, form.kind == 'w' ? 's' : form.kind), operands);
+}
+
+// The i32 that an i64 is the extension of, or the constant as one; null if there is none.
+const Value* narrow_factor(const Value* value, Op extension) {
+  if (value->op == extension && value->operand(0)->type == Type::i32) return value->operand(0);
+  const bool fits = value->is_constant() &&
+                    (extension == Op::sext ? std::in_range<std::int32_t>(value->immediate)
+                                           : std::in_range<std::uint32_t>(value->immediate));
+  return fits ? value : nullptr;
+}
+
+// One machine instruction with the addition that usually follows; ptxas does not find it by itself.
+bool write_widening_product(Writer& out, const Value& product) {
+  for (const Op extension : {Op::sext, Op::zext}) {
+    const Value* a = narrow_factor(product.operand(0), extension);
+    const Value* b = narrow_factor(product.operand(1), extension);
+    if (product.type != Type::i64 || !a || !b) continue;
+    out.line(extension == Op::sext ? "mul.wide.s32" : "mul.wide.u32",
+             {out.result(product), out.operand(a), out.operand(b)});
+    return true;
+  }
+  return false;
 }
 
 void write_shift(Writer& out, const Value& value) {
@@ -179,6 +202,7 @@ bool write_arithmetic(Writer& out, const Value& value) {
     case Op::bitcast: write_bitcast(out, value); break;
     case Op::select: write_select(out, value); break;
     default: {
+      if (value.op == Op::mul && write_widening_product(out, value)) break;
       const std::optional<Form> form = form_of(value.op);
       if (!form) return false;
       write_form(out, value, *form);

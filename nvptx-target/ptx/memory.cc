@@ -2,6 +2,7 @@
 // Accesses, the stack, and the instructions by which threads meet.
 #include <algorithm>
 
+#include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/syntax.h"
 #include "nvptx-target/ptx/writer.h"
 
@@ -117,6 +118,10 @@ bool write_unfenced(Writer& out, const Value& value) {
   const auto operand = [&](std::size_t i) { return out.operand(value.operand(i)); };
   switch (value.op) {
     case Op::load:
+      // Or ptxas would keep the register's old value alive, all the way around any loop.
+      if (predicate_of(value))
+        out.move(value.type, out.result(value),
+                 out.operand(value.block()->function.undefined(value.type)));
       out.line(out.guard(value) + access_opcode(value, "ld") + memory_suffix(value.type),
                {out.result(value), out.address(value.operand(0))});
       break;

@@ -31,34 +31,39 @@ class Spreader {
   void run() {
     decide_on_jamming();
     std::vector<Value*> cells_along;
-    for (const Shape::Side& side : shape_.sides)
-      cells_along.push_back(
-          b_.divide_rounding_up(b_.resize(trips(side), Type::i64, false), extent(side, Type::i64)));
-    const MixedRadix cells(b_, cells_along);
+    for (const Shape::Side& side : shape_.sides) cells_along.push_back(cells_along_side(side));
+    const MixedRadix cells(b_, launch_, cells_along);
 
     const unsigned cells_per_block = launch_.kernel.axes.max_threads / shape_.threads();
-    launch_.can_use(launch_.host(b_.divide_rounding_up(cells.total(), b_.i64(cells_per_block))));
     Value* thread = threads_.position(b_, lanes);
-    Value* first = b_.binary_constant(Op::mul, threads_.position(b_, gangs), cells_per_block);
-    if (cells_per_block > 1)
-      first = b_.binary(
-          Op::add, first,
-          b_.resize(b_.binary_constant(Op::udiv, thread, shape_.threads()), Type::i64, false));
-    Value* stride = b_.binary_constant(Op::mul, threads_.extent(b_, gangs), cells_per_block);
-    for_strided(b_, first, stride, cells.total(), [&](Value* cell) {
-      find_places(cells.digits(b_, cell), thread);
-      std::vector<Value*> counts(shape_.sides.size());
-      if (shape_.copies() == 1) return run_one_by_one(counts, shape_.sides.size());
-      if_then(
-          b_, is_complete(), [&] { run_together(); },
-          [&] { run_one_by_one(counts, shape_.sides.size()); });
-    });
+    Value* cell_count = launch_.precomputed(cells.total());
+    launch_.for_each_block(
+        b_, b_.divide_rounding_up(cells.total(), b_.i64(cells_per_block)), [&](Value* block) {
+          Value* in_block = cells_per_block == 1
+                                ? b_.i32(0)
+                                : b_.binary_constant(Op::udiv, thread, shape_.threads());
+          Value* cell = b_.binary(Op::add, b_.binary_constant(Op::mul, block, cells_per_block),
+                                  b_.resize(in_block, Type::i64, false));
+          if_then(b_,
+                  cells_per_block == 1 ? b_.constant(Type::i1, 1)
+                                       : b_.binary(Op::ult, cell, cell_count),
+                  [&] { run_cell(cells.digits(b_, cell), thread); });
+        });
     accumulators_.finish(0, 0);
   }
 
  private:
   [[nodiscard]] Value* trips(const Shape::Side& side) const {
     return body_.dimensions()[side.dimension].trips;
+  }
+
+  void run_cell(const std::vector<Value*>& cell, Value* thread) {
+    find_places(cell, thread);
+    std::vector<Value*> counts(shape_.sides.size());
+    const Code one_by_one = [&] { run_one_by_one(counts, counts.size()); };
+    shape_.copies() == 1 ? one_by_one()
+                         : if_then(
+                               b_, is_complete(), [&] { run_together(); }, one_by_one);
   }
 
   // A small loop needs every thread that it can get.
@@ -78,7 +83,7 @@ class Spreader {
     Value* enough = b_.binary_constant(Op::mul, multiprocessors,
                                        cost::min_threads_after_jamming * shape_.copies());
     jams_ = b_.binary(Op::bit_and, jams_, b_.binary(Op::ule, enough, iterations));
-    if (Value* known = launch_.host(jams_)) jams_ = launch_.pass(known);
+    jams_ = launch_.precomputed(jams_);
   }
 
   Value* copies(const Shape::Side& side, Type type) {
@@ -86,6 +91,12 @@ class Spreader {
   }
   Value* extent(const Shape::Side& side, Type type) {
     return b_.binary_constant(Op::mul, copies(side, type), side.threads);
+  }
+
+  Value* cells_along_side(const Shape::Side& side) {
+    Value* count = wide_trips(b_, body_.dimensions()[side.dimension]);
+    return side.threads * side.copies == 1 ? count
+                                           : b_.divide_rounding_up(count, extent(side, Type::i64));
   }
 
   // Lanes interleave along the first side, so that each access of a warp is contiguous.  Along the

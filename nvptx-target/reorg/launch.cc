@@ -49,6 +49,23 @@ Value* Launch::scratch(Value* bytes_per_block) {
 
 void Launch::can_use(Value* blocks) { usable_blocks_.push_back(blocks); }
 
+Value* Launch::precomputed(Value* value) {
+  Value* known = value->is_constant() ? nullptr : host(value);
+  return known ? pass(known) : value;
+}
+
+void Launch::for_each_block(Builder& builder, Value* count, const LoopCode& body) {
+  Value* block = builder.resize(builder.special(Special::ctaid_x), Type::i64, false);
+  can_use(host(count));
+  if (prefers_few_blocks_ || !host(count))
+    return for_strided(builder, block,
+                       builder.resize(builder.special(Special::nctaid_x), Type::i64, false),
+                       precomputed(count), body);
+  first_block_ = pass(host.plan().function().undefined(Type::i64));
+  Value* number = builder.binary(Op::add, block, first_block_);
+  if_then(builder, precomputed(builder.binary_constant(Op::ne, count, 0)), [&] { body(number); });
+}
+
 // The count must not depend on the kernel's registers: the order of a reduction follows from it.
 Value* Launch::block_count() {
   Builder& plan = host.plan();
@@ -83,11 +100,21 @@ void Launch::emit() {
   for (const Scratch& area : scratch_)
     arguments[area.argument] =
         plan.emit(Op::scratch, Type::ptr, {plan.binary(Op::mul, blocks, area.bytes_per_block)});
-  Value* one = plan.i64(1);
-  Value* launch = plan.emit(
-      Op::launch, Type::none,
-      {plan.function().symbol(kernel.name), blocks, one, one, vector_length, workers, one});
-  for (Value* argument : arguments) launch->add_operand(argument);
+  const auto launch = [&](Value* count) {
+    Value* one = plan.i64(1);
+    Value* instruction = plan.emit(
+        Op::launch, Type::none,
+        {plan.function().symbol(kernel.name), count, one, one, vector_length, workers, one});
+    for (Value* argument : arguments) instruction->add_operand(argument);
+  };
+  if (!first_block_) return launch(blocks);
+  // More than one launch only past the hardware's limit, or if GOMP_OPENACC_DIM asks for few gangs.
+  // An empty loop still gets a block, for the code around it.
+  Value* needed = plan.binary_constant(Op::umax, usable_blocks_.front(), 1);
+  for_strided(plan, plan.i64(0), blocks, needed, [&](Value* first) {
+    arguments[first_block_->immediate] = first;
+    launch(plan.binary(Op::umin, blocks, plan.binary(Op::sub, needed, first)));
+  });
 }
 
 }  // namespace gangway::reorg

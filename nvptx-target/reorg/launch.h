@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "nvptx-target/ir/builder.h"
+#include "nvptx-target/ir/structure.h"
 #include "nvptx-target/unit.h"
 
 namespace gangway::reorg {
@@ -51,6 +51,11 @@ class Launch {
   ir::Value* scratch(ir::Value* bytes_per_block);
   // This many blocks have work; null if the plan cannot tell.  With no call, there is one block.
   void can_use(ir::Value* blocks);
+  // Runs `body` for each number below `count`, an i64 of the kernel, in some block.  If it can, it
+  // gives each block just one, since ptxas would fill registers with what a loop does not change.
+  void for_each_block(ir::Builder& builder, ir::Value* count, const ir::LoopCode& body);
+  // A value of the kernel, computed by the plan instead if that can.
+  ir::Value* precomputed(ir::Value* value);
   // Each block costs something of its own, so there should be few more than run at one time.
   void prefer_few_blocks() { prefers_few_blocks_ = true; }
 
@@ -67,6 +72,8 @@ class Launch {
   std::vector<Scratch> scratch_;
   std::vector<ir::Value*> usable_blocks_;
   bool prefers_few_blocks_ = false;
+  // Set if the kernel has no loop over blocks: the number of the launch's first.
+  ir::Value* first_block_ = nullptr;
 };
 
 }  // namespace gangway::reorg

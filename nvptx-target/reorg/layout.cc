@@ -259,6 +259,11 @@ class Chooser {
     };
     if (!std::ranges::all_of(tops_, is_gang_nest)) return {as_written()};
     if (function_.sizes[vector] != size_unspecified) return {rows(vector_length_or(0))};
+    // Shared memory limits how many gangs run at one time, so each must then be larger.
+    const std::int64_t least_length = gang_storage_bytes() / cost::shared_bytes_per_thread;
+    if (least_length > warp_size)
+      return {rows(least_length > cost::row_block_threads ? cost::block_threads
+                                                          : cost::row_block_threads)};
 
     Builder& plan = host_.plan();
     Value* row_count = plan.i64(0);
@@ -290,8 +295,19 @@ class Chooser {
     layouts[1].condition =
         plan.binary(Op::bit_and, plan.logical_not(few_rows),
                     plan.binary_constant(Op::ule, length, cost::max_trips_for_narrow_vector));
-    if (!gangs_can_be_small()) layouts.erase(layouts.begin() + 1);
+    if (!gangs_can_be_small() || least_length > cost::narrow_vector)
+      layouts.erase(layouts.begin() + 1);
     return layouts;
+  }
+
+  [[nodiscard]] std::int64_t gang_storage_bytes() const {
+    std::int64_t bytes = 0;
+    for (const Value* value : function_.instructions()) {
+      const Loop* owner = value->op == Op::alloca ? analysis::owner_of(*value, loops_) : nullptr;
+      if (value->op == Op::alloca && (!owner || std::ranges::count(tops_, owner)))
+        bytes += value->immediate;
+    }
+    return bytes;
   }
 
   static bool depends_on_memory(const Value& value, unsigned depth = 0) {

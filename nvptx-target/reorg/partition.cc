@@ -13,27 +13,95 @@ using namespace ir;
 using analysis::Loop;
 using passes::LoopBody;
 
-MixedRadix::MixedRadix(Builder& builder, std::vector<Value*> bases)
-    : bases_(std::move(bases)), total_(builder.i64(1)) {
-  for (Value* base : bases_) {
+MixedRadix::MixedRadix(Builder& builder, Launch& launch, const std::vector<Value*>& bases)
+    : total_(builder.i64(1)) {
+  const auto once = [&](Value* value) {
+    return &builder.function() == &launch.kernel ? launch.precomputed(value) : value;
+  };
+  for (Value* base : bases) {
     total_ = builder.binary(Op::mul, total_, base);
+    if (bases_.size() + 1 == bases.size()) break;
+    bases_.push_back(once(base));
     reciprocals_.push_back(
         builder.binary(Op::udiv, builder.i64(-1), builder.binary_constant(Op::umax, base, 1)));
   }
+  if (!bases_.empty()) is_narrow_ = once(builder.binary_constant(Op::ule, total_, UINT32_MAX));
 }
 
 // The estimate of a quotient is right or one too small.
-std::vector<Value*> MixedRadix::digits(Builder& builder, Value* number) const {
+std::vector<Value*> MixedRadix::digits_as(Builder& builder, Value* number, Type type) const {
   std::vector<Value*> result;
-  for (std::size_t i = 0; i + 1 < bases_.size(); i++) {
-    Value* quotient = builder.binary(Op::umul_high, number, reciprocals_[i]);
-    Value* rest = builder.binary(Op::sub, number, builder.binary(Op::mul, quotient, bases_[i]));
-    Value* is_short = builder.binary(Op::ule, bases_[i], rest);
-    result.push_back(builder.select(is_short, builder.binary(Op::sub, rest, bases_[i]), rest));
-    number = builder.binary(Op::add, quotient, builder.resize(is_short, Type::i64, false));
+  number = builder.resize(number, type, false);
+  for (std::size_t i = 0; i < bases_.size(); i++) {
+    Value* base = builder.resize(bases_[i], type, false);
+    Value* reciprocal = builder.resize(
+        builder.binary(Op::lshr, reciprocals_[i], builder.i32(64 - bits_of(type))), type, false);
+    Value* quotient = bases_[i]->is_constant() ? builder.binary(Op::udiv, number, base)
+                                               : builder.binary(Op::umul_high, number, reciprocal);
+    Value* rest = builder.binary(Op::sub, number, builder.binary(Op::mul, quotient, base));
+    Value* is_short = bases_[i]->is_constant() ? builder.constant(Type::i1, 0)
+                                               : builder.binary(Op::ule, base, rest);
+    result.push_back(builder.select(is_short, builder.binary(Op::sub, rest, base), rest));
+    number = builder.binary(Op::add, quotient, builder.resize(is_short, type, false));
   }
   result.push_back(number);
   return result;
+}
+
+std::vector<Value*> MixedRadix::digits(Builder& builder, Value* number) const {
+  if (bases_.empty()) return {number};
+  std::vector<Variable> variables;
+  const auto compute = [&](Type type) {
+    for (std::size_t i = 0; Value * digit : digits_as(builder, number, type)) {
+      if (i == variables.size()) variables.emplace_back(builder, Type::i64);
+      variables[i++].set(builder, builder.resize(digit, Type::i64, false));
+    }
+  };
+  if_then(
+      builder, is_narrow_, [&] { compute(Type::i32); }, [&] { compute(Type::i64); });
+  std::vector<Value*> result;
+  result.reserve(variables.size());
+  for (const Variable& variable : variables) result.push_back(variable.get(builder));
+  return result;
+}
+
+Value* wide_trips(Builder& builder, const Dimension& dimension) {
+  return dimension.trips->is_constant()
+             ? builder.i64(static_cast<std::int64_t>(unsigned_value(*dimension.trips)))
+             : builder.resize(dimension.trips, Type::i64, false);
+}
+
+bool can_be_turned_off(const Value* value) {
+  return analysis::is_plain(*value) || value->op == Op::loop || value->op == Op::jump ||
+         value->op == Op::branch || !value->has_side_effects();
+}
+
+std::vector<Cloner> run_those_that_exist(LoopBody& body, const analysis::LoopTraffic& traffic,
+                                         const std::vector<LoopBody::Iteration>& iterations,
+                                         const std::vector<std::vector<Existence>>& conditions) {
+  Builder& builder = body.builder();
+  std::vector<std::vector<Value*>> before(iterations.size());
+  for (std::size_t copy = 0; copy < iterations.size(); copy++)
+    for (const Variable& variable : iterations[copy].variables)
+      before[copy].push_back(variable.get(builder));
+  std::vector<Cloner> copies = body.emit_jammed(iterations);
+  std::set<std::pair<const Value*, analysis::LoopTraffic::Dimensions>> done;
+  for (std::size_t copy = 0; copy < copies.size(); copy++) {
+    Value* exists = builder.constant(Type::i1, 1);
+    for (const auto& [dimensions, condition] : conditions[copy]) {
+      exists = builder.binary(Op::bit_and, exists, condition);
+      for (const analysis::LoopTraffic::Access& access : traffic.accesses()) {
+        Value* own = copies[copy](access.instruction);
+        if (traffic.varies(access.instruction) & dimensions && done.emplace(own, dimensions).second)
+          add_predicate(own, condition);
+      }
+    }
+    for (std::size_t i = 0; i < before[copy].size(); i++) {
+      const Variable& variable = iterations[copy].variables[i];
+      variable.set(builder, builder.select(exists, variable.get(builder), before[copy][i]));
+    }
+  }
+  return copies;
 }
 
 Accumulators::Accumulators(LoopBody& body, const Threads& threads, Levels axes, unsigned copies)
@@ -91,16 +159,18 @@ namespace {
 // Numbers the iterations, last dimension fastest, and deals them to the threads in turn.
 class Dealer {
  public:
-  Dealer(Launch& launch, const Layout& layout, const Loop& loop, unsigned copies)
+  Dealer(Launch& launch, const Layout& layout, const Loop& loop,
+         const analysis::LoopTraffic& traffic, unsigned copies)
       : launch_(launch),
         threads_(loop.header->function.axes, launch.unit.module),
         attributes_(loop.counted()->loop),
         outer_(threads_.group_in(loop.parent)),
         inner_(threads_.group_in(&loop)),
+        traffic_(traffic),
         copies_(copies),
         body_(loop),
         b_(body_.builder()),
-        radix_(b_, bases()),
+        radix_(b_, launch, bases()),
         accumulators_(body_, threads_, outer_ & ~inner_, copies) {
     // GCC gives each gang one block of the iterations.
     if (layout.is_pinned && attributes_.gang_chunk == 0) attributes_.gang_chunk = -1;
@@ -115,8 +185,8 @@ class Dealer {
     if (levels & gangs && attributes_.gang_chunk) {
       deal_chunks(total);
     } else {
-      const bool is_narrow = body_.dimensions().size() == 1 && !(levels & gangs);
-      const Type type = is_narrow ? body_.dimensions()[0].trips->type : Type::i64;
+      const bool is_simple = body_.dimensions().size() == 1 && !(levels & gangs);
+      const Type type = is_simple ? body_.dimensions()[0].trips->type : Type::i64;
       deal(nullptr, b_.resize(total, type, false), levels);
     }
     accumulators_.finish(outer_, inner_);
@@ -128,7 +198,7 @@ class Dealer {
   std::vector<Value*> bases() {
     std::vector<Value*> result;
     for (const Dimension& dimension : body_.dimensions())
-      result.insert(result.begin(), wide(dimension.trips));
+      result.insert(result.begin(), wide_trips(b_, dimension));
     return result;
   }
 
@@ -152,33 +222,27 @@ class Dealer {
   // Runs `count` iterations from `base` (or from zero), split along `axes`.
   void deal(Value* base, Value* count, Levels axes) {
     Value* stride = b_.resize(threads_.extent(b_, axes), count->type, false);
-    const Variable next(b_, b_.resize(threads_.position(b_, axes), count->type, false));
-    const auto iteration = [&](Value* number, std::size_t copy) {
-      std::vector<Value*> counts =
-          radix_.digits(b_, base ? b_.binary(Op::add, base, number) : number);
-      std::ranges::reverse(counts);
-      return LoopBody::Iteration{counts, accumulators_.of_copy(copy)};
-    };
-    if (copies_ > 1) {
-      Value* reach = b_.binary_constant(Op::mul, stride, copies_ - 1);
-      Value* limit = b_.binary(Op::sub, count, b_.binary(Op::umin, reach, count));
-      for_strided(b_, next.get(b_), b_.binary(Op::add, reach, stride), limit, [&](Value* number) {
-        std::vector<LoopBody::Iteration> group;
-        for (unsigned copy = 0; copy < copies_; copy++)
-          group.push_back(iteration(
-              b_.binary(Op::add, number, b_.binary_constant(Op::mul, stride, copy)), copy));
-        if (body_.dimensions().size() == 1 && stride->is_constant())
-          for (unsigned copy = 0; copy < copies_; copy++)
-            group[copy].indexes = {body_.index_after(0, body_.index_at(0, group[0].counts[0]),
-                                                     copy * stride->immediate)};
-        body_.emit_jammed(group);
-        Value* last = b_.binary(Op::add, number, reach);
-        next.set(b_, b_.binary(Op::add, last,
-                               b_.binary(Op::umin, stride, b_.binary(Op::sub, count, last))));
-      });
-    }
-    for_strided(b_, next.get(b_), stride, count,
-                [&](Value* number) { body_.emit(iteration(number, 0)); });
+    Value* first = b_.resize(threads_.position(b_, axes), count->type, false);
+    for_strided(b_, first, b_.binary_constant(Op::mul, stride, copies_), count, [&](Value* number) {
+      std::vector<LoopBody::Iteration> group;
+      std::vector<std::vector<Existence>> conditions(copies_);
+      Value* first_index = nullptr;
+      for (unsigned copy = 0; copy < copies_; copy++) {
+        Value* distance = b_.binary_constant(Op::mul, stride, copy);
+        Value* mine = b_.binary(Op::add, number, distance);
+        std::vector<Value*> counts =
+            radix_.digits(b_, base ? b_.binary(Op::add, base, mine) : mine);
+        group.push_back({{counts.rbegin(), counts.rend()}, accumulators_.of_copy(copy)});
+        if (copy > 0)
+          conditions[copy] = {
+              {~0ULL, b_.binary(Op::ult, distance, b_.binary(Op::sub, count, number))}};
+        if (counts.size() > 1 || copies_ == 1) continue;
+        if (copy == 0) first_index = body_.index_at(0, counts[0]);
+        group.back().indexes = {body_.index_after(
+            0, first_index, std::int64_t{copy} * b_.function().axes.vector_length)};
+      }
+      run_those_that_exist(body_, traffic_, group, conditions);
+    });
   }
 
   Launch& launch_;
@@ -186,6 +250,7 @@ class Dealer {
   LoopAttributes attributes_;
   Levels outer_;
   Levels inner_;
+  const analysis::LoopTraffic& traffic_;
   unsigned copies_;
   LoopBody body_;
   Builder& b_;
@@ -215,11 +280,12 @@ void partition_loops(Launch& launch, Function& function, const Layout& layout) {
         if (layout.is_flat) return spread_over_grid(launch, loop, loops);
         ask_for_blocks(launch, loop, layout);
         const analysis::LoopTraffic traffic(loop, loops);
-        // A gang loop mostly has a thread for each iteration, and a narrow vector few iterations.
-        const bool jams = (loop.counted()->loop.levels & (gangs | lanes)) == lanes &&
-                          !layout.is_pinned && function.axes.vector_length >= cost::warp_size &&
-                          ~traffic.jammable() == 0 && launch.unit.is_enabled("jam");
-        Dealer(launch, layout, loop, jams ? streaming_copies(loop, traffic) : 1).run();
+        // A gang loop mostly has a thread for each iteration.
+        const bool jams = loop.counted()->loop.levels == lanes && !layout.is_pinned &&
+                          !function.axes.vector_length_varies && ~traffic.jammable() == 0 &&
+                          std::ranges::all_of(loop.instructions(), can_be_turned_off) &&
+                          launch.unit.is_enabled("jam");
+        Dealer(launch, layout, loop, traffic, jams ? streaming_copies(loop, traffic) : 1).run();
       });
 }
 

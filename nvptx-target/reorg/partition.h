@@ -14,16 +14,37 @@ namespace gangway::reorg {
 class MixedRadix {
  public:
   // The least significant digit comes first.  All values are i64.
-  MixedRadix(ir::Builder& builder, std::vector<ir::Value*> bases);
+  MixedRadix(ir::Builder& builder, Launch& launch, const std::vector<ir::Value*>& bases);
 
   [[nodiscard]] ir::Value* total() const { return total_; }
   std::vector<ir::Value*> digits(ir::Builder& builder, ir::Value* number) const;
 
  private:
-  std::vector<ir::Value*> bases_;
+  std::vector<ir::Value*> digits_as(ir::Builder& builder, ir::Value* number, ir::Type type) const;
+
+  std::vector<ir::Value*> bases_;  // but the last
   std::vector<ir::Value*> reciprocals_;
   ir::Value* total_;
+  ir::Value* is_narrow_ = nullptr;  // whether 32 bits will do
 };
+
+// A dimension's trip count as an i64.
+ir::Value* wide_trips(ir::Builder& builder, const ir::Dimension& dimension);
+
+// Whether an instruction does no harm in an iteration that does not exist, once its access is
+// predicated.
+bool can_be_turned_off(const ir::Value* value);
+
+// An iteration exists, as far as some dimensions go, if `condition` is true.
+struct Existence {
+  analysis::LoopTraffic::Dimensions dimensions;
+  ir::Value* condition;
+};
+// LoopBody::emit_jammed, with the accesses and reductions of missing iterations turned off.
+std::vector<ir::Cloner> run_those_that_exist(
+    passes::LoopBody& body, const analysis::LoopTraffic& traffic,
+    const std::vector<passes::LoopBody::Iteration>& iterations,
+    const std::vector<std::vector<Existence>>& conditions);
 
 // A loop's reductions, with a set of variables for each jammed copy of its body.
 class Accumulators {

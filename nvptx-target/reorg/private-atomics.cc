@@ -40,14 +40,20 @@ bool can_be_late(Value* atomic, const Loop& loop, const analysis::Loops& loops) 
   analysis::Aliasing aliasing(loop.header->function);
   const Loop* repeating = loops.around(atomic->block());
   while (repeating != &loop && repeating->parent != &loop) repeating = repeating->parent;
+  // Accesses have a class only where the language's rule on types is in force.
+  const auto has_other_type = [&](const Value& access) {
+    const bool is_typed = analysis::is_plain(access) && access.alias != AliasClass::any;
+    return is_typed &&
+           (access.op == Op::load ? access.type : access.operand(1)->type) != atomic->type;
+  };
   bool is_later = false;
   for (Value* other : loop.header->function.instructions()) {
     is_later |= other == atomic || (repeating != &loop && loops.contains(*repeating, other));
     const bool commutes = is_blind_update(*other) && other->combiner == atomic->combiner &&
                           other->type == atomic->type;
     const bool touches = analysis::reads_memory(*other) || analysis::writes_memory(*other);
-    if (touches && !commutes && (is_later || !analysis::is_plain(*other)) &&
-        aliasing.may_overlap(atomic, other, true))
+    if (touches && !commutes && !has_other_type(*other) &&
+        (is_later || !analysis::is_plain(*other)) && aliasing.may_overlap(atomic, other, true))
       return false;
   }
   return true;

@@ -7,7 +7,7 @@
 #include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
-#include "nvptx-target/reorg/shape.h"
+#include "nvptx-target/reorg/partition.h"
 
 namespace gangway::reorg {
 namespace {
@@ -165,13 +165,6 @@ class Finder {
   analysis::Aliasing aliasing_;
   ReferenceGroups found_;
 };
-
-// Threads whose iterations do not exist still run the body, for its barriers, with their accesses
-// turned off.
-bool can_be_turned_off(const Value* value) {
-  return analysis::is_plain(*value) || value->op == Op::loop || value->op == Op::jump ||
-         value->op == Op::branch || !value->has_side_effects();
-}
 
 // Turns a body that is `if (guard) {...}` into predicated accesses, so that all threads of a block
 // take one path.

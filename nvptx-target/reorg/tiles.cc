@@ -53,16 +53,14 @@ class Tiler {
     for (std::size_t i = 0; i < order.size(); i++)
       boxes_along.push_back(b_.divide_rounding_up(b_.resize(trips(order[i]), Type::i64, false),
                                                   b_.i64(i < 2 ? shape_.extent[i] : 1)));
-    const MixedRadix boxes(b_, boxes_along);
-    launch_.can_use(launch_.host(boxes.total()));
+    const MixedRadix boxes(b_, launch_, boxes_along);
     thread_ = threads_.position(b_, lanes);
     mine_ = {shape_.first_offset(b_, thread_, x_axis), shape_.first_offset(b_, thread_, y_axis)};
 
-    for_strided(b_, threads_.position(b_, gangs), threads_.extent(b_, gangs), boxes.total(),
-                [&](Value* box) {
-                  enter_box(order, boxes.digits(b_, box));
-                  if_then(b_, has_work(), [&] { run_box(); });
-                });
+    launch_.for_each_block(b_, boxes.total(), [&](Value* box) {
+      enter_box(order, boxes.digits(b_, box));
+      if_then(b_, has_work(), [&] { run_box(); });
+    });
     accumulators_.finish(0, 0);
     if (found_.inner) stage_inner_loop();
   }
@@ -106,13 +104,20 @@ class Tiler {
     return b.resize(b.binary_constant(Op::umin, left, extent), Type::i32, false);
   }
 
-  static Value* advanced(Builder& b, Value* index, Value* step, Value* offset) {
+  // A constant part of the offset is added last, so that neighbouring elements share an address.
+  static Value* advanced(Builder& b, Value* index, Value* step, Value* offset,
+                         std::uint32_t flags) {
+    const bool has_constant =
+        offset->op == Op::add && offset->operand(1)->is_constant() && step->is_constant(1);
+    if (has_constant)
+      return b.binary_constant(Op::add, advanced(b, index, step, offset->operand(0), flags),
+                               offset->operand(1)->immediate, flags & nsw);
     return b.binary(Op::add, index, b.binary(Op::mul, b.resize(offset, step->type, true), step));
   }
 
-  Value* index_at(Builder& b, TileAxis axis, Value* offset) const {
+  Value* index_at(Builder& b, TileAxis axis, Value* offset, std::uint32_t flags = 0) const {
     const std::size_t d = found_.dimensions[axis];
-    return advanced(b, corner_[d], body_.dimensions()[d].step, offset);
+    return advanced(b, corner_[d], body_.dimensions()[d].step, offset, flags);
   }
 
   // Computes a value of the body for the iteration at a point, loading only if `exists`.
@@ -124,9 +129,9 @@ class Tiler {
         const auto axis = static_cast<TileAxis>(
             std::ranges::find(found_.dimensions, at->immediate) - found_.dimensions.begin());
         return cloner.map(at, at->block() != loop_.header
-                                  ? advanced(b, k_start_, k_step_, point[k_axis])
+                                  ? advanced(b, k_start_, k_step_, point[k_axis], at->flags)
                               : axis == k_axis ? corner_[at->immediate]
-                                               : index_at(b, axis, point[axis]));
+                                               : index_at(b, axis, point[axis], at->flags));
       }
       std::ranges::for_each(at->operands(), visit);
       Value* copy = cloner.copy(*at, b);
@@ -164,33 +169,40 @@ class Tiler {
     return point;
   }
 
+  Value* exists(Builder& b, const Tile& tile, const Point& point) {
+    Value* result = found_.guard
+                        ? guard_holds_along(b, point, tile.group.has(x_axis) ? y_axis : x_axis)
+                        : b.constant(Type::i1, 1);
+    for (const TileAxis axis : tile.group.axes)
+      result = b.binary(Op::bit_and, result, b.binary(Op::ult, point[axis], room_[axis]));
+    return result;
+  }
+
   void fetch(Builder& b) {
     for (Tile& tile : tiles_) {
       const auto [across, down] = tile.group.axes;
       for (unsigned n = 0; n < shape_.extent[across] * shape_.extent[down] / shape_.threads; n++) {
         const Point point = fetched_point(b, tile, n);
-        Value* exists = b.binary(Op::bit_and, b.binary(Op::ult, point[across], room_[across]),
-                                 b.binary(Op::ult, point[down], room_[down]));
-        if (found_.guard)
-          exists = b.binary(Op::bit_and, exists,
-                            guard_holds_along(b, point, tile.group.has(x_axis) ? y_axis : x_axis));
-        Value* value = compute(b, tile.group.value, point, exists);
-        // The tensor cores run on past the loop's end, where they must add -0 * 0.
-        if (mma_rows_)
-          value = b.select(
-              exists, value,
-              launch_.kernel.float_constant(Type::f64, tile.group.has(y_axis) ? -0.0 : 0.0));
+        Value* value = compute(b, tile.group.value, point, exists(b, tile, point));
         if (n == tile.fetched.size()) tile.fetched.emplace_back(b, value->type);
         tile.fetched[n].set(b, value);
       }
     }
   }
 
-  void publish(Builder& b) const {
+  // The tensor cores run on past the inner loop's end, where they must add -0 * 0.
+  void publish(Builder& b, Value* length = nullptr) const {
     b.emit(Op::barrier, Type::none);
     for (const Tile& tile : tiles_)
-      for (unsigned n = 0; n < tile.fetched.size(); n++)
-        b.store(element(b, tile, fetched_point(b, tile, n)), tile.fetched[n].get(b));
+      for (unsigned n = 0; n < tile.fetched.size(); n++) {
+        const Point point = fetched_point(b, tile, n);
+        Value* value = tile.fetched[n].get(b);
+        if (mma_rows_)
+          value = b.select(
+              b.binary(Op::ult, point[k_axis], length), value,
+              launch_.kernel.float_constant(Type::f64, tile.group.has(y_axis) ? -0.0 : 0.0));
+        b.store(element(b, tile, point), value);
+      }
     b.emit(Op::barrier, Type::none);
   }
 
@@ -205,13 +217,11 @@ class Tiler {
       publish(b_);
     }
     std::vector<LoopBody::Iteration> iterations;
-    std::vector<std::array<Value*, 2>> exists;
-    std::vector<std::vector<Value*>> before(shape_.copies());
+    std::vector<std::vector<Existence>> conditions(shape_.copies());
     std::map<std::pair<TileAxis, std::int64_t>, Value*> indexes;
     for (std::size_t copy = 0; copy < shape_.copies(); copy++) {
       const Point point = point_of_copy(b_, copy);
       iterations.push_back({{}, accumulators_.of_copy(copy), corner_});
-      exists.emplace_back();
       for (const TileAxis axis : {x_axis, y_axis}) {
         const std::size_t d = found_.dimensions[axis];
         Value*& index = indexes[{axis, shape_.offset_of_copy(copy, axis)}];
@@ -219,36 +229,13 @@ class Tiler {
           index = body_.index_after(d, index_at(b_, axis, mine_[axis]),
                                     shape_.offset_of_copy(copy, axis));
         iterations.back().indexes[d] = index;
-        exists.back()[axis] = b_.binary(Op::ult, point[axis], room_[axis]);
+        conditions[copy].push_back({1ULL << d, b_.binary(Op::ult, point[axis], room_[axis])});
       }
-      for (const Variable& variable : accumulators_.of_copy(copy))
-        before[copy].push_back(variable.get(b_));
     }
-    copies_ = body_.emit_jammed(iterations);
-    turn_off_missing_iterations(exists, before);
+    copies_ = run_those_that_exist(body_, traffic_, iterations, conditions);
     if (!found_.inner)
       for (std::size_t copy = 0; copy < copies_.size(); copy++)
         read_tiles(copy, Cloner(launch_.kernel), nullptr);
-  }
-
-  void turn_off_missing_iterations(const std::vector<std::array<Value*, 2>>& exists,
-                                   const std::vector<std::vector<Value*>>& before) {
-    std::set<std::pair<const Value*, TileAxis>> done;
-    for (std::size_t copy = 0; copy < copies_.size(); copy++) {
-      for (const analysis::LoopTraffic::Access& access : traffic_.accesses())
-        for (const TileAxis axis : {x_axis, y_axis}) {
-          Value* original = access.instruction;
-          const bool differs =
-              original->op == Op::store || traffic_.varies(original) >> found_.dimensions[axis] & 1;
-          if (differs && done.emplace(copies_[copy](original), axis).second)
-            add_predicate(copies_[copy](original), exists[copy][axis]);
-        }
-      Value* both = b_.binary(Op::bit_and, exists[copy][x_axis], exists[copy][y_axis]);
-      for (std::size_t i = 0; i < before[copy].size(); i++) {
-        const Variable& variable = accumulators_.of_copy(copy)[i];
-        variable.set(b_, b_.select(both, variable.get(b_), before[copy][i]));
-      }
-    }
   }
 
   // Points a copy's loads at their tiles.  `again` maps the jammed body to a further copy of it.
@@ -281,8 +268,8 @@ class Tiler {
     for_counted(b, b.divide_rounding_up(dimension.trips, b.constant(dimension.trips->type, depth)),
                 [&](Value* stretch) {
                   Value* done = b.binary_constant(Op::mul, stretch, depth);
-                  publish(b);
                   Value* length = room(b, dimension.trips, done, depth);
+                  publish(b, length);
                   fetch_from(b.binary(Op::add, done, b.resize(length, done->type, false)));
                   if (mma_rows_) return multiply(b, sums_of_copies(inner, phis));
                   for_counted(b, length, [&](Value* k) {
