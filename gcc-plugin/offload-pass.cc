@@ -21,6 +21,14 @@ bool is_exported_routine(const cgraph_node& node) {
          !DECL_EXTERNAL(decl) && (!DECL_COMDAT(decl) || node.forced_by_abi);
 }
 
+// Another unit's device code may read a public constant whose value only this unit knows.  A
+// Fortran module of parameters has no directive, so -fopenacc alone must do for those.
+bool is_exported_constant(tree variable) {
+  const bool is_parameter = lang_GNU_Fortran() && !DECL_ARTIFICIAL(variable);
+  return TREE_PUBLIC(variable) && !DECL_COMDAT(variable) && is_constant_data(variable) &&
+         (g->have_offload || (flag_openacc && is_parameter));
+}
+
 void compile_device_code() {
   std::vector<HostEntry> regions;
   Unit unit;
@@ -31,7 +39,8 @@ void compile_device_code() {
   }
   varpool_node* variable = nullptr;
   FOR_EACH_DEFINED_VARIABLE(variable) {
-    if (has_attribute(variable->decl, "omp declare target")) unit.require(variable->decl);
+    if (has_attribute(variable->decl, "omp declare target") || is_exported_constant(variable->decl))
+      unit.require(variable->decl);
   }
   for (tree decl : offload_vars)
     if (varpool_node::get(decl)) unit.require(decl);
@@ -40,6 +49,7 @@ void compile_device_code() {
     if (is_exported_routine(*function)) unit.require(function->decl);
   }
   const ir::Module module = unit.finish();
+  if (!module.globals.empty()) g->have_offload = true;  // so that the IR is written
   ir::verify(module, "translation from GIMPLE");
   write_object_sections(ir::print(module), regions, unit.mapped_variables());
 }

@@ -6,6 +6,7 @@
 #include "gcc-plugin/lower/lowering.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/offload-pass.h"
+#include "gcc-plugin/routine-constants.h"
 
 #include "plugin-version.h"
 
@@ -39,6 +40,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   const bool is_link_time = std::string_view(lang_hooks.name) == "GNU GIMPLE";
   if (is_link_time || !(flag_openacc || flag_openmp) || !offloading_requested()) return 0;
   suppress_gcc_offloading();
+  if (flag_openacc) declare_constants_of_routines();
   register_callback(
       plugin->base_name, PLUGIN_PRE_GENERICIZE,
       [](void* function, void* /*data*/) { repair_directives(static_cast<tree>(function)); },

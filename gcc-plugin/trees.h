@@ -12,6 +12,12 @@ inline bool has_attribute(const_tree decl, const char* name) {
 
 inline bool is_region(const_tree decl) { return has_attribute(decl, "omp target entrypoint"); }
 
+// Whether the device's own copy of a static variable is as good as the host's.  Front ends leave
+// some of their tables writable.
+inline bool is_constant_data(const_tree variable) {
+  return TREE_READONLY(variable) || DECL_ARTIFICIAL(variable);
+}
+
 inline std::string symbol_name(tree decl) {
   return targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)));
 }

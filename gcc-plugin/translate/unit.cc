@@ -109,9 +109,7 @@ std::string Unit::require(tree object) {
 }
 
 bool Unit::exists_on_device(tree variable) const {
-  if (is_mapped(variable) || is_shared(variable) || TREE_READONLY(variable) ||
-      DECL_ARTIFICIAL(variable))
-    return true;
+  if (is_mapped(variable) || is_shared(variable) || is_constant_data(variable)) return true;
   tree owner = decl_function_context(variable);
   const cgraph_node* node = owner ? cgraph_node::get(owner) : nullptr;
   return node && bodies_.has_copy(*node);
