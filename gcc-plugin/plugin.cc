@@ -48,6 +48,8 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   insert_pass(plugin->base_name, make_lowering_pass(g), "omplower");
   insert_pass(plugin->base_name, make_map_kinds_pass(g), "lower");
   insert_pass(plugin->base_name, make_variant_keeping_pass(g), "omplower");
+  insert_pass(plugin->base_name, make_target_hiding_pass(g), "omplower");
+  insert_pass(plugin->base_name, make_target_showing_pass(g), "lower");
   insert_pass(plugin->base_name, make_offload_pass(g), "opt_local_passes");
   insert_pass(plugin->base_name, make_directive_notes_pass(g), "local-fnsummary");
   return 0;

@@ -62,8 +62,7 @@ void replace_checked_arithmetic(gcall* call, tree_code code) {
 // A `simd` loop that GCC expands is a plain loop here, and sanitizers are for the host.
 void prepare_internal_call(gcall* call) {
   switch (gimple_call_internal_fn(call)) {
-    case IFN_GOMP_SIMD_VF:
-    case IFN_GOMP_SIMT_VF: return replace_call(call, integer_one_node);
+    case IFN_GOMP_SIMD_VF: return replace_call(call, integer_one_node);
     case IFN_BUILTIN_EXPECT: return replace_call(call, gimple_call_arg(call, 0));
     case IFN_UBSAN_CHECK_ADD: return replace_checked_arithmetic(call, PLUS_EXPR);
     case IFN_UBSAN_CHECK_SUB: return replace_checked_arithmetic(call, MINUS_EXPR);
@@ -81,7 +80,6 @@ void prepare_internal_call(gcall* call) {
     case IFN_UNIQUE:  // GCC lists a region's private variables ahead of the guard
       if (tree_to_uhwi(gimple_call_arg(call, 0)) == IFN_UNIQUE_OACC_PRIVATE) replace_call(call);
       return;
-    case IFN_GOMP_USE_SIMT:
     case IFN_GOMP_SIMD_LANE:
     case IFN_GOMP_SIMD_LAST_LANE:
     case IFN_ASAN_MARK:

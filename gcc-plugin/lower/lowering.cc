@@ -68,6 +68,13 @@ void lower_function(gimple_seq body) {
   guard_atomics(&body);
 }
 
+// GCC asks the environment, each time, whether nvptx is a target.
+void show_targets(bool are_shown) {
+  static constexpr const char* variable = "OFFLOAD_TARGET_NAMES";
+  static const std::string targets = getenv(variable);
+  setenv(variable, are_shown ? targets.c_str() : "", 1);
+}
+
 // A pass over the structured body of each function.
 class BodyPass : public gimple_opt_pass {
  public:
@@ -91,6 +98,14 @@ class BodyPass : public gimple_opt_pass {
 
 opt_pass* make_lowering_pass(gcc::context* context) {
   return new BodyPass(context, "gangway_lower", lower_function);
+}
+
+opt_pass* make_target_hiding_pass(gcc::context* context) {
+  return new BodyPass(context, "gangway_hide_targets", [](gimple_seq) { show_targets(false); });
+}
+
+opt_pass* make_target_showing_pass(gcc::context* context) {
+  return new BodyPass(context, "gangway_show_targets", [](gimple_seq) { show_targets(true); });
 }
 
 opt_pass* make_map_kinds_pass(gcc::context* context) {

@@ -153,7 +153,7 @@ class Statements:
                                   *[self.small_size()] * is_array)
             fixed, after = (), owning(scope, variable)
             access = Access.REDUCE
-        if scope.levels and self.chance(0.25):
+        if self.chance(0.25 if scope.levels else 0.05):
             access = Access.ATOMIC
         place = replace(self.total_place(scope, variable, access), fixed=fixed)
         others = replace(scope, places=tuple(p for p in scope.places if p.variable != variable))
