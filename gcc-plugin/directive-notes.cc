@@ -4,6 +4,7 @@
 #include "nvptx-target/image/registration.h"
 
 // clang-format off
+#include "file-prefix-map.h"
 #include "tree-into-ssa.h"
 // clang-format on
 
@@ -79,7 +80,7 @@ void bracket(gimple_stmt_iterator& at, location_t location) {
   const expanded_location place = expand_location(
       LOCATION_LOCUS(location) != UNKNOWN_LOCATION ? location
                                                    : DECL_SOURCE_LOCATION(current_function_decl));
-  const char* name = place.file ? place.file : "";
+  const char* name = place.file ? remap_debug_filename(place.file) : "";
   tree file = build_string_literal(strlen(name) + 1, name);
   gsi_insert_before(&at, call_hook(directive, file, place.line, flags), GSI_SAME_STMT);
   gcall* after = call_hook(directive, null_pointer_node, 0, 0);

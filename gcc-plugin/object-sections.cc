@@ -62,15 +62,10 @@ void write_excluded_section(const char* name, const std::string& text) {
 }
 
 void require_registration() {
-  fputs(
-      "\t.pushsection .gangway.guard,\"aR\"\n"
-      "\t.hidden " GANGWAY_LINK_GUARD
-      "\n"
-      "\t.reloc ., BFD_RELOC_NONE, " GANGWAY_LINK_GUARD
-      "\n"
-      "\t.byte 0\n"
-      "\t.popsection\n",
-      asm_out_file);
+  fputs("\t.pushsection .gangway.guard, \"aR\"\n", asm_out_file);
+  fputs("\t.hidden " GANGWAY_LINK_GUARD "\n", asm_out_file);
+  fputs("\t.long " GANGWAY_LINK_GUARD " - .\n", asm_out_file);
+  fputs("\t.popsection\n", asm_out_file);
 }
 
 std::uintptr_t size_word(tree decl) {

@@ -4,7 +4,11 @@
 //
 // A failure ends the program here, with one message.  Only a bad argument of an API routine goes
 // back to libgomp, which knows whether the routine can return an error.
+#include <strings.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <mutex>
 #include <span>
 #include <utility>
 
@@ -32,6 +36,20 @@ struct Directive {
   }
 };
 thread_local Directive directive;
+
+bool known_to_libgomp = false;
+
+void check_that_libgomp_uses_plugin() {
+  libgomp::omp_get_num_devices();  // makes it look for plugins, if it has yet to
+  const char* policy = std::getenv("OMP_TARGET_OFFLOAD");
+  if (known_to_libgomp || (policy != nullptr && strcasecmp(policy, "disabled") == 0)) return;
+  const std::string_view problem =
+      "nothing is offloaded: libgomp has not loaded Gangway's runtime. Use the distribution's "
+      "libgomp, as others may load no plugins; and if the program asks for devices before it "
+      "opens this library, put Gangway's lib/gangway in LD_LIBRARY_PATH";
+  if (settings().device != DeviceChoice::automatic || settings().offload_mandatory) fatal(problem);
+  say(concat("warning: ", problem));
+}
 
 template <class Work>
 auto on_device(unsigned ordinal, Work work, Region* region = nullptr) {
@@ -144,6 +162,8 @@ extern "C" {
 
 void gangway_note_directive(const char* file, unsigned line, unsigned flags,
                             const std::size_t* sizes, const std::uint16_t* kinds) {
+  static std::once_flag checked;
+  std::call_once(checked, check_that_libgomp_uses_plugin);
   directive = {file,
                line,
                (flags & image::directive_launches) != 0,
@@ -151,7 +171,10 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
                {sizes, kinds}};
 }
 
-unsigned GOMP_OFFLOAD_version() { return libgomp::version(); }
+unsigned GOMP_OFFLOAD_version() {
+  known_to_libgomp = true;
+  return libgomp::version();
+}
 const char* GOMP_OFFLOAD_get_name() { return "nvptx"; }
 int GOMP_OFFLOAD_get_type() { return libgomp::nvidia_ptx_type; }
 unsigned GOMP_OFFLOAD_get_caps() {

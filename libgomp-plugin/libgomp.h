@@ -70,6 +70,7 @@ Thread* GOMP_PLUGIN_goacc_thread();
 void* GOMP_PLUGIN_acc_thread();
 int GOMP_PLUGIN_acc_default_dim(unsigned axis);
 int omp_get_cancellation();
+int omp_get_num_devices();
 void GOMP_PLUGIN_goacc_profiling_dispatch(acc_prof_info*, acc_event_info*, acc_api_info*);
 
 // Never called: they came with versions 2 and 3 of the interface.

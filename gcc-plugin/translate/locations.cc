@@ -3,6 +3,10 @@
 
 #include "nvptx-target/ir/diagnostic.h"
 
+// clang-format off
+#include "file-prefix-map.h"
+// clang-format on
+
 namespace gangway::plugin {
 namespace {
 
@@ -24,7 +28,7 @@ ir::Location location_of(location_t location) {
   if (RESERVED_LOCATION_P(LOCATION_LOCUS(location))) return {};
   const expanded_location place = expand_location(location);
   if (!place.file) return {};
-  return {ir::intern(place.file), static_cast<unsigned>(place.line),
+  return {ir::intern(remap_debug_filename(place.file)), static_cast<unsigned>(place.line),
           static_cast<unsigned>(place.column)};
 }
 

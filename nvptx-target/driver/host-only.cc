@@ -9,7 +9,7 @@
 
 [[gnu::weak]] extern const char guard asm(GANGWAY_LINK_GUARD) = 0;
 
-[[gnu::weak]] void note_directive(const char*, unsigned, unsigned) asm(GANGWAY_DIRECTIVE_HOOK);
-void note_directive(const char* /*file*/, unsigned /*line*/, unsigned /*flags*/) {}
+[[gnu::weak]] void note_directive(...) asm(GANGWAY_DIRECTIVE_HOOK);
+void note_directive(...) {}
 
 #pragma GCC visibility pop

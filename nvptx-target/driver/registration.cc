@@ -94,10 +94,11 @@ bool is_set_to(const char* variable, const char* value) {
 void report_missing_runtime() {
   const bool needed = is_set_to("OMP_TARGET_OFFLOAD", "mandatory") ||
                       is_set_to("GANGWAY_DEVICE", "gpu") || is_set_to("GANGWAY_DEVICE", "cpu");
-  std::fprintf(stderr,
-               "gangway: %s: nothing is offloaded without Gangway's runtime: %s\n"
-               "gangway: note: put lib/gangway/*.so* beside the program or in LD_LIBRARY_PATH\n",
-               needed ? "error" : "warning", dlerror());
+  std::fprintf(
+      stderr,
+      "gangway: %s: nothing is offloaded without Gangway's runtime: %s\n"
+      "gangway: note: put Gangway's lib/gangway beside the program or in LD_LIBRARY_PATH\n",
+      needed ? "error" : "warning", dlerror());
   if (needed) std::_Exit(1);
 }
 

@@ -23,6 +23,12 @@ launches 2 './the program'
 output_has 'ma in\.c:[0-9]+'
 build again
 succeeds cmp 'the program' again
+for folder in "$PWD/one" "$PWD/another"; do
+  mkdir "$folder"
+  cp "$inputs"/{main,library}.c "$folder"
+  silent "$compiler" -g -fopenmp -ffile-prefix-map="$folder"=. "$folder"/*.c -o "$folder/program"
+done
+succeeds cmp {one,another}/program
 
 mv 'mövéd tree' second
 ln -s second/bin/gangway-gcc linked-gcc
@@ -41,4 +47,7 @@ GANGWAY_DEVICE=auto launches 0 ./again
 output_has 'warning: nothing is offloaded'
 LD_LIBRARY_PATH=$PWD/second/lib/gangway launches 2 ./again
 cp second/lib/gangway/*.so* .
+launches 2 ./again
+rm ./*.so*
+mv second/lib .
 launches 2 ./again

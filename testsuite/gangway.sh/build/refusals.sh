@@ -6,9 +6,10 @@ silent gangway-gcc -fopenmp -c main.c library.c
 
 reason=link_offloaded_code_with_gangway_and_GNU_ld_and_without_fno_lto
 fails_with $reason gangway-gcc -fopenmp -fno-lto main.o library.o
-if command -v ld.lld >/dev/null; then
-  fails_with $reason gangway-gcc -fopenmp -fuse-ld=lld -Wl,--gc-sections main.o library.o
-fi
+for linker in lld mold; do
+  command -v ld.$linker >/dev/null || continue
+  fails_with $reason gangway-gcc -fopenmp -fuse-ld=$linker -Wl,--gc-sections main.o library.o
+done
 fails_with 'linked with -static' gangway-gcc -fopenmp -static main.o library.o
 
 "$HOST_GCC" -specs="$BUILD/lib/gangway/options.specs" -fopenmp -c library.c -o stock.o

@@ -11,6 +11,9 @@ fails_with 'main\.c:[0-9]+.*scaled' gangway-gcc -O2 -fopenmp main.c -L. -lshared
 
 silent "$HOST_GCC" -I"$TESTSUITE/lib" loader.c
 launches 2 ./a.out
+# libgomp looks for plugins only once.
+fails_with 'error: nothing is offloaded' ./a.out omp_get_num_devices
+LD_LIBRARY_PATH=$BUILD/lib/gangway:$LD_LIBRARY_PATH launches 2 ./a.out omp_get_num_devices
 
 silent gangway-g++ -fopenmp -DMUTABLE -fPIC -c inline.cc
 silent gangway-g++ -fopenmp -DMUTABLE -DMAIN inline.cc inline.o

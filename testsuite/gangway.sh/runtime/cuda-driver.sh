@@ -13,8 +13,8 @@ mapfile -t functions < <(grep '^cu' output | sort -u)
 MOCK_CUDA_LOG=1 succeeds ./a.out marked
 calls=$(sed -n '/^== openacc/,/^== end/p' output | tr '\n' ' ')
 launch=cuLaunchKernel
-[[ $calls == "== openacc $launch == openmp $launch == reduction $launch cuStreamSynchronize == async"\
-" $launch == end " ]] || fail "launches made these calls: $calls"
+expected="== openacc $launch == openmp $launch == reduction $launch cuStreamSynchronize"
+[[ $calls == "$expected == async $launch == end " ]] || fail "launches made these calls: $calls"
 
 for function in "${functions[@]}"; do
   case $function in
