@@ -18,7 +18,7 @@ bool frees(const gimple* statement, tree pointer) {
 }
 
 bool is_taken_if_null(edge way, tree pointer) {
-  const auto* test = safe_dyn_cast<gcond*>(last_stmt(way->src));
+  const auto* test = safe_dyn_cast<gcond*>(gsi_stmt(gsi_last_bb(way->src)));
   if (!test || gimple_cond_lhs(test) != pointer || !integer_zerop(gimple_cond_rhs(test)))
     return false;
   return (gimple_cond_code(test) == EQ_EXPR && (way->flags & EDGE_TRUE_VALUE)) ||
