@@ -2,6 +2,8 @@
 #include "gcc-plugin/lower/constructs.h"
 
 #include "gcc-plugin/lower/atomics.h"
+#include "gcc-plugin/lower/liveness.h"
+#include "gcc-plugin/lower/sharing.h"
 #include "gcc-plugin/lower/whitelist.h"
 
 namespace gangway::plugin {
@@ -170,6 +172,41 @@ ir::LoopAttributes ConstructLowering::openacc_attributes(const gomp_for* directi
   return attributes;
 }
 
+// The mapped scalars that each iteration writes before it reads them.  `kernels` maps them all.
+std::vector<tree> ConstructLowering::shared_temporaries(const gomp_for* directive) const {
+  gimple_seq body = gimple_omp_body(directive);
+  const Usage usage(body);
+  std::optional<Liveness> liveness;
+  std::vector<tree> variables;
+  for (const auto& [variable, use] : usage.all()) {
+    const Object object = Object::direct(variable);
+    if (!use.itself.written || !use.itself.read || use.itself.addressed ||
+        use.itself.partly_written || !object.is_scalar() || TREE_THIS_VOLATILE(variable) ||
+        !is_shared(object) || is_declared_on_device(variable)) {
+      continue;
+    }
+    if (!liveness) liveness.emplace(body);
+    if (!liveness->is_live_at_start(variable)) variables.push_back(variable);
+  }
+  return variables;
+}
+
+// Such a scalar still gets every value, but an iteration reads only its own.
+void ConstructLowering::lower_iterations(gomp_for* directive, const Scope& scope,
+                                         bool is_independent) {
+  const std::vector<tree> temporaries =
+      is_independent ? shared_temporaries(directive) : std::vector<tree>{};
+  privatized_.insert(temporaries.begin(), temporaries.end());
+  gimple_seq* body = gimple_omp_body_ptr(directive);
+  lower(body, scope);
+  for (tree variable : temporaries) {
+    privatized_.erase(variable);
+    const Copy copy(Object::direct(variable), {}, body, gimple_location(directive));
+    repeat_assignments(body, copy.place(), variable);
+    *body = copy.enclose(*body);
+  }
+}
+
 gimple_seq ConstructLowering::lower_loop(gomp_for* directive, const Scope& scope) {
   Clauses clauses(directive, privatized_);
   const size_t first_loop = loops_.size();
@@ -188,7 +225,7 @@ gimple_seq ConstructLowering::lower_loop(gomp_for* directive, const Scope& scope
     const ir::LoopAttributes attributes = is_openacc
                                               ? openacc_attributes(directive)
                                               : openmp_attributes(directive, levels, inner.taken);
-    lower(gimple_omp_body_ptr(directive), inner);
+    lower_iterations(directive, inner, is_openacc && attributes.order == Order::independent);
     out.append(loops_.emplace_back(directive, gimple_omp_body(directive), attributes).statements());
     depths_.push_back(scope.depth);
   }

@@ -40,6 +40,8 @@ class ConstructLowering {
   gimple_seq lower_parallel(gimple* directive, const Scope& scope);
   gimple_seq lower_block(gimple* directive, const Scope& scope);
   [[nodiscard]] ir::LoopAttributes openacc_attributes(const gomp_for* directive) const;
+  [[nodiscard]] std::vector<tree> shared_temporaries(const gomp_for* directive) const;
+  void lower_iterations(gomp_for* directive, const Scope& scope, bool is_independent);
   void split_among_loops(const std::vector<Reduction>& reductions, size_t first_loop, int depth);
   void finish_reductions(const std::vector<Reduction>& reductions, gimple_seq* construct,
                          bool only_loops);

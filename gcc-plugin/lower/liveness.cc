@@ -6,8 +6,8 @@
 namespace gangway::plugin {
 
 Liveness::Liveness(gimple_seq sequence, const std::unordered_map<const gimple*, tree>& redirected)
-    : redirected_(redirected), computed_goto_(add_node(nowhere)) {
-  add_sequence(sequence, nowhere);
+    : redirected_(redirected), computed_goto_(add_node(nowhere)), start_(add_node(nowhere)) {
+  add_sequence(sequence, start_);
 }
 
 bool Liveness::is_live_before(tree variable, const gimple* statement) {

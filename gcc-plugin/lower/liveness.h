@@ -14,8 +14,10 @@ class Liveness {
   explicit Liveness(gimple_seq sequence,
                     const std::unordered_map<const gimple*, tree>& redirected = {});
 
+  bool is_live_at_start(tree variable) { return is_live(variable, start_); }
+  // These two are for a bind or a directive: before it, and after all that it holds.
   bool is_live_before(tree variable, const gimple* statement);
-  // For a bind or a directive, after all that it holds.
+
   bool is_live_after(tree variable, const gimple* statement);
 
  private:
@@ -46,6 +48,7 @@ class Liveness {
   std::unordered_map<tree, Variable> variables_;
   Node cleanup_ = nowhere;  // of the innermost try statement
   Node computed_goto_;
+  Node start_;
 };
 
 }  // namespace gangway::plugin

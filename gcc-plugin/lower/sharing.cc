@@ -35,14 +35,7 @@ void write_through(Loop& loop, tree variable, bool carries) {
   tree initial = carries ? place : out.value(variable);
   gimple_bind_add_seq(loop.before, out.take());
 
-  walk(gimple_bind_body_ptr(loop.body), [&](gimple_stmt_iterator& at) {
-    Usage usage;
-    usage.add(gsi_stmt(at));
-    if (!usage.of(variable).itself.written) return true;
-    out.assign(place, variable);
-    gsi_insert_seq_after_without_update(&at, out.take(), GSI_CONTINUE_LINKING);
-    return false;
-  });
+  repeat_assignments(gimple_bind_body_ptr(loop.body), variable, place);
   out.assign(variable, initial);
   prepend(loop.body, out.take());
   out.assign(variable, place);
@@ -195,6 +188,18 @@ void share_memory(gimple_seq* body, const std::deque<Loop>& loops) {
 }
 
 }  // namespace
+
+void repeat_assignments(gimple_seq* statements, tree variable, tree place) {
+  walk(statements, [&](gimple_stmt_iterator& at) {
+    Usage usage;
+    usage.add(gsi_stmt(at));
+    if (!usage.of(variable).itself.written) return true;
+    Emitter out(gimple_location(gsi_stmt(at)));
+    out.assign(place, variable);
+    gsi_insert_seq_after_without_update(&at, out.take(), GSI_CONTINUE_LINKING);
+    return false;
+  });
+}
 
 bool calls_parallel_routine(gimple* statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;

@@ -6,9 +6,11 @@
 enum { n = 90 };
 static int a[n][n];
 double step = 1;
+// As a global it has to be copied back, yet it serves each iteration as a temporary.
+int row;
 
 int main(void) {
-  int i, j, row, last = 0, total = 5;
+  int i, j, last = 0, total = 5;
 #pragma acc kernels copyout(a)
   {
 #pragma acc loop independent
