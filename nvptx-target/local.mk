@@ -24,10 +24,11 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/ir/linker.cc nvptx-target/ir/linker.h \
   nvptx-target/ir/structure.cc nvptx-target/ir/structure.h \
   nvptx-target/openmp/bind-library.cc \
-  nvptx-target/openmp/calls.cc nvptx-target/openmp/calls.h \
+  nvptx-target/openmp/forward-shared.cc \
   nvptx-target/openmp/hooks.h \
   nvptx-target/openmp/join-reductions.cc \
   nvptx-target/openmp/launch-teams.cc \
+  nvptx-target/openmp/library.cc nvptx-target/openmp/library.h \
   nvptx-target/openmp/passes.h \
   nvptx-target/openmp/share-stacks.cc \
   nvptx-target/pass-list.cc nvptx-target/pass-list.h \

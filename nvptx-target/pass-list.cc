@@ -35,6 +35,7 @@ constexpr Pass all_passes[] = {
     {"flatten-branches", passes::flatten_branches, Need::optional},
     {"fold-constant-loads", passes::fold_constant_loads, Need::optional},
     {"forward-loads", passes::forward_loads, Need::optional},
+    {"forward-shared", openmp::forward_shared, Need::optional},
     {"hoist", passes::hoist, Need::optional},
     {"infer-spaces", passes::infer_spaces},
     {"inline", passes::inline_calls},

@@ -25,8 +25,9 @@ void run(Unit& unit, std::initializer_list<std::string_view> passes) {
 void make_kernels(Unit& unit, DataSegment& data) {
   // Gather the region's code, as far as possible into one function.
   run(unit, {"simplify", "resolve-calls", "bind-library", "check-calls", "expand-short-copies",
-             "promote-slots", "share-stacks", "assign-levels", "inline", "unpack-arguments",
-             "join-reductions", "launch-teams"});
+             "promote-slots", "share-stacks", "assign-levels", "inline", "unpack-arguments"});
+  // Make a kernel of an OpenMP region that GCC expands.
+  run(unit, {"launch-teams", "forward-shared", "join-reductions"});
   // Expose its loops.
   run(unit,
       {"merge-latches", "flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely",

@@ -8,8 +8,8 @@
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/linker.h"
 #include "nvptx-target/ir/structure.h"
-#include "nvptx-target/openmp/calls.h"
 #include "nvptx-target/openmp/hooks.h"
+#include "nvptx-target/openmp/library.h"
 #include "nvptx-target/openmp/passes.h"
 #include "nvptx-target/passes/passes.h"
 
@@ -91,8 +91,8 @@ void copy_entry_point(Unit& unit, Value* call, const Function& entry_point) {
 
 void copy_entry_points(Unit& unit) {
   std::set<const Function*> entry_points;
-  for (const Value* call : hook_calls(unit, "number"))
-    entry_points.insert(&call->block()->function);
+  for (const char* hook : {"post_parallel", "post_task"})
+    for (const Value* call : hook_calls(unit, hook)) entry_points.insert(&call->block()->function);
   for (const Function* function : unit.functions())
     for (Value* call : function->instructions())
       if (call->op == Op::call && entry_points.contains(unit.module.callee(*call)))
@@ -100,12 +100,10 @@ void copy_entry_points(Unit& unit) {
   unit.remove_unused();
 }
 
-// The outlined functions of one kind, each once.
-std::vector<std::string> bodies_of(const Unit& unit, Body kind) {
+// The outlined functions that a hook is given, in order and each once.
+std::vector<std::string> bodies_of(const Unit& unit, std::string_view hook) {
   std::set<std::string> names;
-  for (const Value* call : hook_calls(unit, "number"))
-    if (call->operand(1)->is_constant(static_cast<unsigned>(kind)))
-      names.insert(fixed_argument(*call, 1)->text);
+  for (const Value* call : hook_calls(unit, hook)) names.insert(fixed_argument(*call, 0)->text);
   return {names.begin(), names.end()};
 }
 
@@ -123,7 +121,7 @@ std::set<std::string> reachable(const Module& module, std::vector<std::string> w
 
 // Most `parallel` constructs are always the outermost, or never.
 void settle_runners(Unit& unit) {
-  const std::vector<std::string> bodies = bodies_of(unit, Body::parallel);
+  const std::vector<std::string> bodies = bodies_of(unit, "post_parallel");
   const std::set<std::string> initial = reachable(unit.module, {unit.root->name}, bodies);
   const std::set<std::string> member = reachable(unit.module, bodies, {});
   for (Value* call : hook_calls(unit, "may_run_as")) {
@@ -135,35 +133,53 @@ void settle_runners(Unit& unit) {
   simplify_all(unit);
 }
 
-void choose_body(Builder& builder, const Value& run, const std::vector<std::string>& bodies) {
-  Block* next = builder.function().add_block();
-  Block* rest = detour(builder, next);
+using DataOf = std::function<Value*(Builder&, const std::string& body)>;
+
+void choose_body(Value* run, const std::vector<std::string>& bodies, const DataOf& data_of) {
+  Builder builder(run);
+  Builder chain(builder.function().add_block());
+  chain.location = run->location;
+  Block* rest = detour(builder, chain.block());
   for (std::int64_t number = 0; number < std::ssize(bodies); number++) {
-    Builder chain(next);
-    chain.location = run.location;
-    if (number + 1 < std::ssize(bodies)) {
-      Block* match = builder.function().add_block();
-      next = builder.function().add_block();
-      chain.branch(chain.binary_constant(Op::eq, run.operand(2), number), match, next);
-      chain.move_to(match);
-    }
-    chain.call(bodies[number], Type::none, {run.operand(3)});
+    Block* next = builder.function().add_block();
+    Block* match = builder.function().add_block();
+    const bool is_last = number + 1 == std::ssize(bodies);
+    chain.branch(is_last ? chain.constant(Type::i1, 1)
+                         : chain.binary_constant(Op::eq, run->operand(1), number),
+                 match, next);
+    chain.move_to(match);
+    chain.call(bodies[number], Type::none, {data_of(chain, bodies[number])});
     chain.jump(rest);
+    chain.move_to(next);
   }
+  chain.jump(rest);
+  run->erase();
+}
+
+void number_bodies(Unit& unit, std::string_view hook, const std::vector<std::string>& bodies) {
+  for (Value* call : hook_calls(unit, hook))
+    replace_hook(call, std::ranges::lower_bound(bodies, call->operand(1)->text) - bodies.begin());
 }
 
 void connect_bodies(Unit& unit) {
-  const std::array bodies{bodies_of(unit, Body::parallel), bodies_of(unit, Body::task)};
-  for (Value* call : hook_calls(unit, "number")) {
-    const std::vector<std::string>& names = bodies.at(call->operand(1)->immediate);
-    replace_hook(call, std::ranges::lower_bound(names, call->operand(2)->text) - names.begin());
-  }
-  for (Value* run : hook_calls(unit, "run")) {
-    const std::vector<std::string>& names = bodies.at(fixed_argument(*run, 0)->immediate);
-    Builder builder(run);
-    if (!names.empty()) choose_body(builder, *run, names);
-    run->erase();
-  }
+  const std::vector<std::string> regions = bodies_of(unit, "post_parallel");
+  std::map<std::string, std::string> data;
+  for (const std::string& body : regions)
+    data[body] = add_shared_variable(unit.module, body, bytes_of(Type::ptr), bytes_of(Type::ptr));
+  for (Value* post : hook_calls(unit, "post_parallel"))
+    Builder(post).store(post->block()->function.symbol(data[post->operand(1)->text]),
+                        post->operand(2));
+  number_bodies(unit, "post_parallel", regions);
+  for (Value* run : hook_calls(unit, "run_parallel"))
+    choose_body(run, regions, [&](Builder& builder, const std::string& body) {
+      return builder.load(Type::ptr, builder.function().symbol(data[body]));
+    });
+
+  const std::vector<std::string> tasks = bodies_of(unit, "post_task");
+  number_bodies(unit, "post_task", tasks);
+  for (Value* run : hook_calls(unit, "run_task"))
+    choose_body(run, tasks, [&](Builder&, const std::string&) { return run->operand(2); });
+
   for (const char* hook : {"call", "copy"})
     for (Value* call : hook_calls(unit, hook)) {
       fixed_argument(*call, 0);

@@ -22,16 +22,13 @@ enum Feature : unsigned {
 // Who runs a piece of code: a team's initial thread, or the members of a parallel region.
 enum class Runner : unsigned { initial, member };
 
-// What GCC outlined a function for.
-enum class Body : unsigned { parallel, task };
-
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned most_threads = 1024;
 
 extern "C" {
 
-// For the library's entry points.  Each argument but `threads` and `data` must be a constant, or a
-// parameter that GCC passes a constant for.
+// For the library's entry points.  Each argument but `threads`, `number` and the data must be a
+// constant, or a parameter that GCC passes a constant for.
 void gangway_hook_needs(unsigned features);
 // Whether the region needs any of these.
 bool gangway_hook_has(unsigned features);
@@ -39,9 +36,12 @@ bool gangway_hook_may_run_as(Runner runner);
 // Direct calls.
 void gangway_hook_call(void (*function)(void*), void* data);
 void gangway_hook_copy(void (*copy)(void*, void*), void* to, void* data);
-// A number by which another thread can run the function.
-unsigned gangway_hook_number(Body kind, void (*function)(void*));
-void gangway_hook_run(Body kind, unsigned number, void* data);
+// The first of each pair gives a number, by which another thread of the team can run the function.
+// A parallel region's data waits in a shared variable of its own.
+unsigned gangway_hook_post_parallel(void (*function)(void*), void* data);
+void gangway_hook_run_parallel(unsigned number);
+unsigned gangway_hook_post_task(void (*function)(void*));
+void gangway_hook_run_task(unsigned number, void* data);
 
 // From here on, other threads may reach the variables of this function and of its callers.
 void gangway_hook_shares_stack();

@@ -10,7 +10,7 @@
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
-#include "nvptx-target/openmp/calls.h"
+#include "nvptx-target/openmp/library.h"
 #include "nvptx-target/openmp/passes.h"
 #include "nvptx-target/reorg/threads.h"
 
@@ -32,9 +32,10 @@ void emit_update(Builder builder, Op combiner, Value* address, Value* part) {
     atomic->combiner = combiner;
     atomic->align = bytes_of(value->type);
   };
-  Value* lanes = machine_value(builder, Type::i32, "activemask.b32 %0;");
-  Value* alike =
-      machine_value(builder, Type::i32, "match.all.sync.b64 %0, %1, %2;", {address, lanes});
+  Value* alike = machine_value(builder, Type::i32, "activemask.b32 %0;");
+  const auto [base, offset] = analysis::Polynomials().address(address);
+  if (base->op != Op::symbol || !offset.as_constant())
+    alike = machine_value(builder, Type::i32, "match.all.sync.b64 %0, %1, %2;", {address, alike});
   Value* whole_warp = builder.i32(-1);
   if_then(
       builder, builder.binary(Op::eq, alike, whole_warp),
@@ -154,6 +155,9 @@ class Section {
     for (const Value* access : accesses_)
       for (unsigned i = 0; i < (access->op == Op::copy ? 2 : 1); i++) {
         Value* object = before_lock(builder, analysis::origin(access->operand(i)));
+        if (object && (object->op == Op::alloca ||
+                       (object->op == Op::symbol && unit.module.globals.contains(object->text))))
+          continue;
         is_global = builder.binary(
             Op::bit_or, is_global,
             object ? machine_value(builder, Type::i1, "isspacep.global %0, %1;", {object})
@@ -232,6 +236,11 @@ void join_reductions(Unit& unit) {
     return;
   }
   for (Section& section : sections) section.take_locks(unit);
+  // Until the first parallel region, only the initial thread can want the lock.
+  for (Function* kernel : unit.functions())
+    if (kernel->role == Role::kernel)
+      Builder(kernel->entry()->first())
+          .store(kernel->symbol("gangway_openmp_team_lock"), kernel->constant(Type::i32, 0));
   for (Value* end : hook_calls(unit, "unlock"))
     end->set_operand(0, end->block()->function.symbol(unit.require("gangway_openmp_unlock").name));
 }

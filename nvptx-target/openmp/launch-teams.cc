@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "nvptx-target/cost-model.h"
-#include "nvptx-target/openmp/calls.h"
 #include "nvptx-target/openmp/hooks.h"
+#include "nvptx-target/openmp/library.h"
 #include "nvptx-target/openmp/passes.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/reorg/launch.h"
@@ -94,7 +94,7 @@ class TeamLaunch {
                     .max_workers = 1,
                     .max_threads = block,
                     .partitioned = all_levels};
-    if (const auto tasks = unit_.module.globals.find("gangway_openmp_tasks");
+    if (const auto tasks = unit_.module.globals.find(tasks_variable);
         tasks != unit_.module.globals.end())
       tasks->second.bytes = std::uint64_t{block} * bytes_of(Type::ptr);
   }

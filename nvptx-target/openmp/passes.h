@@ -14,10 +14,13 @@ void bind_library(Unit& unit);
 // Moves the variables that other threads may reach out of the stack, which is private to a thread.
 void share_stacks(Unit& unit);
 
-// Lets threads join their parts of a reduction at the same time.
-void join_reductions(Unit& unit);
-
 // Makes the region a kernel, and has the plan launch it with a block for each team.
 void launch_teams(Unit& unit);
+
+// Lets members compute the values that they would load from the initial thread's variables.
+void forward_shared(Unit& unit);
+
+// Lets threads join their parts of a reduction at the same time.
+void join_reductions(Unit& unit);
 
 }  // namespace gangway::openmp

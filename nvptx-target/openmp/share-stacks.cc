@@ -12,7 +12,7 @@
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
-#include "nvptx-target/openmp/calls.h"
+#include "nvptx-target/openmp/library.h"
 #include "nvptx-target/openmp/passes.h"
 
 namespace gangway::openmp {
@@ -45,15 +45,16 @@ std::set<const Function*> functions_that_share(Unit& unit) {
   return found;
 }
 
-std::string add_shared_variable(Module& module, const std::string& stem, std::int64_t bytes,
-                                unsigned align) {
-  const std::string name = module.unused_name(stem + ".shared");
-  Global& global = module.globals[name];
-  global.name = name;
-  global.space = Space::shared;
-  global.bytes = bytes;
-  global.align = align;
-  return name;
+// OpenMP leaves it undefined to follow such a pointer from another thread, but it works on a host.
+bool is_published(Value* slot, const analysis::PointerUses& uses) {
+  const auto is_stored_outside = [](const Value* pointer) {
+    return std::ranges::any_of(pointer->users(), [&](Value* store) {
+      if (store->op != Op::store || store->operand(1) != pointer) return false;
+      const Value* place = analysis::origin(store->operand(0));
+      return place->op != Op::alloca && place->text != tasks_variable;
+    });
+  };
+  return is_stored_outside(slot) || std::ranges::any_of(uses.derived, is_stored_outside);
 }
 
 // A function's variables on the heap, which are freed as those on its stack would be.
@@ -161,7 +162,10 @@ void share_stacks(Unit& unit) {
       const bool is_fixed = slot->op == Op::alloca;
       if (!is_fixed && slot->op != Op::dynamic_alloca) continue;
       slot->flags &= ~scoped;
-      const bool is_shared = sharing.contains(function) && analysis::PointerUses(slot).escapes;
+      const analysis::PointerUses uses(slot);
+      const bool is_shared = sharing.contains(function)
+                                 ? uses.escapes
+                                 : of_members.contains(function) && is_published(slot, uses);
       if (is_fixed && !is_shared && slot->immediate <= cost::max_local_bytes) {
         if (slot->block() != function->entry()) slot->move_before(function->entry()->first());
       } else if (!is_fixed || graph.is_recursive(function) || slot->align > scratch_alignment) {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "nvptx-target/ir/diagnostic.h"
-#include "nvptx-target/openmp/calls.h"
+#include "nvptx-target/openmp/library.h"
 #include "nvptx-target/passes/passes.h"
 
 namespace gangway::passes {

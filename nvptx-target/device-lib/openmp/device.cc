@@ -74,9 +74,12 @@ int acc_on_device(int kind) { return is_this_kind(kind); }
 int acc_on_device_h_(const int* kind) { return is_this_kind(*kind); }
 
 // A function with device constructs may itself be device code, as long as it does not meet them.
-#define DEVICE_CONSTRUCT(NAME) \
-  void NAME() { gangway_fail(1, "device code has met a 'target' directive"); }
+#define DEVICE_CONSTRUCT(NAME)                                                           \
+  void NAME() {                                                                          \
+    gangway_fail(1, "device code has met a 'target' directive, or 'teams' outside one"); \
+  }
 
+DEVICE_CONSTRUCT(GOMP_teams_reg)
 DEVICE_CONSTRUCT(GOMP_target_ext)
 DEVICE_CONSTRUCT(GOMP_target_data_ext)
 DEVICE_CONSTRUCT(GOMP_target_end_data)

@@ -2,6 +2,9 @@
 // What the OpenMP library needs of the GPU: positions, fences and waiting.
 #pragma once
 
+// A variable in shared memory, which has no initial value.
+#define PER_TEAM __attribute__((section(".gangway.shared")))
+
 namespace gangway::openmp {
 
 #pragma omp declare target

@@ -5,6 +5,12 @@
 
 namespace gangway::openmp {
 
+// The compiler clears the first where a kernel uses it.
+extern "C" {
+PER_TEAM unsigned gangway_openmp_team_lock;
+}
+static PER_TEAM bool holds_device_lock;
+
 #pragma omp declare target
 
 namespace {
@@ -60,14 +66,14 @@ void GOMP_atomic_end() { unlock<Scope::device>(atomic_lock); }
 
 // The same in a team, whose threads then go to the device's lock one at a time, if at all.
 [[gnu::noinline]] void gangway_openmp_lock(bool is_for_device) {
-  lock<Scope::team>(team.lock);
-  team.holds_device_lock = is_for_device;
+  lock<Scope::team>(gangway_openmp_team_lock);
+  holds_device_lock = is_for_device;
   if (is_for_device) GOMP_atomic_start();
 }
 
 [[gnu::noinline]] void gangway_openmp_unlock() {
-  if (team.holds_device_lock) GOMP_atomic_end();
-  unlock<Scope::team>(team.lock);
+  if (holds_device_lock) GOMP_atomic_end();
+  unlock<Scope::team>(gangway_openmp_team_lock);
 }
 
 void GOMP_critical_start() { lock<Scope::device>(critical_lock); }

@@ -41,6 +41,7 @@ ROUTINE(int, omp_get_level, level())
 ROUTINE(int, omp_get_active_level, is_active())
 ROUTINE(int, omp_in_parallel, is_active())
 ROUTINE(int, omp_in_final, has(tasking) && current_task()->is_final)
+ROUTINE(int, omp_in_explicit_task, has(tasking) && current_task()->is_explicit)
 
 ROUTINE_OF_INT(int, omp_get_ancestor_thread_num, int wanted) {
   return !has_level(wanted) ? -1 : wanted == 1 ? static_cast<int>(thread_index()) : 0;

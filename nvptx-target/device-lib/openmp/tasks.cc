@@ -12,7 +12,7 @@
 namespace gangway::openmp {
 
 struct Dependence {
-  const void* address;
+  const void* address;  // null for omp_all_memory
   bool is_input;
 };
 
@@ -85,7 +85,8 @@ bool conflict(Job& a, Job& b) {
     for (unsigned j = 0; j < b.dependence_count; j++) {
       const Dependence& first = a.dependences()[i];
       const Dependence& second = b.dependences()[j];
-      if (first.address == second.address && !(first.is_input && second.is_input)) return true;
+      const bool overlap = first.address == second.address || !first.address || !second.address;
+      if (overlap && !(first.is_input && second.is_input)) return true;
     }
   return false;
 }
@@ -144,7 +145,7 @@ bool is_unused(const Task& task) {
 [[gnu::noinline]] void run(Job& job) {
   Task* const suspended = current_task();
   current_task() = &job;
-  gangway_hook_run(Body::task, job.body, job.data);
+  gangway_hook_run_task(job.body, job.data);
   current_task() = suspended;
   finish_step(job);
 }
@@ -246,8 +247,8 @@ struct Source {
 [[gnu::always_inline]] inline Job& create_from(const Source& source, unsigned flags,
                                                void* const* dependences) {
   gangway_hook_shares_stack();
-  Job& job = create(gangway_hook_number(Body::task, source.body), source.bytes, source.alignment,
-                    flags, dependences);
+  Job& job = create(gangway_hook_post_task(source.body), source.bytes, source.alignment, flags,
+                    dependences);
   if (source.copier)
     gangway_hook_copy(source.copier, job.data, source.data);
   else
@@ -374,6 +375,9 @@ void GOMP_taskwait_depend(void* const* dependences) {
   submit(job);
   finish_step(job);
 }
+
+// From GCC 13 on.
+void GOMP_taskwait_depend_nowait(void* const* dependences) { GOMP_taskwait_depend(dependences); }
 
 void GOMP_taskyield() {
   const Task* task = has(tasking) ? current_task() : nullptr;

@@ -4,8 +4,6 @@
 
 #include "nvptx-target/device-lib/services.h"
 
-#define PER_TEAM __attribute__((section(".gangway.shared")))
-
 namespace gangway::openmp {
 
 PER_TEAM Team team;
@@ -63,7 +61,7 @@ extern "C" [[gnu::noinline]] void gangway_openmp_take_part() {
   if (thread_index() < size) {
     Member member;
     if (has_tasks()) begin_member(member, 1, team_pool, inheritance);
-    gangway_hook_run(Body::parallel, team.body, team.data);
+    gangway_hook_run_parallel(team.body);
     if (has(tasking)) finish_tasks(team_pool);
   }
   // A barrier takes whole warps.  So the lanes that are no members attend each one, and so do the
@@ -75,12 +73,11 @@ extern "C" [[gnu::noinline]] void gangway_openmp_take_part() {
 
 namespace {
 
-void fork(unsigned body, void* data, unsigned size, const Inheritance& inherited) {
+void fork(unsigned body, unsigned size, const Inheritance& inherited) {
   needs(forking);
   gangway_hook_shares_stack();
   team.size = size;
   team.body = body;
-  team.data = data;
   if (has_tasks()) inheritance = inherited;
   if (has(worksharing)) team.tickets = team.turn = team.arrivals = 0;
   if (has(tasking)) team_pool = {0, size, nullptr};
@@ -109,7 +106,7 @@ void close_pool(Pool& pool) {
     gangway_hook_wants(requested);
     const unsigned size = threads_for(requested);
     if (reductions) allocate_reductions(reductions, size);
-    fork(gangway_hook_number(Body::parallel, body), data, size, inherited);
+    fork(gangway_hook_post_parallel(body, data), size, inherited);
     return size;
   }
   needs(nesting);
@@ -170,7 +167,7 @@ bool gangway_openmp_enter(unsigned thread_limit) {
       !gangway_hook_may_fill_block() || thread_limit + warp_threads <= most_threads;
   const unsigned initial = has_spare_warp ? block_threads() - warp_threads : 0;
   if (!has(forking) || thread_index() == initial) {
-    team.number = team.size = team.lock = 0;
+    team.number = team.size = 0;
     team.count = 1;
     team.thread_limit = thread_limit;
     if (has(tasking)) initial_pool = {0, 1, nullptr};

@@ -98,13 +98,10 @@ struct Team {
   unsigned number;
   unsigned count;
   unsigned thread_limit;
-  unsigned lock;
-  bool holds_device_lock;
 
   // The outermost parallel region.
   unsigned size;  // 0 while there is none
   unsigned body;
-  void* data;
   unsigned tickets;
   unsigned turn;
   unsigned arrivals;

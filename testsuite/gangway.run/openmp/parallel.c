@@ -92,6 +92,19 @@ static void test_team_variables(int length) {
 
 #pragma omp target
   {
+    int* published[33];
+#pragma omp parallel num_threads(33)
+    {
+      int own = omp_get_thread_num();
+      published[own] = &own;
+#pragma omp barrier
+      assert(*published[32 - own] == 32 - own);
+#pragma omp barrier
+    }
+  }
+
+#pragma omp target
+  {
     for (int round = 1; round <= 3; round++) {
       int sized[length * round];
 #pragma omp parallel num_threads(9)

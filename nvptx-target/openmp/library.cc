@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "nvptx-target/openmp/calls.h"
+#include "nvptx-target/openmp/library.h"
 
 #include <algorithm>
 
@@ -46,6 +46,17 @@ Value* call_hook(Builder& builder, std::string_view name, Type result,
 void replace_hook(Value* call, std::int64_t result) {
   if (call->type == Type::none) return call->erase();
   call->replace_with(call->block()->function.constant(call->type, result));
+}
+
+std::string add_shared_variable(Module& module, const std::string& stem, std::int64_t bytes,
+                                unsigned align) {
+  const std::string name = module.unused_name(stem + ".shared");
+  Global& global = module.globals[name];
+  global.name = name;
+  global.space = Space::shared;
+  global.bytes = bytes;
+  global.align = align;
+  return name;
 }
 
 bool is_general(const Unit& unit) {

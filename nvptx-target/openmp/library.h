@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// What the OpenMP passes ask about calls, above all those of hooks (see hooks.h).
+// What the OpenMP passes share: the library's names, and the calls of its hooks (see hooks.h).
 #pragma once
 
 #include "nvptx-target/ir/builder.h"
@@ -9,6 +9,8 @@ namespace gangway::openmp {
 
 // The library's function from which all that the members of a parallel region run is called.
 inline const std::string members_function = "gangway_openmp_take_part";
+// Its array with each thread's current task.
+inline const std::string tasks_variable = "gangway_openmp_tasks";
 
 // Of a block's scratch memory, and of the threads' part of it.
 inline constexpr std::int64_t scratch_alignment = 256;
@@ -25,6 +27,10 @@ std::vector<ir::Value*> hook_calls(const Unit& unit, std::string_view name);
 ir::Value* call_hook(ir::Builder& builder, std::string_view name, ir::Type result,
                      const std::vector<ir::Value*>& arguments = {});
 void replace_hook(ir::Value* call, std::int64_t result);
+
+// Returns its name.
+std::string add_shared_variable(ir::Module& module, const std::string& stem, std::int64_t bytes,
+                                unsigned align);
 
 // Whether the unit's region is one for the library.
 bool is_general(const Unit& unit);
