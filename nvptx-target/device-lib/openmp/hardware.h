@@ -35,16 +35,14 @@ inline unsigned block_count() {
 
 inline void meet_block() { __asm__ volatile("barrier.sync 0;" ::: "memory"); }
 
-// Waits for the block's first `threads`, which are whole warps.  Returns whether all voted yes.
-inline bool meet_warps(unsigned threads, bool vote) {
-  unsigned all;
-  __asm__ volatile(
-      "{ .reg .pred vote; setp.ne.u32 vote, %2, 0; barrier.red.and.pred vote, 1, %1, vote;"
-      " selp.u32 %0, 1, 0, vote; }"
-      : "=r"(all)
-      : "r"(threads), "r"(unsigned{vote})
-      : "memory");
-  return all != 0;
+// Waits for the block's first `threads`, which are whole warps.
+inline void meet_warps(unsigned threads) {
+  __asm__ volatile("barrier.sync 1, %0;" : : "r"(threads) : "memory");
+}
+
+// Lets the other lanes of the warp run.
+inline void sleep(unsigned nanoseconds) {
+  __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds) : "memory");
 }
 
 // The threads that must see a write.  A fence for one team costs far less.
@@ -73,25 +71,24 @@ inline T fetch_add(T& word, Value value) {
   return __atomic_fetch_add(&word, value, __ATOMIC_RELAXED);
 }
 
-// Sleeping lets the other lanes of the warp run.  It grows longer, so that a crowd of waiting
-// threads leaves the memory system to the one that they wait for.
-template <Scope scope>
+// Threads that sleep for the same time wake together, and only one of them can then take a lock. So
+// no pause is long.
 class Backoff {
  public:
   void pause() {
-    __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds_) : "memory");
+    sleep(nanoseconds_);
     if (nanoseconds_ < longest) nanoseconds_ *= 2;
   }
 
  private:
-  static constexpr unsigned longest = scope == Scope::team ? 512 : 16384;
+  static constexpr unsigned longest = 256;
   unsigned nanoseconds_ = 32;
 };
 
 // Afterwards this thread sees what the team's other threads wrote before they made it true.
 template <class Condition>
 inline void wait_until(Condition is_true) {
-  for (Backoff<Scope::team> backoff; !is_true();) backoff.pause();
+  for (Backoff backoff; !is_true();) backoff.pause();
   fence<Scope::team>();
 }
 
@@ -105,7 +102,7 @@ inline bool try_lock(unsigned& word) {
 
 template <Scope scope>
 inline void lock(unsigned& word) {
-  for (Backoff<scope> backoff; !try_lock<scope>(word);) backoff.pause();
+  for (Backoff backoff; !try_lock<scope>(word);) backoff.pause();
 }
 
 template <Scope scope>

@@ -15,8 +15,30 @@ static PER_TEAM bool holds_device_lock;
 
 namespace {
 
-unsigned atomic_lock;
-unsigned critical_lock;
+// For the locks that every thread of the device may want at once.  Each knows how many are ahead of
+// it, and sleeps instead of crowding the memory system.
+struct Queue {
+  unsigned next_ticket;
+  unsigned served;
+
+  void enter() {
+    constexpr unsigned awake = 2 * warp_threads;
+    constexpr unsigned nanoseconds_each = 128;
+    constexpr unsigned longest_queue = 4096;  // a sleep has at most a millisecond
+    const unsigned ticket = fetch_add(next_ticket, 1U);
+    while (const unsigned ahead = ticket - peek(served))
+      sleep(ahead > awake ? smaller(ahead - awake, longest_queue) * nanoseconds_each : 0);
+    fence<Scope::device>();
+  }
+
+  void leave() {
+    fence<Scope::device>();
+    fetch_add(served, 1U);
+  }
+};
+
+Queue atomic_lock;
+Queue critical_lock;
 
 // A nestable lock is one word, as Fortran's has room for no more: its owner above its depth.
 constexpr unsigned depth_bits = 16;
@@ -48,7 +70,7 @@ int try_nest_lock(Word& word) {
 }
 
 void nest_lock(Word& word) {
-  for (Backoff<Scope::device> backoff; try_nest_lock(word) == 0;) backoff.pause();
+  for (Backoff backoff; try_nest_lock(word) == 0;) backoff.pause();
 }
 
 void nest_unlock(Word& word) {
@@ -61,8 +83,8 @@ void nest_unlock(Word& word) {
 
 extern "C" {
 
-void GOMP_atomic_start() { lock<Scope::device>(atomic_lock); }
-void GOMP_atomic_end() { unlock<Scope::device>(atomic_lock); }
+void GOMP_atomic_start() { atomic_lock.enter(); }
+void GOMP_atomic_end() { atomic_lock.leave(); }
 
 // The same in a team, whose threads then go to the device's lock one at a time, if at all.
 [[gnu::noinline]] void gangway_openmp_lock(bool is_for_device) {
@@ -76,11 +98,11 @@ void GOMP_atomic_end() { unlock<Scope::device>(atomic_lock); }
   unlock<Scope::team>(gangway_openmp_team_lock);
 }
 
-void GOMP_critical_start() { lock<Scope::device>(critical_lock); }
-void GOMP_critical_end() { unlock<Scope::device>(critical_lock); }
-// GCC makes a zeroed variable for each name.
-void GOMP_critical_name_start(unsigned* word) { lock<Scope::device>(*word); }
-void GOMP_critical_name_end(unsigned* word) { unlock<Scope::device>(*word); }
+void GOMP_critical_start() { critical_lock.enter(); }
+void GOMP_critical_end() { critical_lock.leave(); }
+// GCC makes a zeroed pointer for each name, which has room for this.
+void GOMP_critical_name_start(Queue* queue) { queue->enter(); }
+void GOMP_critical_name_end(Queue* queue) { queue->leave(); }
 
 // A lock is passed by reference in both languages.
 #define LOCK_ROUTINE(RESULT, NAME, LOCK, ACTION)                \

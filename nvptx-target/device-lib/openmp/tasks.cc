@@ -171,7 +171,7 @@ bool is_unused(const Task& task) {
 // Runs such tasks as take() finds, until `count` is down to `goal`.
 [[gnu::noinline]] void work_until(const unsigned& count, unsigned goal, Pool& pool,
                                   const Task* parent, const Taskgroup* group) {
-  for (Backoff<Scope::team> backoff; peek(count) > goal;) {
+  for (Backoff backoff; peek(count) > goal;) {
     if (Job* job = take(pool, parent, group))
       run(*job);
     else
@@ -384,7 +384,7 @@ void GOMP_taskyield() {
   if (Job* job = task ? take(*task->pool, task, nullptr) : nullptr)
     run(*job);
   else
-    Backoff<Scope::team>().pause();
+    Backoff().pause();
 }
 
 void GOMP_taskgroup_start() {

@@ -46,6 +46,26 @@ unsigned threads_for(unsigned requested) {
   return requested == 0 ? team.thread_limit : smaller(requested, team.thread_limit);
 }
 
+// The low half of team.meeting counts the members still to come, and the high half the meetings.
+constexpr unsigned half_bits = 16;
+
+// Returns the meeting's number.
+unsigned arrive() {
+  fence<Scope::team>();
+  const unsigned before = fetch_add(team.meeting, -1U);
+  const unsigned number = before >> half_bits;
+  if (before == (number << half_bits | 1)) {
+    fence<Scope::team>();
+    poke(team.meeting, (number + 1) << half_bits | peek(team.attending));
+  }
+  return number;
+}
+
+[[gnu::noinline]] void meet_in_software() {
+  const unsigned number = arrive();
+  wait_until([&] { return peek(team.meeting) >> half_bits != number; });
+}
+
 // Whether a `parallel` construct here is the outermost.
 [[gnu::always_inline]] inline bool can_fork() {
   if (!gangway_hook_may_run_as(Runner::member)) return true;
@@ -63,12 +83,11 @@ extern "C" [[gnu::noinline]] void gangway_openmp_take_part() {
     if (has_tasks()) begin_member(member, 1, team_pool, inheritance);
     gangway_hook_run_parallel(team.body);
     if (has(tasking)) finish_tasks(team_pool);
-  }
-  // A barrier takes whole warps.  So the lanes that are no members attend each one, and so do the
-  // members that `cancel` has sent ahead.
-  if (has(barriers) && thread_index() < whole_warps(size))
-    while (!meet_warps(whole_warps(size), true)) {
+    if (has(cancelling) && has(barriers)) {
+      fetch_add(team.attending, -1U);
+      arrive();
     }
+  }
 }
 
 namespace {
@@ -78,6 +97,7 @@ void fork(unsigned body, unsigned size, const Inheritance& inherited) {
   gangway_hook_shares_stack();
   team.size = size;
   team.body = body;
+  if (has(barriers)) team.attending = team.meeting = size;
   if (has_tasks()) inheritance = inherited;
   if (has(worksharing)) team.tickets = team.turn = team.arrivals = 0;
   if (has(tasking)) team_pool = {0, size, nullptr};
@@ -146,6 +166,15 @@ bool is_cancelled(int construct) {
 }
 
 }  // namespace
+
+// The hardware's barrier takes only whole warps, and would wait for members that `cancel` sent
+// ahead.
+void meet_members() {
+  if (has(cancelling) || team.size % warp_threads != 0)
+    meet_in_software();
+  else
+    meet_warps(team.size);
+}
 
 bool barrier() {
   Pool* const pool = has(tasking) ? current_task()->pool : nullptr;

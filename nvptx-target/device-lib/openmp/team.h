@@ -102,6 +102,8 @@ struct Team {
   // The outermost parallel region.
   unsigned size;  // 0 while there is none
   unsigned body;
+  unsigned attending;  // the members that have not left
+  unsigned meeting;    // see meet_in_software()
   unsigned tickets;
   unsigned turn;
   unsigned arrivals;
@@ -146,12 +148,8 @@ inline unsigned level() {
 inline unsigned member_number() { return level() == 1 ? thread_index() : 0; }
 inline unsigned member_count() { return level() == 1 ? team.size : 1; }
 
-inline unsigned whole_warps(unsigned threads) {
-  return (threads + warp_threads - 1) / warp_threads * warp_threads;
-}
-
 // Waits for the other members of the outermost parallel region, but not for its tasks.
-inline void meet_members() { meet_warps(whole_warps(team.size), false); }
+void meet_members();
 
 template <class T>
 inline T smaller(T a, T b) {
