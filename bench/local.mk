@@ -2,7 +2,7 @@
 # transfers.  docs/benchmarks.md describes them.
 
 EXTRA_DIST += bench/build bench/chart bench/compare bench/run \
-  bench/applications bench/fortran bench/programs bench/runtime
+  bench/affine bench/applications bench/fortran bench/programs bench/runtime
 
 bench-runtime: bench_suites = $(srcdir)/bench/runtime
 

@@ -25,12 +25,13 @@ class Execution : public PlanTarget {
   Word default_size(unsigned axis) override;
   void adjusted(unsigned axis, Word asked, Word given) override;
   Word resident_blocks(std::size_t kernel, unsigned threads) override;
-  DeviceAddress scratch(std::size_t bytes) override { return lane_.scratch(scratches_++, bytes); }
+  DeviceAddress scratch(std::size_t area, std::size_t bytes) override {
+    return lane_.scratch(area, bytes);
+  }
   DeviceAddress counter() override { return lane_.counter(counters_++); }
 
   Lane& lane_;
   Region& region_;
-  std::size_t scratches_ = 0;
   std::size_t counters_ = 0;
 };
 

@@ -162,7 +162,7 @@ std::vector<const Site*> Lane::unfinished_regions() const {
 
 // The stream orders one plan's use of this memory before the next plan's.
 DeviceAddress Lane::scratch(std::size_t index, std::size_t bytes) {
-  if (index == scratch_.size()) scratch_.emplace_back();
+  if (index >= scratch_.size()) scratch_.resize(index + 1);
   std::unique_ptr<DeviceBuffer>& buffer = scratch_[index];
   if (!buffer || buffer->bytes() < bytes) {
     if (buffer && buffer->bytes() > largest_kept_scratch) {

@@ -43,7 +43,7 @@ class Lane {
   void completed();
   void print_output();
 
-  // What a plan's `index`th request for scratch memory, or for a counter, gets.
+  // A plan's scratch area of this number, and its `index`th counter.
   DeviceAddress scratch(std::size_t index, std::size_t bytes);
   DeviceAddress counter(std::size_t index);
   // Gives up scratch memory that is too large to keep.  The lane must be idle.

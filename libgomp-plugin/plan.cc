@@ -116,7 +116,7 @@ void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& t
       case PlanOp::compute_capability: set(target.properties().compute_capability); break;
       case PlanOp::resident_blocks: set(target.resident_blocks(n, operand(0))); break;
       case PlanOp::load: set(target.load({operand(0), std::min(n, sizeof(Word))})); break;
-      case PlanOp::scratch: set_allocation(target.scratch(operand(0))); break;
+      case PlanOp::scratch: set_allocation(target.scratch(n, operand(0))); break;
       case PlanOp::counter: set_allocation(target.counter()); break;
       case PlanOp::jump: next = n; break;
       case PlanOp::branch:

@@ -39,7 +39,7 @@ class PlanTarget {
   virtual void adjusted(unsigned axis, Word asked, Word given) = 0;
   virtual Word resident_blocks(std::size_t kernel, unsigned threads) = 0;
   virtual Word load(const Extent& from) = 0;
-  virtual DeviceAddress scratch(std::size_t bytes) = 0;
+  virtual DeviceAddress scratch(std::size_t area, std::size_t bytes) = 0;
   virtual DeviceAddress counter() = 0;
   virtual void launch(const Launch& launch) = 0;
 };

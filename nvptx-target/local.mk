@@ -62,6 +62,29 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/unroll.cc \
   nvptx-target/pipeline.cc nvptx-target/pipeline.h \
   nvptx-target/plan.cc nvptx-target/plan.h \
+  nvptx-target/polyhedral/affine.cc nvptx-target/polyhedral/affine.h \
+  nvptx-target/polyhedral/arrays.cc \
+  nvptx-target/polyhedral/bounds.cc \
+  nvptx-target/polyhedral/codegen.cc nvptx-target/polyhedral/codegen.h \
+  nvptx-target/polyhedral/dependences.cc nvptx-target/polyhedral/dependences.h \
+  nvptx-target/polyhedral/editing.cc nvptx-target/polyhedral/editing.h \
+  nvptx-target/polyhedral/fusion.cc \
+  nvptx-target/polyhedral/guard.cc nvptx-target/polyhedral/guard.h \
+  nvptx-target/polyhedral/listing.cc \
+  nvptx-target/polyhedral/mapping.cc \
+  nvptx-target/polyhedral/model.cc nvptx-target/polyhedral/model.h \
+  nvptx-target/polyhedral/nests.cc \
+  nvptx-target/polyhedral/placement.cc \
+  nvptx-target/polyhedral/polyhedral.cc nvptx-target/polyhedral/polyhedral.h \
+  nvptx-target/polyhedral/prepare.cc \
+  nvptx-target/polyhedral/presburger.cc nvptx-target/polyhedral/presburger.h \
+  nvptx-target/polyhedral/reductions.cc nvptx-target/polyhedral/reductions.h \
+  nvptx-target/polyhedral/roles.cc \
+  nvptx-target/polyhedral/schedule.cc nvptx-target/polyhedral/schedule.h \
+  nvptx-target/polyhedral/skeleton.cc nvptx-target/polyhedral/skeleton.h \
+  nvptx-target/polyhedral/split.cc \
+  nvptx-target/polyhedral/statements.cc nvptx-target/polyhedral/statements.h \
+  nvptx-target/polyhedral/tuning.h \
   nvptx-target/ptx/arithmetic.cc \
   nvptx-target/ptx/calls.cc \
   nvptx-target/ptx/emitter.cc nvptx-target/ptx/emitter.h \
@@ -90,11 +113,11 @@ nvptx_target_libgangway_target_a_SOURCES = \
 
 bin_PROGRAMS += bin/gangway-opt
 bin_gangway_opt_SOURCES = nvptx-target/driver/gangway-opt.cc
-bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a
+bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl
 
 support_PROGRAMS += lib/gangway/specialise
 lib_gangway_specialise_SOURCES = nvptx-target/driver/specialise.cc
-lib_gangway_specialise_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a
+lib_gangway_specialise_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl
 
 # NVIDIA's code, so it is made here and never distributed with the source.  sm_75 is the oldest
 # target that every current toolkit has; the result needs nothing that sm_70 lacks.

@@ -7,6 +7,7 @@
 #include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/openmp/passes.h"
 #include "nvptx-target/passes/passes.h"
+#include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/reorg/reorg.h"
 
 namespace gangway {
@@ -44,6 +45,7 @@ constexpr Pass all_passes[] = {
     {"legalize", passes::legalize},
     {"lower-loops", passes::lower_loops},
     {"merge-latches", passes::merge_latches, Need::optional},
+    {"polyhedral", polyhedral::parallelize, Need::optional},
     {"predicate-branches", passes::predicate_branches, Need::optional},
     {"promote-accumulators", passes::promote_accumulators, Need::optional},
     {"promote-slots", passes::promote_slots},

@@ -29,9 +29,10 @@ void make_kernels(Unit& unit, DataSegment& data) {
   // Make a kernel of an OpenMP region that GCC expands.
   run(unit, {"launch-teams", "forward-shared", "join-reductions"});
   // Expose its loops.
-  run(unit,
-      {"merge-latches", "flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely",
-       "fold-constant-loads", "forward-loads", "hoist", "promote-accumulators"});
+  run(unit, {"merge-latches", "flatten-branches", "hoist", "raise-loops", "contract",
+             "unroll-completely", "fold-constant-loads", "forward-loads", "hoist"});
+  // Find the parallelism that the program leaves to us.
+  run(unit, {"polyhedral", "promote-accumulators"});
   // Assign threads.
   run(unit, {"reorg", "promote-slots"});
   // Leave only what PTX has, and nothing that needs the rest of the program.

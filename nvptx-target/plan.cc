@@ -50,7 +50,6 @@ std::optional<PlanOp> same_step(Op op) {
     case Op::adjusted: return PlanOp::adjusted;
     case Op::multiprocessors: return PlanOp::multiprocessors;
     case Op::compute_capability: return PlanOp::compute_capability;
-    case Op::scratch: return PlanOp::scratch;
     case Op::counter: return PlanOp::counter;
     case Op::offset: return PlanOp::add;
     case Op::trunc:
@@ -165,6 +164,7 @@ class Encoder {
                                 step(PlanOp::sub, {step(PlanOp::constant, {}), operands[0]})}));
       case Op::resident_blocks:
         return set(value, step(PlanOp::resident_blocks, operands, kernel_number(value)));
+      case Op::scratch: return set(value, step(PlanOp::scratch, operands, scratch_areas_++));
       case Op::launch: step(PlanOp::launch, operands, kernel_number(value)); return;
       case Op::branch: jump(PlanOp::branch, operands, value.blocks[0]); [[fallthrough]];
       case Op::jump: return jump(PlanOp::jump, {}, value.blocks.back());
@@ -184,6 +184,7 @@ class Encoder {
   const ir::Function& function_;
   const std::vector<std::string>& kernels_;
   image::Plan plan_;
+  std::int64_t scratch_areas_ = 0;
   std::map<const Value*, Register> registers_;
   std::map<const Value*, Register> inboxes_;
   std::vector<std::pair<std::size_t, const ir::Block*>> jumps_;

@@ -131,8 +131,10 @@ class RegionVariables {
       if (!usage.of(variable).mentioned()) continue;
       const bool may_overlap = lang_hooks.decls.omp_disregard_value_expr(variable, false) ||
                                (lang_GNU_Fortran() && DECL_VALUE_EXPR(variable));
-      places[variable] = build_simple_mem_ref(
-          with_facts(out.address(variable), may_overlap ? 0 : +ir::whole_object));
+      const std::uint32_t facts =
+          ir::whole_object | (function.is_confined(variable) ? +ir::is_restrict : 0);
+      places[variable] =
+          build_simple_mem_ref(with_facts(out.address(variable), may_overlap ? 0 : facts));
     }
     const VariableSet unaliased = restrict_pointers(usage, function);
     for (tree pointer : pointers_) {

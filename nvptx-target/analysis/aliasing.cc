@@ -177,6 +177,12 @@ bool Aliasing::are_apart(Value* a, Value* b) {
   // An unmarked pointer may be derived from a restrict one before the region, so both must be
   // marked.  Two loads may fetch one pointer, unless they read different places.
   if (is_variable(a) || is_variable(b)) return a->has(ir::is_restrict) || b->has(ir::is_restrict);
+  // With both flags, it is a variable whose address the program never takes.
+  const auto is_confined = [](const Value* v) {
+    return v->op == Op::parameter && v->has(ir::is_restrict) && v->has(ir::whole_object);
+  };
+  if ((is_confined(a) && b->op == Op::parameter) || (is_confined(b) && a->op == Op::parameter))
+    return true;
   if (!is_exclusive(a) || !is_exclusive(b)) return false;
   return a->op != Op::load || b->op != Op::load || !may_overlap_at(a, b, true);
 }

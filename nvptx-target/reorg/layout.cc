@@ -129,16 +129,6 @@ class Chooser {
            });
   }
 
-  static bool starts_at_identity(const Value& reduce, const Loop& loop) {
-    const Value* start = reduce.incoming(loop.entries.front());
-    const Op op = reduce.combiner;
-    if (op != Op::add && op != Op::mul && op != Op::fadd && op != Op::fmul && op != Op::bit_xor)
-      return true;
-    const bool wants_one = (op == Op::mul || op == Op::fmul) && !reduce.has(imaginary);
-    if (!start->is_constant() || start->type == Type::f16) return false;
-    return is_float(start->type) ? float_value(*start) == wants_one : start->immediate == wants_one;
-  }
-
   // Smaller gangs mean more of them, so all parallel work must be split among gangs.
   [[nodiscard]] bool gangs_can_be_small() const {
     const auto is_split = [&](const Loop* loop) {

@@ -86,6 +86,16 @@ bool is_only_combined(const Value& reduce, const analysis::Loops& loops) {
   return true;
 }
 
+bool starts_at_identity(const Value& reduce, const Loop& loop) {
+  const Value* start = reduce.incoming(loop.entries.front());
+  const Op op = reduce.combiner;
+  if (op != Op::add && op != Op::mul && op != Op::fadd && op != Op::fmul && op != Op::bit_xor)
+    return true;
+  const bool wants_one = (op == Op::mul || op == Op::fmul) && !reduce.has(imaginary);
+  if (!start->is_constant() || start->type == Type::f16) return false;
+  return is_float(start->type) ? float_value(*start) == wants_one : start->immediate == wants_one;
+}
+
 bool writes_shared_variable(const Loop& loop, const analysis::Loops& loops) {
   for (Value* slot : loop.header->function.instructions()) {
     if ((slot->op != Op::alloca && slot->op != Op::dynamic_alloca) || loops.contains(loop, slot))

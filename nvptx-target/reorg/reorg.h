@@ -40,6 +40,9 @@ bool writes_shared_variable(const analysis::Loop& loop, const analysis::Loops& l
 // Whether a value is a parameter that serves only as the address of `combine`s.
 bool is_result_parameter(const ir::Value& value);
 
+// Whether a loop's `reduce` starts at a value that any number of gangs may each join in.
+bool starts_at_identity(const ir::Value& reduce, const analysis::Loop& loop);
+
 // Whether a value reaches nothing but `combine`, so that any number of gangs may each give one.
 bool is_only_combined(const ir::Value& reduce, const analysis::Loops& loops);
 

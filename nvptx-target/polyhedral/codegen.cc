@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "nvptx-target/polyhedral/codegen.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/structure.h"
+
+namespace gangway::polyhedral {
+namespace {
+
+using namespace ir;
+using Kind = Node::Kind;
+
+// The same offsets, from another base.
+Value* rebased(Builder& builder, Value* pointer, Value* base) {
+  if (pointer->op != Op::offset) return base;
+  return builder.offset(rebased(builder, pointer->operand(0), base), pointer->operand(1));
+}
+
+Value* copy_expression(Value* value, Cloner& cloner, Builder& builder) {
+  if (!value->block() || cloner.has(value)) return cloner(value);
+  for (Value* operand : value->operands()) copy_expression(operand, cloner, builder);
+  return cloner.copy(*value, builder);
+}
+
+class Generator {
+ public:
+  Generator(const Model& model, const Statements& statements, Builder& builder)
+      : model_(model), statements_(statements), builder_(builder) {}
+
+  void take_snapshot(const Array& array, const Guard::Interval& bytes) {
+    std::int64_t piece = sizeof(std::int64_t);
+    for (const Access* access : array.accesses) piece = std::gcd(piece, access->instruction->align);
+    piece = std::gcd(piece, array.strides.back().constant_term());
+    Value* size = builder_.select(
+        bytes.exists,
+        builder_.binary_constant(Op::add, builder_.binary(Op::sub, bytes.greatest, bytes.least), 1),
+        builder_.i64(0));
+    Value* copy = builder_.emit(Op::dynamic_alloca, Type::ptr, {size});
+    copy->align = sizeof(std::int64_t);
+    Value* first = builder_.offset(array.base, bytes.least);
+    Value* loop = emit_loop(builder_, builder_.i64(0),
+                            builder_.binary_constant(Op::udiv, size, piece), [&](Value* index) {
+                              Value* offset = builder_.binary_constant(Op::mul, index, piece);
+                              Value* word = builder_.load(integer_type(piece * 8),
+                                                          builder_.offset(first, offset));
+                              builder_.store(builder_.offset(copy, offset), word);
+                            });
+    loop->loop.order = LoopAttributes::Order::independent;
+    result.all.push_back(loop);
+    snapshots_[&array] =
+        builder_.offset(copy, builder_.binary(Op::sub, builder_.i64(0), bytes.least));
+  }
+
+  void emit(const std::vector<Node>& nodes) {
+    for (const Node& node : nodes)
+      node.kind == Kind::accumulation ? emit_accumulation(node) : emit_members(node, 0);
+  }
+
+  GeneratedLoops result;
+
+ private:
+  template <class Expression>
+  Value* build(const Expression& expression) {
+    return expression.build(builder_, [&](Name name) {
+      return builder_.resize(name.family == Family::position
+                                 ? indexes_.at(name.number)
+                                 : model_.reader.parameters().at(name.number),
+                             Type::i64, true);
+    });
+  }
+
+  [[nodiscard]] Type type_of(const Member& member) const {
+    const auto is_narrow = [&](const auto& entry) {
+      const Statement& statement = statements_.all[entry.first];
+      const Row& row = entry.second;
+      return !row.is_skewed() && statement.code->parameters[row.solved]->type == Type::i32 &&
+             statement.fits_32_bits[row.solved];
+    };
+    return std::ranges::all_of(member.rows, is_narrow) ? Type::i32 : Type::i64;
+  }
+
+  void emit_members(const Node& node, std::size_t done) {
+    builder_.location = statements_.all[node.statements.front()].anchor().instruction->location;
+    if (done == node.members.size()) {
+      const auto body = [&] {
+        node.kind == Kind::statement ? emit_statement(node.statements.front())
+                                     : emit(node.children);
+      };
+      return node.guard.is_plainly_everything() ? body()
+                                                : if_then(builder_, build(node.guard), body);
+    }
+    const Member& member = node.members[done];
+    const Type type = type_of(member);
+    Value* start = builder_.resize(build(member.first), type, true);
+    Value* count = builder_.resize(build(member.last - member.first + 1), type, true);
+    Value* trips = builder_.select(build(member.runs), count, builder_.constant(type, 0));
+    Value* loop = emit_loop(builder_, start, trips, [&](Value* index) {
+      path_.push_back(&member);
+      indexes_.push_back(index);
+      emit_members(node, done + 1);
+      path_.pop_back();
+      indexes_.pop_back();
+    });
+    result.all.push_back(loop);
+    if (node.kind == Kind::parallel) loop->loop.order = LoopAttributes::Order::independent;
+    if (node.kind == Kind::accumulation && statements_.all[node.statements.front()].is_reduction)
+      result.reductions.push_back(loop);
+  }
+
+  // A counter that the loops so far leave free is zero.
+  Cloner bind(std::size_t number) {
+    const Statement& statement = statements_.all[number];
+    std::vector<Value*> counters(statement.depth, builder_.i64(0));
+    for (std::size_t depth = path_.size(); depth-- > 0;) {
+      const Row& row = path_[depth]->rows.at(number);
+      Value* rest = indexes_[depth];
+      for (std::size_t d = 0; d < statement.depth; d++)
+        if (d != row.solved && row.coefficients[d])
+          rest = builder_.binary(
+              Op::sub, rest,
+              builder_.binary_constant(Op::mul, builder_.resize(counters[d], Type::i64, true),
+                                       row.coefficients[d]));
+      counters[row.solved] = rest;
+    }
+    Cloner cloner(builder_.function());
+    const std::vector<Value*>& parameters = statement.code->parameters;
+    for (std::size_t d = 0; d < statement.depth; d++)
+      cloner.map(parameters[d], builder_.resize(counters[d], parameters[d]->type, true));
+    for (std::size_t i = 0; i < statement.inputs.size(); i++)
+      cloner.map(parameters[statement.depth + i], statement.inputs[i]);
+    return cloner;
+  }
+
+  void emit_statement(std::size_t number) {
+    const Statement& statement = statements_.all[number];
+    Cloner cloner = bind(number);
+    cloner.copy(statement.code->blocks);
+    Block* rest = detour(builder_, cloner(statement.code->entry()));
+    for (Block* block : statement.code->blocks)
+      if (Value* end = cloner(block)->last(); end->op == Op::ret) {
+        Builder(end).jump(rest);
+        end->erase();
+      }
+    for (const auto& [access, copy] : statement.accesses)
+      if (snapshots_.contains(access->array) && access != statement.updated &&
+          std::ranges::count(statements_.reading_old_values, access)) {
+        Value* load = cloner(copy);
+        Builder before(load);
+        load->set_operand(0, rebased(before, load->operand(0), snapshots_[access->array]));
+      }
+    for (const auto& [original, copy] : statement.inner_loops)
+      result.copied.emplace_back(original, cloner(copy));
+    const auto total = totals_.find(number);
+    if (total == totals_.end()) return;
+    Value* load = cloner(statement.copy_of(statement.updated));
+    Value* store = cloner(statement.copy_of(&statement.anchor()));
+    Builder at(load);
+    load->replace_with(total->second.get(at));
+    at = Builder(store);
+    total->second.set(at, store->operand(1));
+    store->erase();
+  }
+
+  // The elements stay in registers.
+  void emit_accumulation(const Node& node) {
+    struct Element {
+      Value* address;
+      Value* is_updated;
+    };
+    std::vector<Element> elements;
+    const auto like = [](Value* access, const Access& original, const Element& element) {
+      static_cast<Attributes&>(*access) = *original.instruction;
+      access->add_operand(element.is_updated);
+    };
+    for (const std::size_t number : node.statements) {
+      const Statement& statement = statements_.all[number];
+      const Value* original = statement.copy_of(statement.updated);
+      Cloner cloner = bind(number);
+      Value* address = copy_expression(original->operand(0), cloner, builder_);
+      elements.push_back({address, build(node.accumulates[elements.size()])});
+      Value* initial = builder_.load(original->type, address);
+      like(initial, *statement.updated, elements.back());
+      totals_.emplace(number, Variable(builder_, initial));
+    }
+    emit_members(node, 0);
+    for (std::size_t i = 0; i < elements.size(); i++) {
+      const std::size_t number = node.statements[i];
+      like(builder_.store(elements[i].address, totals_.at(number).get(builder_)),
+           statements_.all[number].anchor(), elements[i]);
+      totals_.erase(number);
+    }
+  }
+
+  const Model& model_;
+  const Statements& statements_;
+  Builder& builder_;
+  Path path_;
+  std::vector<Value*> indexes_;  // of the loops of the path
+  std::map<std::size_t, Variable> totals_;
+  std::map<const Array*, Value*> snapshots_;  // stands for the array's base
+};
+
+}  // namespace
+
+Value* emit_loop(Builder& builder, Value* start, Value* trips,
+                 const std::function<void(Value*)>& body) {
+  Value* loop = nullptr;
+  for_counted(builder, trips, [&](Value* index) {
+    index->flags = nsw;
+    loop = index->block()->last();
+    loop->set_operand(0, start);
+    body(index);
+  });
+  return loop;
+}
+
+GeneratedLoops generate(const Model& model, const Statements& statements, const Schedule& schedule,
+                        const std::vector<Guard::Interval>& snapshot_bytes, Builder& builder) {
+  Generator generator(model, statements, builder);
+  for (std::size_t i = 0; i < schedule.snapshots.size(); i++)
+    generator.take_snapshot(*schedule.snapshots[i], snapshot_bytes[i]);
+  generator.emit(schedule.roots);
+  return std::move(generator.result);
+}
+
+}  // namespace gangway::polyhedral

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "nvptx-target/polyhedral/editing.h"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "nvptx-target/ir/edit.h"
+
+namespace gangway::polyhedral {
+
+using namespace ir;
+using analysis::Loop;
+
+void replace_operand(Value* user, const Value* old, Value* replacement) {
+  for (std::size_t i = 0; i < user->operands().size(); i++)
+    if (user->operand(i) == old) user->set_operand(i, replacement);
+}
+
+Value* add_preheader(const Loop& loop) {
+  return split_edge(loop.entries.front(), loop.header)->last();
+}
+
+Block* add_twin(const Loop& loop, Value* entry, Value* condition) {
+  Block* exit = loop.header->successors()[1];
+  Block* in = split_edge(entry->block(), loop.header);
+  Block* out = split_edge(loop.header, exit);
+  std::vector<Block*> blocks{in, out};
+  blocks.insert(blocks.begin() + 1, loop.blocks.begin(), loop.blocks.end());
+  const std::set<const Block*> inside(blocks.begin(), blocks.end());
+  Cloner twin(exit->function);
+  twin.copy(blocks);
+  Builder(entry).branch(condition, in, twin(in));
+  entry->erase();
+
+  for (Value* phi : loop.header->phis()) {
+    const std::vector<Value*> users = phi->users();
+    Value* result = Builder(exit).phi(phi->type);
+    for (Value* user : users)
+      if (!inside.contains(user->block())) replace_operand(user, phi, result);
+    result->add_incoming(phi, out);
+    result->add_incoming(twin(phi), twin(out));
+  }
+  return twin(loop.header);
+}
+
+// Address arithmetic may have been hoisted out of the loop, and comes back with the variable.
+void make_private(Value* slot, const Value& loop, const analysis::Loops& loops) {
+  const Loop& owner = *loops.around(loop.block());
+  Builder builder(loop.blocks[0]->first_ordinary());
+  Cloner cloner(builder.function());
+  for (std::vector<Value*> work{slot}; !work.empty();) {
+    Value* pointer = work.back();
+    work.pop_back();
+    const std::vector<Value*> users = pointer->users();
+    Value* copy = cloner.copy(*pointer, builder);
+    for (Value* user : users)
+      if (loops.contains(owner, user))
+        replace_operand(user, pointer, copy);
+      else if (user->op == Op::offset && loops.dominators().dominates(user->block(), loop.block()))
+        work.push_back(user);
+  }
+  cloner(slot)->flags |= scoped;
+}
+
+Value* compute_before(const Loop& loop, const analysis::Loops& loops, Value* value,
+                      Builder& builder) {
+  Cloner cloner(builder.function());
+  const std::function<bool(Value*)> compute = [&](Value* wanted) {
+    if (!loops.contains(loop, wanted) || cloner.has(wanted)) return true;
+    return wanted->is(OpInfo::pure) && std::ranges::all_of(wanted->operands(), compute) &&
+           cloner.copy(*wanted, builder);
+  };
+  return compute(value) ? cloner(value) : nullptr;
+}
+
+std::vector<bool> blocks_that_return(const Function& function,
+                                     const analysis::Dominators& dominators) {
+  std::vector<bool> returns(function.block_count());
+  std::vector<const Block*> work;
+  for (const Block* block : dominators.order())
+    if (block->last()->op == Op::ret) work.push_back(block);
+  while (!work.empty()) {
+    const Block* block = work.back();
+    work.pop_back();
+    if (returns[block->id]) continue;
+    returns[block->id] = true;
+    std::ranges::copy(dominators.predecessors(block), std::back_inserter(work));
+  }
+  return returns;
+}
+
+}  // namespace gangway::polyhedral

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "nvptx-target/polyhedral/guard.h"
+
+#include "nvptx-target/polyhedral/dependences.h"
+
+namespace gangway::polyhedral {
+
+using namespace ir;
+using analysis::Polynomial;
+
+namespace {
+
+// Leaves room to add a few dozen products.
+constexpr std::int64_t product_limit = std::int64_t{1} << 56;
+
+}  // namespace
+
+Lookup Guard::parameters() const {
+  return [this](Name name) {
+    return builder_.resize(model_.reader.parameters().at(name.number), Type::i64, true);
+  };
+}
+
+void Guard::demand(Value* condition) {
+  passes_ = passes_ ? builder_.binary(Op::bit_and, passes_, condition) : condition;
+}
+
+void Guard::demand_if(Value* premise, Value* condition) {
+  demand(builder_.binary(Op::bit_or, builder_.logical_not(premise), condition));
+}
+
+Value* Guard::magnitude(Value* value) { return builder_.emit(Op::abs, Type::i64, {value}); }
+
+Value* Guard::product(Value* a, Value* b, Value* matters) {
+  if (a->is_constant(1)) return b;
+  Value* room = builder_.binary(Op::udiv, builder_.i64(product_limit),
+                                builder_.binary_constant(Op::umax, magnitude(a), 1));
+  demand_if(matters, builder_.binary(Op::ule, magnitude(b), room));
+  return builder_.binary(Op::mul, a, b);
+}
+
+Value* Guard::evaluate(const Polynomial& sum, Value* matters) {
+  if (const auto constant = sum.as_constant()) return builder_.i64(*constant);
+  Value* total = builder_.i64(0);
+  for (const auto& [monomial, coefficient] : sum.terms()) {
+    Value* term = builder_.i64(coefficient);
+    for (Value* atom : monomial)
+      term = product(term, builder_.resize(atom, Type::i64, true), matters);
+    total = builder_.binary(Op::add, total, term);
+  }
+  return total;
+}
+
+// For each side, the interval that holds it in all of the boxes.
+std::vector<Guard::Interval> Guard::sides_of(const std::vector<Box>& boxes, std::size_t rank) {
+  std::vector<Interval> sides(
+      rank, {builder_.constant(Type::i1, 0), builder_.i64(INT64_MAX), builder_.i64(INT64_MIN)});
+  const Lookup lookup = parameters();
+  for (const Box& box : boxes) {
+    Value* exists = box.where.build(builder_, lookup);
+    const auto widen = [&](Value*& bound, Op op, const Quantity& other) {
+      Value* value = other.build(builder_, lookup);
+      bound = boxes.size() == 1 ? value
+                                : builder_.select(exists, builder_.binary(op, bound, value), bound);
+    };
+    for (std::size_t d = 0; d < rank; d++) {
+      sides[d].exists = builder_.binary(Op::bit_or, sides[d].exists, exists);
+      widen(sides[d].least, Op::smin, box.sides[d].least);
+      widen(sides[d].greatest, Op::smax, box.sides[d].greatest);
+    }
+  }
+  return sides;
+}
+
+Guard::Interval Guard::sum_of(const std::vector<Interval>& sides,
+                              const std::vector<Polynomial>& factors) {
+  Interval sum{sides.front().exists, builder_.i64(0), builder_.i64(0)};
+  for (std::size_t d = 0; d < sides.size(); d++) {
+    Value* factor = evaluate(factors[d], sum.exists);
+    Value* a = product(factor, sides[d].least, sum.exists);
+    Value* b = product(factor, sides[d].greatest, sum.exists);
+    sum.least = builder_.binary(Op::add, sum.least, builder_.binary(Op::smin, a, b));
+    sum.greatest = builder_.binary(Op::add, sum.greatest, builder_.binary(Op::smax, a, b));
+  }
+  return sum;
+}
+
+const std::vector<Guard::Interval>& Guard::subscripts_of(const Array& array) {
+  const auto [entry, is_new] = subscripts_.try_emplace(&array);
+  if (is_new) entry->second = sides_of(array.boxes, array.strides.size());
+  return entry->second;
+}
+
+Guard::Interval Guard::bytes_of(const Array& array, const std::vector<Box>& boxes) {
+  const Interval sum =
+      sum_of(&boxes == &array.boxes ? subscripts_of(array) : sides_of(boxes, array.strides.size()),
+             array.strides);
+  Value* origin = array.origin.build(builder_);
+  Value* last_byte =
+      builder_.binary_constant(Op::add, sum.greatest, array.strides.back().constant_term() - 1);
+  return {sum.exists, builder_.binary(Op::add, origin, sum.least),
+          builder_.binary(Op::add, origin, last_byte)};
+}
+
+Guard::Interval Guard::bytes_of(const Array& array) {
+  const auto [entry, is_new] = bytes_.try_emplace(&array);
+  if (is_new) entry->second = bytes_of(array, array.boxes);
+  return entry->second;
+}
+
+// Each stride must step over all that the dimensions with smaller strides can reach.
+void Guard::demand_distinct_elements(const Array& array) {
+  const std::vector<Interval>& sides = subscripts_of(array);
+  Value* exists = sides.front().exists;
+  std::vector<Value*> steps;
+  std::vector<Value*> widths;
+  std::vector<Value*> reaches;
+  for (std::size_t d = 0; d < sides.size(); d++) {
+    steps.push_back(magnitude(evaluate(array.strides[d], exists)));
+    widths.push_back(builder_.binary(Op::sub, sides[d].greatest, sides[d].least));
+    reaches.push_back(product(steps[d], widths[d], exists));
+  }
+  for (std::size_t d = 0; d + 1 < sides.size(); d++) {
+    Value* below = builder_.binary(Op::add, steps.back(), reaches.back());
+    for (std::size_t e = 0; e + 1 < sides.size(); e++) {
+      if (e == d) continue;
+      Value* is_inner = builder_.binary(Op::ule, steps[e], steps[d]);
+      below =
+          builder_.binary(Op::add, below, builder_.select(is_inner, reaches[e], builder_.i64(0)));
+    }
+    demand_if(builder_.binary(Op::bit_and, exists, builder_.binary_constant(Op::ne, widths[d], 0)),
+              builder_.binary(Op::ule, below, steps[d]));
+  }
+}
+
+void Guard::demand_no_overlap(const Array& a, const Array& b) {
+  const Interval first = bytes_of(a);
+  const Interval second = bytes_of(b);
+  const auto address = [&](const Array& array, Value* offset) {
+    return builder_.binary(Op::add, builder_.bitcast(array.base, Type::i64), offset);
+  };
+  Value* is_below = builder_.binary(Op::slt, address(a, first.greatest), address(b, second.least));
+  Value* is_above = builder_.binary(Op::slt, address(b, second.greatest), address(a, first.least));
+  demand_if(builder_.binary(Op::bit_and, first.exists, second.exists),
+            builder_.binary(Op::bit_or, is_below, is_above));
+}
+
+Value* Guard::build() {
+  for (Value* parameter : model_.reader.parameters())
+    if (parameter->type == Type::i64)
+      demand(builder_.binary_constant(Op::ult, magnitude(parameter), parameter_limit));
+  for (const auto& [values, least, greatest] : model_.reader.requirements()) {
+    if (values.sides.empty()) continue;
+    std::vector<Polynomial> factors;
+    for (const Box::Side& side : values.sides) factors.push_back(side.factor);
+    const Interval sum = sum_of(sides_of({values}, factors.size()), factors);
+    demand_if(sum.exists, builder_.binary(Op::sle, builder_.i64(least), sum.least));
+    demand_if(sum.exists, builder_.binary_constant(Op::sle, sum.greatest, greatest));
+  }
+  for (auto a = model_.arrays.begin(); a != model_.arrays.end(); ++a) {
+    if (a->is_written && a->strides.size() > 1) demand_distinct_elements(*a);
+    for (auto b = model_.arrays.begin(); b != a; ++b)
+      if (needs_overlap_test(model_, *a, *b)) demand_no_overlap(*a, *b);
+  }
+  return passes_;
+}
+
+}  // namespace gangway::polyhedral

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A nest gets a new schedule if it can be cut into statements.  Failing that it keeps its shape,
+// and those of its loops that carry no dependence become independent.  If the outermost is not one
+// of them, each loop inside is a nest of its own.
+#include <algorithm>
+
+#include "nvptx-target/ir/edit.h"
+#include "nvptx-target/passes/passes.h"
+#include "nvptx-target/polyhedral/codegen.h"
+#include "nvptx-target/polyhedral/editing.h"
+#include "nvptx-target/polyhedral/polyhedral.h"
+#include "nvptx-target/polyhedral/tuning.h"
+
+namespace gangway::polyhedral {
+namespace {
+
+using namespace ir;
+using analysis::Loop;
+
+struct Task {
+  Block* header;
+  bool is_fallback;  // it runs only if the guard of a nest around it fails
+};
+
+// What one nest leaves for later.
+struct Agenda {
+  std::vector<Task> tasks;
+  std::vector<Value*> reductions;
+};
+
+class Nest {
+ public:
+  Nest(Unit& unit, const Task& task, Regrouping regrouping, Agenda& agenda)
+      : unit_(unit),
+        is_fallback_(task.is_fallback),
+        regrouping_(regrouping),
+        agenda_(agenda),
+        loops_(task.header->function),
+        nest_(*loops_.around(task.header)) {}
+
+  void run() {
+    if (loops_.is_irreducible())
+      return remark(nest_, "loop stays sequential: the region jumps into a loop");
+    if (!nest_.counted()) {
+      remark(nest_, "loop stays sequential: its trip count is not known when it starts");
+      return descend(nest_, is_fallback_);
+    }
+    if (nest_.is_parallel() && !has_open_loop()) return;
+    if (!within_limit(cost::max_isl_operations, [&] { examine(); })) {
+      remark(nest_, "the nest is too complex to analyze as a whole");
+      if (!nest_.is_parallel()) descend(nest_, is_fallback_);
+      return;
+    }
+    if (may_reschedule() && !within_limit(cost::max_isl_operations, [&] { find_order(); })) {
+      remark(nest_, "the nest is too complex to reschedule");
+      schedule_.reset();
+    }
+    dump();
+    if (schedule_) return reschedule();
+    if (is_parallel(nest_)) return mark();
+    report(nest_);
+    descend(nest_, is_fallback_);
+  }
+
+ private:
+  void remark(const Loop& loop, const std::string& message) const {
+    if (!is_fallback_) unit_.remark(loop.header->last()->location, message);
+  }
+
+  void descend(const Loop& loop, bool is_fallback) {
+    for (const Loop* child : std::vector(loop.children.rbegin(), loop.children.rend()))
+      agenda_.tasks.push_back({child->header, is_fallback});
+  }
+
+  // Two levels that the user has made parallel are enough.
+  [[nodiscard]] bool has_open_loop() const {
+    return dimensions_of(*nest_.counted()).size() == 1 &&
+           std::ranges::any_of(nest_.children, [](const Loop* child) {
+             return child->counted() && !child->is_parallel();
+           });
+  }
+
+  [[nodiscard]] bool is_parallel(const Loop& loop) const {
+    const auto verdict = verdicts_.find(&loop);
+    return verdict == verdicts_.end() ? loop.is_parallel() : verdict->second.obstacle.empty();
+  }
+
+  void examine() {
+    Dependences& dependences = dependences_.emplace(model_.emplace(nest_, loops_));
+    for (const Loop* loop : loops_.all()) {
+      if (!nest_.encloses(loop) || !loop->counted() || loop->is_parallel()) continue;
+      if (const Value* phi = find_recurrence(*loop, loops_, regrouping_)) {
+        const unsigned line = phi->incoming(loop->latches.front())->location.line;
+        verdicts_[loop].obstacle = "each iteration needs a value from the one before" +
+                                   (line ? ", at line " + std::to_string(line) : "");
+      } else {
+        verdicts_[loop] = dependences.examine(*loop);
+      }
+    }
+  }
+
+  [[nodiscard]] bool may_reschedule() const {
+    return !is_fallback_ && !nest_.is_parallel() && unit_.is_enabled("reschedule") &&
+           std::ranges::all_of(verdicts_,
+                               [](const auto& entry) { return entry.second.privates.empty(); });
+  }
+
+  void find_order() {
+    statements_ = find_statements(*model_, *dependences_, regrouping_);
+    if (statements_) schedule_ = find_schedule(*model_, *statements_, !nest_.parent);
+  }
+
+  void dump() const {
+    if (is_fallback_) return;
+    const std::string title =
+        "nest at line " + std::to_string(nest_.counted()->location.line) + "\n";
+    if (unit_.dumps("model"))
+      Unit::dump("model",
+                 title + model_->text() + (statements_ ? statements_text(*statements_) : ""));
+    if (schedule_ && unit_.dumps("schedule"))
+      Unit::dump("schedule", title + schedule_text(*schedule_));
+    if (schedule_ && unit_.dumps("code")) Unit::dump("code", title + code_text(*schedule_));
+  }
+
+  void report(const Loop& loop) const {
+    const std::string& obstacle = verdicts_.at(&loop).obstacle;
+    remark(loop, !obstacle.empty()             ? "loop stays sequential: " + obstacle
+                 : loop.header->phis().empty() ? "loop is parallel"
+                                               : "loop is parallel, with a reduction");
+  }
+
+  // Puts the nest behind its guard, and returns the header of the copy that runs otherwise.
+  Block* add_guard(Guard& guard, Value* entry) {
+    Value* passes = guard.build();
+    return passes ? add_twin(nest_, entry, passes) : nullptr;
+  }
+
+  void mark() {
+    std::vector<const Loop*> found;
+    for (const Loop* loop : loops_.all())
+      if (verdicts_.contains(loop)) {
+        report(*loop);
+        if (is_parallel(*loop)) found.push_back(loop);
+      }
+    if (found.empty()) return;
+    Builder builder(add_preheader(nest_));
+    Guard guard(*model_, builder);
+    const bool is_separate = separates_all_arrays(*model_);
+    add_guard(guard, builder.before());
+    // The innermost loop that may own a variable takes it.
+    std::set<const Value*> taken;
+    for (const Loop* loop : std::vector(found.rbegin(), found.rend())) {
+      make_independent(*loop, loops_);
+      for (Value* slot : verdicts_[loop].privates)
+        if (taken.insert(slot).second) make_private(slot, *loop->counted(), loops_);
+    }
+    for (const Block* block : nest_.blocks)
+      if (is_separate && block->last()->op == Op::loop) block->last()->flags |= has_separate_arrays;
+  }
+
+  void reschedule() {
+    remark(nest_, "nest is rescheduled: " + summary(*schedule_));
+    Builder builder(add_preheader(nest_));
+    Guard guard(*model_, builder);
+    std::vector<Guard::Interval> snapshot_bytes;
+    for (const Array* array : schedule_->snapshots)
+      snapshot_bytes.push_back(guard.bytes_of(*array));
+    const bool is_separate = separates_all_arrays(*model_);
+    Block* twin = add_guard(guard, builder.before());
+
+    Block* exit = nest_.header->successors()[1];
+    Function& function = exit->function;
+    const auto sources = analysis::predecessors(function)[nest_.header->id];
+    Value* entry = sources[sources.front() == nest_.latches.front()]->last();
+    entry->blocks = {exit};
+    builder = Builder(entry);
+    const GeneratedLoops generated =
+        generate(*model_, *statements_, *schedule_, snapshot_bytes, builder);
+    for (Value* loop : generated.all)
+      if (is_separate) loop->flags |= has_separate_arrays;
+    std::ranges::copy(generated.reductions, std::back_inserter(agenda_.reductions));
+    for (const auto& [original, copy] : generated.copied)
+      if (is_parallel(*loops_.around(original->block()))) agenda_.reductions.push_back(copy);
+
+    // Nests that see one array in different shapes fail a common guard, and pass their own.
+    const bool retries = twin && !is_parallel(nest_) && nest_.children.size() > 1;
+    remove_unreachable_blocks(function);
+    if (retries) descend(*analysis::Loops(function).around(twin), true);
+  }
+
+  Unit& unit_;
+  const bool is_fallback_;
+  const Regrouping regrouping_;
+  Agenda& agenda_;
+  const analysis::Loops loops_;
+  const Loop& nest_;
+  std::optional<Model> model_;
+  std::optional<Dependences> dependences_;
+  std::map<const Loop*, Dependences::Verdict> verdicts_;
+  std::optional<Statements> statements_;
+  std::optional<Schedule> schedule_;
+};
+
+}  // namespace
+
+void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
+  Agenda agenda;
+  {
+    const analysis::Loops loops(function);
+    for (const Loop* loop : loops.all())
+      if (!loop->parent) agenda.tasks.insert(agenda.tasks.begin(), {loop->header, false});
+  }
+  while (!agenda.tasks.empty()) {
+    const Task task = agenda.tasks.back();
+    agenda.tasks.pop_back();
+    Nest(unit, task, regrouping, agenda).run();
+  }
+
+  passes::promote_slots(function);
+  passes::flatten_branches(function);
+  const analysis::Loops loops(function);
+  for (const Value* instruction : agenda.reductions) {
+    const Loop* loop = loops.around(instruction->block());
+    if (loop && !find_recurrence(*loop, loops, regrouping)) make_independent(*loop, loops);
+  }
+  for (const Loop* loop : loops.all())
+    if (loop->counted() && !loop->is_parallel()) make_sequential(*loop->counted());
+}
+
+}  // namespace gangway::polyhedral

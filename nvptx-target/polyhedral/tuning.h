@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The polyhedral stage's part of the cost model.
+#pragma once
+
+#include "nvptx-target/cost-model.h"
+
+namespace gangway::cost {
+
+// Compile time.  isl does about three million operations a second.
+inline constexpr unsigned long max_isl_operations = 3'000'000;
+inline constexpr unsigned max_affine_pieces = 8;
+inline constexpr unsigned max_affine_steps = 200;
+inline constexpr std::size_t max_subscript_terms = 48;
+inline constexpr std::size_t max_array_rank = 15;  // Fortran's
+inline constexpr std::size_t max_scheduled_statements = 24;
+inline constexpr std::size_t max_loop_choices = 6;
+inline constexpr int max_tried_loops = 40;
+// Enough for a stencil that reaches two points to each side.
+inline constexpr std::int64_t max_skew = 8;
+// Unsigned arithmetic with a larger factor is a hash, which is meant to wrap.
+inline constexpr std::int64_t max_wrapping_factor = 1 << 20;
+
+// The scheduler's estimates, in microseconds, as measured on an H100.
+inline constexpr double nominal_trips = 1024;
+inline constexpr double launch_time = 3;
+inline constexpr double barrier_time = 0.5;
+inline constexpr double update_latency = 0.4;      // a load and a store that the next ones wait for
+inline constexpr double update_throughput = 8e-6;  // the same, with the whole device at work
+inline constexpr double accumulation_gain = 8;     // loads overlap when no store is between them
+inline constexpr double tiling_gain = 8;           // a tile of a product shares its loads
+// The estimates are rough, so the program's own order stays unless another is this much better.
+inline constexpr double least_gain = 1.5;
+
+// Loops whose ends differ by a stencil's radius are as good as equal.
+inline constexpr std::int64_t max_fused_overhang = 4;
+// Lanes whose addresses are this close share sectors.
+inline constexpr std::int64_t max_neighbour_bytes = 32;
+
+// One gang runs this many iterations in about the time of a launch.
+inline constexpr std::int64_t max_trips_for_lone_gang = 8192;
+inline constexpr std::int64_t max_tree_levels = 64;
+// So few iterations are better as launches of their inner loops than as gangs.
+inline constexpr std::uint64_t max_trips_left_to_plan = 16;
+inline constexpr std::int64_t threads_to_fill_device = 32768;
+
+}  // namespace gangway::cost
