@@ -217,7 +217,7 @@ Parts insertion(Context& context, gassign* statement) {
   tree piece = gimple_assign_rhs2(statement);
   const std::uint64_t first = tree_to_uhwi(gimple_assign_rhs3(statement));
   if (VECTOR_TYPE_P(TREE_TYPE(whole))) {
-    const Access slot = temporary(context, TREE_TYPE(whole));
+    const MemoryAccess slot = temporary(context, TREE_TYPE(whole));
     store_operand(context, slot, whole);
     Value* place = context.builder.offset(slot.address, static_cast<std::int64_t>(first / 8));
     store_operand(context, {place, TYPE_ALIGN_UNIT(TREE_TYPE(TREE_TYPE(whole)))}, piece);

@@ -21,7 +21,7 @@ Value* argument(Context& context, gcall* call, unsigned i) {
   return read_scalar(context, gimple_call_arg(call, i));
 }
 
-Access pointed_to(Context& context, gcall* call, unsigned i) {
+MemoryAccess pointed_to(Context& context, gcall* call, unsigned i) {
   tree pointer = gimple_call_arg(call, i);
   // What GCC knows beyond the alignment of numbers holds only for the host's variables.
   const unsigned align = std::clamp(get_pointer_alignment(pointer) / 8, 1U, 8U);

@@ -26,7 +26,7 @@ Value* pass(Context& context, tree operand) {
     Value* value = read_scalar(context, operand);
     return context.builder.resize(value, passed_type(type), !TYPE_UNSIGNED(type));
   }
-  const Access slot = temporary(context, type);
+  const MemoryAccess slot = temporary(context, type);
   store_operand(context, slot, operand);
   return slot.address;
 }
@@ -218,7 +218,7 @@ void translate_call(Context& context, gcall* call) {
   tree type = gimple_call_fntype(call);
   tree target = gimple_call_lhs(call);
   Parts operands = {read_scalar(context, gimple_call_fn(call))};
-  std::optional<Access> result_slot;
+  std::optional<MemoryAccess> result_slot;
   if (returns_in_memory(type)) {
     if (!builds_result_in_place(call)) result_slot = temporary(context, TREE_TYPE(type));
     operands.push_back(result_slot ? result_slot->address : address_of(context, target));

@@ -34,7 +34,7 @@ Parts undefined_value(Context& context, tree type);
 ir::Value* integer_constant(Context& context, ir::Type type, const wide_int& bits);
 
 // memory.cc
-struct Access {
+struct MemoryAccess {
   ir::Value* address = nullptr;
   unsigned align = 1;
   ir::AliasClass alias = ir::AliasClass::any;
@@ -43,19 +43,19 @@ struct Access {
 ir::Value* address_of(Context& context, tree reference);
 // The second operand of a pointer addition.
 ir::Value* byte_offset(Context& context, tree offset);
-Access access_to(Context& context, tree reference);
+MemoryAccess access_to(Context& context, tree reference);
 // A fresh stack slot for a type of constant size.
-Access temporary(Context& context, tree type);
-Parts load(Context& context, const Access& access, tree type);
-void store(Context& context, const Access& access, tree type, const Parts& value);
+MemoryAccess temporary(Context& context, tree type);
+Parts load(Context& context, const MemoryAccess& access, tree type);
+void store(Context& context, const MemoryAccess& access, tree type, const Parts& value);
 Parts load_reference(Context& context, tree reference);
 void store_reference(Context& context, tree reference, const Parts& value);
 // Stores an operand of any type, or assigns what is in memory to one.
-void store_operand(Context& context, const Access& to, tree operand);
-void assign_from(Context& context, tree target, const Access& from);
+void store_operand(Context& context, const MemoryAccess& to, tree operand);
+void assign_from(Context& context, tree target, const MemoryAccess& from);
 void assign_aggregate(Context& context, tree target, tree source);
-void copy(Context& context, const Access& to, const Access& from, ir::Value* bytes);
-void fill(Context& context, const Access& to, ir::Value* byte, ir::Value* bytes);
+void copy(Context& context, const MemoryAccess& to, const MemoryAccess& from, ir::Value* bytes);
+void fill(Context& context, const MemoryAccess& to, ir::Value* byte, ir::Value* bytes);
 
 // arithmetic.cc
 void translate_assignment(Context& context, gassign* statement);

@@ -248,7 +248,7 @@ class FunctionTranslator {
   Context context_;
   std::vector<ir::Block*> blocks_;  // where each basic block begins, by its index
   MarkerCalls markers_;
-  Temporaries temporaries_;
+  HeapTemporaries temporaries_;
   std::unordered_map<edge, ir::Block*> sources_;  // the block that each edge leaves
 };
 

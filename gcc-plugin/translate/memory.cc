@@ -121,7 +121,7 @@ Value* object_address(Context& context, tree object) {
   if (!is_gimple_val(object))
     throw Unsupported(std::string("Gangway cannot translate ") +
                       get_tree_code_name(TREE_CODE(object)));
-  const Access slot = temporary(context, TREE_TYPE(object));
+  const MemoryAccess slot = temporary(context, TREE_TYPE(object));
   store_operand(context, slot, object);
   return slot.address;
 }
@@ -174,7 +174,7 @@ bool is_restrict_field(const Context& context, tree reference) {
   return POINTER_TYPE_P(type) && TYPE_RESTRICT(type) && !DECL_P(get_base_address(reference));
 }
 
-void describe(Value* instruction, const Access& access, unsigned offset) {
+void describe(Value* instruction, const MemoryAccess& access, unsigned offset) {
   const unsigned align = offset == 0 ? access.align : least_bit_hwi(access.align | offset);
   instruction->align = std::min(instruction->align, align);
   instruction->alias = access.alias;
@@ -257,7 +257,7 @@ Value* size_of(Context& context, tree operand) {
   return context.builder.i64(tree_to_shwi(size));
 }
 
-void store_aggregate(Context& context, const Access& to, tree source, Value* bytes) {
+void store_aggregate(Context& context, const MemoryAccess& to, tree source, Value* bytes) {
   Value* zero = context.builder.constant(Type::i8, 0);
   if (TREE_CODE(source) == WITH_SIZE_EXPR) source = TREE_OPERAND(source, 0);
   if (TREE_CODE(source) == CONSTRUCTOR) return fill(context, to, zero, bytes);
@@ -284,24 +284,25 @@ Value* byte_offset(Context& context, tree offset) {
                                          ir::nsw);
 }
 
-Access access_to(Context& context, tree reference) {
+MemoryAccess access_to(Context& context, tree reference) {
   if (TREE_CODE(reference) == WITH_SIZE_EXPR) reference = TREE_OPERAND(reference, 0);
   // The host aligns arrays and literals more than their types ask, and the device does not.
   const unsigned align =
       std::min(get_object_alignment(reference), TYPE_ALIGN(TREE_TYPE(reference)));
-  Access access{address_of(context, reference), std::max(align / 8, 1U), alias_class(reference)};
+  MemoryAccess access{address_of(context, reference), std::max(align / 8, 1U),
+                      alias_class(reference)};
   if (TREE_THIS_VOLATILE(reference)) access.flags = ir::is_volatile;
   return access;
 }
 
-Access temporary(Context& context, tree type) {
+MemoryAccess temporary(Context& context, tree type) {
   const HOST_WIDE_INT bytes = int_size_in_bytes(type);
   if (bytes < 0) throw Unsupported("Gangway cannot pass a value whose size varies");
   const unsigned align = TYPE_ALIGN_UNIT(type);
   return {context.builder.stack_slot(std::max<std::int64_t>(bytes, 1), align), align};
 }
 
-Parts load(Context& context, const Access& access, tree type) {
+Parts load(Context& context, const MemoryAccess& access, tree type) {
   ir::Builder& builder = context.builder;
   const auto [part, count] = shape_of(type);
   const Type stored = memory_type(part);
@@ -316,7 +317,7 @@ Parts load(Context& context, const Access& access, tree type) {
   return parts;
 }
 
-void store(Context& context, const Access& access, tree type, const Parts& value) {
+void store(Context& context, const MemoryAccess& access, tree type, const Parts& value) {
   ir::Builder& builder = context.builder;
   const Type stored = memory_type(shape_of(type).part);
   unsigned offset = 0;
@@ -335,7 +336,7 @@ Parts load_reference(Context& context, tree reference) {
     Value* field = BitField(context, reference, *width).load(is_signed);
     return {context.builder.resize(field, register_type(type), is_signed)};
   }
-  Access access = access_to(context, reference);
+  MemoryAccess access = access_to(context, reference);
   if (is_restrict_field(context, reference)) access.flags |= ir::is_restrict;
   return load(context, access, type);
 }
@@ -348,7 +349,7 @@ void store_reference(Context& context, tree reference, const Parts& value) {
     store(context, access_to(context, reference), type, value);
 }
 
-void store_operand(Context& context, const Access& to, tree operand) {
+void store_operand(Context& context, const MemoryAccess& to, tree operand) {
   if (is_gimple_reg_type(TREE_TYPE(operand)))
     store(context, to, TREE_TYPE(operand), read(context, operand));
   else
@@ -360,20 +361,20 @@ void assign_aggregate(Context& context, tree target, tree source) {
   store_aggregate(context, access_to(context, target), source, bytes);
 }
 
-void assign_from(Context& context, tree target, const Access& from) {
+void assign_from(Context& context, tree target, const MemoryAccess& from) {
   if (is_gimple_reg_type(TREE_TYPE(target)))
     write(context, target, load(context, from, TREE_TYPE(target)));
   else
     copy(context, access_to(context, target), from, size_of(context, target));
 }
 
-void copy(Context& context, const Access& to, const Access& from, Value* bytes) {
+void copy(Context& context, const MemoryAccess& to, const MemoryAccess& from, Value* bytes) {
   if (bytes->is_constant(0)) return;
   Value* move = context.builder.emit(Op::copy, Type::none, {to.address, from.address, bytes});
   move->align = std::min(to.align, from.align);
 }
 
-void fill(Context& context, const Access& to, Value* byte, Value* bytes) {
+void fill(Context& context, const MemoryAccess& to, Value* byte, Value* bytes) {
   if (bytes->is_constant(0)) return;
   context.builder.emit(Op::fill, Type::none, {to.address, byte, bytes})->align = to.align;
 }

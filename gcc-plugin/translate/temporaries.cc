@@ -51,7 +51,7 @@ bool is_always_freed(gcall* allocation) {
 
 }  // namespace
 
-bool Temporaries::translate(gcall* call) {
+bool HeapTemporaries::translate(gcall* call) {
   if (gimple_call_builtin_p(call, BUILT_IN_FREE)) {
     const auto block = heap_blocks_.find(gimple_call_arg(call, 0));
     if (block != heap_blocks_.end()) release(block->second);
@@ -67,7 +67,7 @@ bool Temporaries::translate(gcall* call) {
   return true;
 }
 
-void Temporaries::allocate(gcall* call) {
+void HeapTemporaries::allocate(gcall* call) {
   ir::Builder& builder = context_.builder;
   tree pointer = gimple_call_lhs(call);
   Value* bytes = read_scalar(context_, gimple_call_arg(call, 0));
@@ -96,7 +96,7 @@ void Temporaries::allocate(gcall* call) {
   write(context_, pointer, {merge(slot)});
 }
 
-void Temporaries::release(Value* heap_block) {
+void HeapTemporaries::release(Value* heap_block) {
   if (heap_block->is_constant()) return;
   ir::Builder& builder = context_.builder;
   ir::Block* large = context_.function.add_block();

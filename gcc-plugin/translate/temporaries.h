@@ -7,9 +7,9 @@
 
 namespace gangway::plugin {
 
-class Temporaries {
+class HeapTemporaries {
  public:
-  explicit Temporaries(Context& context) : context_(context) {}
+  explicit HeapTemporaries(Context& context) : context_(context) {}
 
   // False unless this is the `malloc` or `free` of such a block.
   bool translate(gcall* call);
