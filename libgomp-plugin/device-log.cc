@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "libgomp-plugin/messages.h"
 #include "libgomp-plugin/threads.h"
 #include "nvptx-target/image/services-block.h"
 
@@ -135,18 +136,19 @@ bool DeviceLog::print() {
   const std::atomic_ref position(log_.read_position);
   // If another thread is at a record, this one must still wait for it to be printed.
   const std::lock_guard lock(mutex_);
-  const Word first = position;
+  if (record_words(position) == 0) return false;
+  flush_fortran_output();
   while (const std::size_t words = record_words(position)) {
     consume(position, words);
     position += words;
   }
-  if (position == first) return false;
   std::fflush(stdout);
   return true;
 }
 
 std::optional<Ending> DeviceLog::salvage() {
   const std::lock_guard lock(mutex_);
+  flush_fortran_output();
   const Word first = log_.read_position;
   for (Word position = first; position < first + gangway_log_words; ++position)
     if (const std::size_t words = record_words(position)) consume(position, words);

@@ -90,9 +90,10 @@ std::vector<DeviceAddress> Launcher::find_origins(std::span<const Word> slots,
   constexpr Extent addresses{Word{1} << 32, Word{1} << 48};
   std::vector<DeviceAddress> origins(slots.size());
   may_point_to_host_ = false;
+  const MemoryPool::Finder find(lane_.resources().pool);
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
     if (!addresses.contains(slots[slot])) continue;
-    const std::optional<Extent> allocation = lane_.resources().pool.find(slots[slot]);
+    const std::optional<Extent> allocation = find(slots[slot]);
     may_point_to_host_ |= !allocation;
     if (allocation && shapes.sizes != nullptr && !libgomp::maps_members(shapes.kinds[slot]) &&
         allocation->contains({slots[slot], shapes.sizes[slot]}))

@@ -108,10 +108,9 @@ void MemoryPool::release_unused() {
   }
 }
 
-std::optional<Extent> MemoryPool::find(DeviceAddress address) {
-  const std::lock_guard lock(mutex_);
-  const auto after = in_use_.upper_bound(address);
-  if (after == in_use_.begin()) return std::nullopt;
+std::optional<Extent> MemoryPool::Finder::operator()(DeviceAddress address) const {
+  const auto after = pool_.in_use_.upper_bound(address);
+  if (after == pool_.in_use_.begin()) return std::nullopt;
   const Extent& extent = std::prev(after)->second.extent;
   return extent.contains(address) ? std::optional(extent) : std::nullopt;
 }

@@ -32,7 +32,18 @@ class MemoryPool {
   // Aligned to 256 bytes.  Gives all unused memory back before it reports that there is none.
   DeviceAddress allocate(std::size_t bytes, std::uint64_t stamp = 0);
   // The block in use that holds `address`.
-  std::optional<Extent> find(DeviceAddress address);
+  std::optional<Extent> find(DeviceAddress address) { return Finder(*this)(address); }
+
+  // Does the same for many addresses under one lock.
+  class Finder {
+   public:
+    explicit Finder(MemoryPool& pool) : pool_(pool), lock_(pool.mutex_) {}
+    std::optional<Extent> operator()(DeviceAddress address) const;
+
+   private:
+    const MemoryPool& pool_;
+    const std::lock_guard<std::mutex> lock_;
+  };
 
   // Freeing has two steps, since queued work may still use a block that the program has given up.
   // `retire` gives nothing if no block in use begins at `address`.

@@ -2,6 +2,7 @@
 #include "libgomp-plugin/messages.h"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,19 +10,26 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
+#include <future>
 #include <iostream>
-#include <semaphore>
 #include <thread>
 
 namespace gangway::runtime {
 namespace {
 
-void flush_program_output() {
-  std::cout.flush();
-  std::fflush(nullptr);
-  using FlushUnit = void (*)(std::int32_t * unit);
-  if (void* flush = dlsym(RTLD_DEFAULT, "_gfortran_flush_i4"))
-    reinterpret_cast<FlushUnit>(flush)(nullptr);
+using FlushUnit = void (*)(const std::int32_t* unit);  // or all of them, for null
+
+FlushUnit fortran_flush() {
+  return reinterpret_cast<FlushUnit>(dlsym(RTLD_DEFAULT, "_gfortran_flush_i4"));
+}
+
+// A file may be locked for long, by a thread that reads it or by the statement that offloaded.
+void flush_within(std::chrono::milliseconds limit, std::function<void()> flush) {
+  std::packaged_task task(std::move(flush));
+  const std::future<void> flushed = task.get_future();
+  std::thread(std::move(task)).detach();
+  flushed.wait_for(limit);
 }
 
 }  // namespace
@@ -40,17 +48,25 @@ void say(std::string_view line) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
+void flush_fortran_output() {
+  static constexpr std::int32_t output_unit = 6;
+  // libgfortran buffers only what goes to a regular file.
+  static const FlushUnit flush = [] {
+    struct stat file {};
+    return fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode) ? fortran_flush() : nullptr;
+  }();
+  if (flush != nullptr) flush_within(std::chrono::milliseconds(200), [] { flush(&output_unit); });
+}
+
 void end_program(int status, std::string_view last_words) {
   static std::atomic_flag ending;
   while (ending.test_and_set()) pause();
 
-  // A file may be locked for good, by a thread that reads it or by the statement that offloaded.
-  static std::binary_semaphore flushed{0};
-  std::thread([] {
-    flush_program_output();
-    flushed.release();
-  }).detach();
-  flushed.try_acquire_for(std::chrono::seconds(2));
+  flush_within(std::chrono::seconds(2), [] {
+    std::cout.flush();
+    std::fflush(nullptr);
+    if (const FlushUnit flush = fortran_flush()) flush(nullptr);
+  });
 
   [[maybe_unused]] const auto written = write(STDERR_FILENO, last_words.data(), last_words.size());
   _exit(status);

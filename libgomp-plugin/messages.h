@@ -29,6 +29,9 @@ std::string format_bytes(std::size_t bytes);
 // Writes "gangway: LINE" to standard error, in one piece.
 void say(std::string_view line);
 
+// Writes out what the host's Fortran code has printed, so that the device's output comes after it.
+void flush_fortran_output();
+
 // Ends the process after writing out the program's buffered output, and then `last_words`.  It runs
 // no exit handlers: libgomp's would wait for a lock that the caller may hold.  Of several threads
 // that call it, one is heard.

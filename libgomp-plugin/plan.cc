@@ -12,7 +12,7 @@ using Signed = std::int64_t;
 
 constexpr unsigned word_bits = 64;
 
-Word binary(PlanOp op, Word a, Word b) {
+[[gnu::always_inline]] inline Word binary(PlanOp op, Word a, Word b) {
   const auto sa = static_cast<Signed>(a);
   const auto sb = static_cast<Signed>(b);
   switch (op) {

@@ -11,6 +11,10 @@ namespace {
 
 // The driver feeds the device through 8 channels, so more streams would wait for each other anyway.
 constexpr std::size_t most_tracks = 8;
+// Looking takes the driver's lock from a thread that is starting tasks, so the watcher lets a burst
+// of them pass, up to a limit.
+constexpr std::chrono::microseconds gap_in_burst{8};
+constexpr std::chrono::microseconds longest_burst{500};
 // How often the watcher looks, once tasks have turned out to be long.
 constexpr std::chrono::microseconds patient_interval{20};
 
@@ -32,6 +36,7 @@ Tasks::Track& Tasks::choose_track() {
 }
 
 void Tasks::start(Region& region, const Arguments& arguments, std::function<void()> completed) {
+  last_start_.store(Clock::now(), std::memory_order_relaxed);
   std::unique_lock lock(mutex_);
   if (!watcher_.joinable()) watcher_ = start_thread("gangway-tasks", [this] { watch(); });
   Track& track = choose_track();
@@ -83,9 +88,19 @@ bool Tasks::retire_first(Track& track, std::unique_lock<std::mutex>& lock) {
   return true;
 }
 
+void Tasks::let_burst_pass() const {
+  const Clock::time_point limit = Clock::now() + longest_burst;
+  for (;;) {
+    const Clock::time_point quiet = last_start_.load(std::memory_order_relaxed) + gap_in_burst;
+    if (std::min(quiet, limit) <= Clock::now()) return;
+    while (Clock::now() < quiet) std::this_thread::yield();
+  }
+}
+
 void Tasks::watch() {
   const auto retired_any = [this] {
     if (idle()) return false;
+    let_burst_pass();
     std::unique_lock lock(mutex_);
     bool any = false;
     // The deque grows while the lock is released, which spoils its iterators.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -30,6 +31,7 @@ class Tasks {
   std::vector<const Lane*> lanes();
 
  private:
+  using Clock = std::chrono::steady_clock;
   struct Task {
     std::unique_ptr<Event> end;
     std::function<void()> completed;
@@ -46,11 +48,13 @@ class Tasks {
 
   Track& choose_track();
   bool retire_first(Track& track, std::unique_lock<std::mutex>& lock);
+  void let_burst_pass() const;
   void watch();
 
   Resources& resources_;
   const FailureHandler fail_;
   std::atomic<std::size_t> running_ = 0;
+  std::atomic<Clock::time_point> last_start_;
   std::mutex mutex_;
   std::condition_variable started_;
   std::deque<Track> tracks_;
