@@ -52,7 +52,7 @@ bool Accelerator::release(DeviceAddress address) {
 }
 
 std::optional<Extent> Accelerator::allocation_at(DeviceAddress address) {
-  if (const auto block = resources_.pool.find(address)) return block;
+  if (const auto block = resources_.pool.find(address)) return block->extent;
   Interop* interop = resources_.device->interop();
   return interop == nullptr ? std::nullopt : interop->allocation_at(address);
 }

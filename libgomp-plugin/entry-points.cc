@@ -289,7 +289,7 @@ void GOMP_OFFLOAD_async_run(int ordinal, Region* region, void* table, void** wor
     // A block that holds mapped data may outlive its task.  Only one with no more than the table,
     // and room to align that, is sure to be freed.
     const auto block = device.resources().pool.find(request.table.address);
-    if (!block || block->bytes > request.table.bytes + libgomp::table_alignment - 1)
+    if (!block || block->extent.bytes > request.table.bytes + libgomp::table_alignment - 1)
       region->announces_launches = false;
     device.launcher().run(std::move(request), device.tasks(),
                           [task] { libgomp::GOMP_PLUGIN_target_task_completion(task); });

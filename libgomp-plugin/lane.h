@@ -24,6 +24,7 @@ class Lane {
   explicit Lane(Resources& resources);
 
   Resources& resources() { return resources_; }
+  [[nodiscard]] unsigned number() const { return number_; }
   Stream& stream() { return *stream_; }
   // The lane must be idle.
   void replace_stream(std::unique_ptr<Stream> stream) { stream_ = std::move(stream); }

@@ -71,6 +71,7 @@ void Launcher::copy(const Transfer& transfer, const Site* site) {
                                                  : shadows_.read(shadow_, transfer))
     return;
   shadows_.settle(transfer.device);
+  if (transfer.direction == Direction::to_host) queues_.wait_for_writers(transfer.device.address);
   lane_.copy(transfer, site);
 }
 
@@ -85,7 +86,7 @@ void Launcher::copy(const Transfer& transfer, const Site* site, Queue& queue, bo
 // libgomp points a slot outside its allocation, and so perhaps into a neighbour, where only part of
 // a structure or array is mapped.  The whole object doesn't fit there, and that shows it.
 std::vector<DeviceAddress> Launcher::find_origins(std::span<const Word> slots,
-                                                  const SlotShapes& shapes) {
+                                                  const SlotShapes& shapes, Queue* queue) {
   // A slot's type is unknown here, so whatever is in this range is taken for an address.
   constexpr Extent addresses{Word{1} << 32, Word{1} << 48};
   std::vector<DeviceAddress> origins(slots.size());
@@ -93,16 +94,18 @@ std::vector<DeviceAddress> Launcher::find_origins(std::span<const Word> slots,
   const MemoryPool::Finder find(lane_.resources().pool);
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
     if (!addresses.contains(slots[slot])) continue;
-    const std::optional<Extent> allocation = find(slots[slot]);
-    may_point_to_host_ |= !allocation;
-    if (allocation && shapes.sizes != nullptr && !libgomp::maps_members(shapes.kinds[slot]) &&
-        allocation->contains({slots[slot], shapes.sizes[slot]}))
-      origins[slot] = allocation->address;
+    MemoryPool::Block* block = find(slots[slot]);
+    may_point_to_host_ |= block == nullptr;
+    if (block == nullptr) continue;
+    if (queue != nullptr) queues_.note_launch(*queue, *block);
+    if (shapes.sizes != nullptr && !libgomp::maps_members(shapes.kinds[slot]) &&
+        block->extent.contains({slots[slot], shapes.sizes[slot]}))
+      origins[slot] = block->extent.address;
   }
   return origins;
 }
 
-std::pair<Arguments, std::size_t> Launcher::take_arguments(LaunchRequest& request) {
+std::pair<Arguments, std::size_t> Launcher::take_arguments(LaunchRequest& request, Queue* queue) {
   std::size_t unneeded = 0;
   if (request.table.bytes != 0) {
     const Transfer download = download_of_table(request.table, request.slots);
@@ -112,7 +115,7 @@ std::pair<Arguments, std::size_t> Launcher::take_arguments(LaunchRequest& reques
       copy(download, &request.region.site());
   }
   shadows_.settle(shadow_, request.slots);
-  std::vector<DeviceAddress> origins = find_origins(request.slots, request.shapes);
+  std::vector<DeviceAddress> origins = find_origins(request.slots, request.shapes, queue);
   return {Arguments{std::move(request.slots), std::move(origins), request.requested}, unneeded};
 }
 
@@ -155,7 +158,7 @@ void Launcher::run(LaunchRequest request, Queue& queue) {
   if (request.table.bytes != 0 &&
       !shadows_.read(shadow_, download_of_table(request.table, request.slots)))
     queue.wait();
-  auto [arguments, unneeded] = take_arguments(request);
+  auto [arguments, unneeded] = take_arguments(request, &queue);
   const auto upload = [&](const Transfer& piece) {
     queues_.copy(queue, piece, &request.region.site(), true);
   };

@@ -51,9 +51,10 @@ class Launcher {
   class SynchronousExecution;
 
   // Also says how many bytes of the shadow the launch needs no more.
-  std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request);
+  std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request, Queue* queue = nullptr);
   std::size_t redirect_results(const image::Region& region, Arguments& arguments);
-  std::vector<DeviceAddress> find_origins(std::span<const Word> slots, const SlotShapes& shapes);
+  std::vector<DeviceAddress> find_origins(std::span<const Word> slots, const SlotShapes& shapes,
+                                          Queue* queue);
 
   Lane lane_;
   Shadow shadow_;

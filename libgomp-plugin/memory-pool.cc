@@ -108,11 +108,17 @@ void MemoryPool::release_unused() {
   }
 }
 
-std::optional<Extent> MemoryPool::Finder::operator()(DeviceAddress address) const {
+MemoryPool::Block* MemoryPool::Finder::operator()(DeviceAddress address) const {
   const auto after = pool_.in_use_.upper_bound(address);
-  if (after == pool_.in_use_.begin()) return std::nullopt;
-  const Extent& extent = std::prev(after)->second.extent;
-  return extent.contains(address) ? std::optional(extent) : std::nullopt;
+  if (after == pool_.in_use_.begin()) return nullptr;
+  Block& block = std::prev(after)->second;
+  return block.extent.contains(address) ? &block : nullptr;
+}
+
+std::optional<MemoryPool::Block> MemoryPool::find(DeviceAddress address) {
+  const Finder finder(*this);
+  const Block* block = finder(address);
+  return block == nullptr ? std::nullopt : std::optional(*block);
 }
 
 std::optional<MemoryPool::Block> MemoryPool::retire(DeviceAddress address) {

@@ -19,7 +19,11 @@ class MemoryPool {
   struct Block {
     Extent extent;  // as it was asked for
     std::size_t capacity = 0;
-    std::uint64_t stamp = 0;  // the caller's own
+    // These are the queues' own: when it was allocated, and which of them last launched with it
+    // when.
+    std::uint64_t stamp = 0;
+    std::uint64_t users = 0;
+    std::uint64_t last_use = 0;
   };
 
   // Keeps at most `cache_limit` bytes of large blocks that are not in use.  An `exact` pool keeps
@@ -32,16 +36,16 @@ class MemoryPool {
   // Aligned to 256 bytes.  Gives all unused memory back before it reports that there is none.
   DeviceAddress allocate(std::size_t bytes, std::uint64_t stamp = 0);
   // The block in use that holds `address`.
-  std::optional<Extent> find(DeviceAddress address) { return Finder(*this)(address); }
+  std::optional<Block> find(DeviceAddress address);
 
   // Does the same for many addresses under one lock.
   class Finder {
    public:
     explicit Finder(MemoryPool& pool) : pool_(pool), lock_(pool.mutex_) {}
-    std::optional<Extent> operator()(DeviceAddress address) const;
+    Block* operator()(DeviceAddress address) const;
 
    private:
-    const MemoryPool& pool_;
+    MemoryPool& pool_;
     const std::lock_guard<std::mutex> lock_;
   };
 

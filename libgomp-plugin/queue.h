@@ -45,6 +45,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // the program's own work there keeps its order.
   void* share_stream();
   void adopt_stream(std::unique_ptr<Stream> stream);
+  [[nodiscard]] bool is_shared() const { return shared_; }
 
   // Whether work that was submitted in (after, until] may still be running.
   [[nodiscard]] bool may_be_running(Tick after, Tick until) const;
@@ -71,7 +72,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Waiting> waiting_;  // the first stays while the thread works on it
-  bool shared_ = false;
+  std::atomic<bool> shared_ = false;
   bool stopping_ = false;
   std::thread thread_;
 

@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t reclaim_interval = std::size_t{1} << 20;
 constexpr std::size_t least_block_weight = reclaim_interval / 64;
 
+std::uint64_t bit_of(Queue& queue) { return std::uint64_t{1} << queue.lane().number() % 64; }
+
 std::vector<std::byte> host_bytes(const Transfer& transfer) {
   return {transfer.host, transfer.host + transfer.device.bytes};
 }
@@ -111,6 +113,21 @@ void Queues::call_back(Queue& queue, void (*function)(void*), void* data) {
     const std::lock_guard lock(callback_mutex_);
     function(data);
   });
+}
+
+void Queues::note_launch(Queue& queue, MemoryPool::Block& block) const {
+  block.users |= bit_of(queue);
+  block.last_use = clock_ + 1;
+}
+
+void Queues::wait_for_writers(DeviceAddress address) {
+  const std::vector<std::shared_ptr<Queue>> queues = all();
+  if (queues.empty()) return;
+  const MemoryPool::Block block = resources_.pool.find(address).value_or(MemoryPool::Block{});
+  for (const std::shared_ptr<Queue>& queue : queues)
+    if (queue->is_shared() ||
+        ((block.users & bit_of(*queue)) != 0 && queue->may_be_running(0, block.last_use)))
+      queue->wait();
 }
 
 DeviceAddress Queues::allocate(std::size_t bytes) {

@@ -35,6 +35,12 @@ class Queues {
   // `release` keeps for as long as needed.  So they need not wait for the device.
   void call_back(Queue& queue, void (*function)(void*), void* data);
 
+  // With stock GCC a synchronous download waits for all queues, and a missing `wait` goes unseen.
+  // Here it waits for those that may be writing its block: by a launch that had it as an argument,
+  // or by what the program put in their streams.
+  void note_launch(Queue& queue, MemoryPool::Block& block) const;
+  void wait_for_writers(DeviceAddress address);
+
   // A block that is released is used again only when no queued work can still touch it.
   DeviceAddress allocate(std::size_t bytes);
   // False if no block begins at `address`.

@@ -163,6 +163,14 @@ static void step_counter_stays_the_hosts(void) {
   for (int step = 0; step < 20; step++) CHECK(steps[step] == step + 1);
 }
 
+static void data_region_ends_without_wait(void) {
+  enum { n = 100000 };
+  int* a = numbers(n);
+#pragma acc data copy(a[0:n])
+  for (int part = 0; part < 40; part++) add(a + part % 4 * (n / 4), n / 4, 1, part % 4);
+  check_and_free(a, n, 10);
+}
+
 int main(void) {
 #pragma acc enter data create(gate)
   // Below and above the sizes at which uploads are copied, and staged; the last is ragged.
@@ -174,5 +182,6 @@ int main(void) {
   firstprivate_is_read_at_once();
   dead_locals_are_left_alone();
   reduction_on_a_queue();
+  data_region_ends_without_wait();
   step_counter_stays_the_hosts();
 }
