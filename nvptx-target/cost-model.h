@@ -88,6 +88,8 @@ inline constexpr std::int64_t scratch_budget_bytes = 512 << 20;
 // Recursion and alloca have no bound in sight: room for this many frames, and this much more.
 inline constexpr std::uint64_t assumed_recursion_depth = 16;
 inline constexpr std::uint64_t unbounded_stack_bytes = 12 << 10;
+// Several variables of unknown size must fit in that; a larger one goes to the heap.
+inline constexpr std::int64_t max_dynamic_local_bytes = 2 << 10;
 
 // Blocks.  Eight warps leave the scheduler free and keep a block's reduction short.
 inline constexpr unsigned block_threads = 256;

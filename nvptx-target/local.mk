@@ -41,6 +41,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/fold-constant-loads.cc \
   nvptx-target/passes/folding.cc nvptx-target/passes/folding.h \
   nvptx-target/passes/forward-loads.cc \
+  nvptx-target/passes/heap-frame.cc nvptx-target/passes/heap-frame.h \
   nvptx-target/passes/hoist.cc \
   nvptx-target/passes/infer-spaces.cc \
   nvptx-target/passes/inline.cc \

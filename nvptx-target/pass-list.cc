@@ -56,6 +56,7 @@ constexpr Pass all_passes[] = {
     {"share-addresses", passes::share_addresses, Need::optional},
     {"share-stacks", openmp::share_stacks},
     {"simplify", passes::simplify},
+    {"spill-allocas", passes::spill_allocas},
     {"split-wide-integers", passes::split_wide_integers},
     {"stack-atomics", passes::avoid_stack_atomics},
     {"unpack-arguments", passes::unpack_arguments},

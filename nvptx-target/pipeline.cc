@@ -36,7 +36,7 @@ void make_kernels(Unit& unit, DataSegment& data) {
   // Assign threads.
   run(unit, {"reorg", "promote-slots"});
   // Leave only what PTX has, and nothing that needs the rest of the program.
-  run(unit, {"legalize", "split-wide-integers"});
+  run(unit, {"spill-allocas", "legalize", "split-wide-integers"});
   unit.run("place-symbols", [&](Unit&) { data.place_symbols(unit); });
   unit.run("lower-loops", passes::lower_loops, *unit.root);
 }

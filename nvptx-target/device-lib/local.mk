@@ -27,6 +27,7 @@ device_lib_sources += \
   nvptx-target/device-lib/libc/complex.cc \
   nvptx-target/device-lib/libc/ctype.cc \
   nvptx-target/device-lib/libc/cxx-runtime.cc \
+  nvptx-target/device-lib/libc/heap-frame.c \
   nvptx-target/device-lib/libc/int128.c \
   nvptx-target/device-lib/libc/real.c \
   nvptx-target/device-lib/libc/string.c

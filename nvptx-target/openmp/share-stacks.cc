@@ -14,6 +14,7 @@
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/openmp/library.h"
 #include "nvptx-target/openmp/passes.h"
+#include "nvptx-target/passes/heap-frame.h"
 
 namespace gangway::openmp {
 namespace {
@@ -56,46 +57,6 @@ bool is_published(Value* slot, const analysis::PointerUses& uses) {
   };
   return is_stored_outside(slot) || std::ranges::any_of(uses.derived, is_stored_outside);
 }
-
-// A function's variables on the heap, which are freed as those on its stack would be.
-class HeapFrame {
- public:
-  HeapFrame(Unit& unit, Function& function)
-      : push_(unit.require("gangway_openmp_push").name),
-        top_(Builder(function.entry()).stack_slot(bytes_of(Type::ptr), bytes_of(Type::ptr))) {
-    const std::string& pop = unit.require("gangway_openmp_pop").name;
-    top_->move_before(function.entry()->first());
-    Value* null = function.constant(Type::ptr, 0);
-    Builder(top_->next()).store(top_, null);
-    Builder(unify_returns(function)).call(pop, Type::none, {top_, null});
-    for (Value* restore : function.instructions()) {
-      if (restore->op != Op::stack_restore || restore->operand(0)->op != Op::stack_save) continue;
-      Value* kept = Builder(restore->operand(0)).load(Type::ptr, top_);
-      Builder(restore).call(pop, Type::none, {top_, kept});
-    }
-  }
-
-  Value* allocate(Builder& builder, const Value& slot) const {
-    Value* bytes = slot.op == Op::alloca ? builder.i64(slot.immediate) : slot.operand(0);
-    return builder.call(push_, Type::ptr, {top_, bytes, builder.i64(std::max(slot.align, 16U))});
-  }
-
-  // For a variable that no other thread reaches.
-  Value* allocate_if_large(Builder& builder, const Value& slot) const {
-    std::array<Value*, 2> places{};
-    if_then(
-        builder, builder.binary_constant(Op::ule, slot.operand(0), cost::max_local_bytes),
-        [&] { places[0] = Cloner(builder.function()).copy(slot, builder); },
-        [&] { places[1] = allocate(builder, slot); });
-    Value* place = builder.phi(Type::ptr);
-    for (Value* choice : places) place->add_incoming(choice, choice->block());
-    return place;
-  }
-
- private:
-  std::string push_;
-  Value* top_;
-};
 
 class Scratch {
  public:
@@ -157,7 +118,7 @@ void share_stacks(Unit& unit) {
   Scratch scratch;
   std::int64_t shared_bytes = 0;
   for (Function* function : graph.bottom_up()) {
-    std::optional<HeapFrame> heap;
+    std::optional<passes::HeapFrame> heap;
     for (Value* slot : function->instructions()) {
       const bool is_fixed = slot->op == Op::alloca;
       if (!is_fixed && slot->op != Op::dynamic_alloca) continue;
@@ -166,13 +127,13 @@ void share_stacks(Unit& unit) {
       const bool is_shared = sharing.contains(function)
                                  ? uses.escapes
                                  : of_members.contains(function) && is_published(slot, uses);
+      if (!is_fixed && !is_shared) continue;
       if (is_fixed && !is_shared && slot->immediate <= cost::max_local_bytes) {
         if (slot->block() != function->entry()) slot->move_before(function->entry()->first());
       } else if (!is_fixed || graph.is_recursive(function) || slot->align > scratch_alignment) {
         if (!heap) heap.emplace(unit, *function);
         Builder builder(slot);
-        slot->replace_with(is_fixed || is_shared ? heap->allocate(builder, *slot)
-                                                 : heap->allocate_if_large(builder, *slot));
+        slot->replace_with(heap->allocate(builder, *slot));
       } else if (const std::int64_t end = aligned(shared_bytes, slot->align) + slot->immediate;
                  !of_members.contains(function) && end <= cost::shared_storage_bytes) {
         shared_bytes = end;

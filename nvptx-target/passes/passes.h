@@ -66,6 +66,9 @@ void inline_calls(Unit& unit);
 // Reads constant tables at compile time, where the subscript is known.
 void fold_constant_loads(Unit& unit);
 
+// Sends a `dynamic_alloca` to the heap whenever it turns out too large for a stack.
+void spill_allocas(Unit& unit);
+
 // Rewrites what PTX lacks: f16 and i1 arithmetic, misaligned accesses, most atomic operations.
 void legalize(Unit& unit);
 

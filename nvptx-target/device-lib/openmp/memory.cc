@@ -111,11 +111,6 @@ void* try_allocator(Word handle, std::size_t bytes, std::size_t alignment) {
   }
 }
 
-// It stands at the start of a variable's allocation.
-struct Frame {
-  Frame* below;
-};
-
 }  // namespace
 
 void* allocate(std::size_t bytes, std::size_t alignment) {
@@ -129,24 +124,6 @@ void* allocate_zeroed(std::size_t bytes, std::size_t alignment) {
 }
 
 extern "C" {
-
-// The compiler calls these two for the variables that other threads may reach, if their size or
-// number is not known.  `top` is a variable of the function, and starts null.
-[[gnu::noinline]] void* gangway_openmp_push(Frame** top, std::size_t bytes, std::size_t alignment) {
-  const std::size_t room = alignment > sizeof(Frame) ? alignment : sizeof(Frame);
-  auto* frame = static_cast<Frame*>(allocate(room + bytes, alignment));
-  frame->below = *top;
-  *top = frame;
-  return reinterpret_cast<char*>(frame) + room;
-}
-
-[[gnu::noinline]] void gangway_openmp_pop(Frame** top, const Frame* kept) {
-  while (*top != kept) {
-    Frame* frame = *top;
-    *top = frame->below;
-    std::free(frame);
-  }
-}
 
 Word omp_init_allocator(Word space, int count, const Trait* traits) {
   Allocator allocator;

@@ -14,7 +14,7 @@ static long descend(int depth, const int* above) {
 static long work(int i) {
   int table[large];
   for (int k = 0; k < large; k++) table[k] = k ^ i;
-  int row[i + 1];
+  int row[i * i + 1];  // up to 36 KB
   int* block = malloc((i + 1) * sizeof *block);
   for (int k = 0; k <= i; k++) block[k] = row[k] = table[k * 83];
   const long result = descend(i % 20, &row[i / 2]) + block[i / 3];
