@@ -38,8 +38,8 @@ class Chooser {
   std::vector<Layout> run() {
     if (function_.construct == Construct::serial) return {finish(fixed_axes(1, 1))};
     if (is_pinned_ || routine_levels_) return {as_written()};
-    const bool is_lone = is_lone_loop();
-    if (is_lone && (are_gangs_free() || function_.construct == Construct::kernels))
+    is_lone_ = is_lone_loop();
+    if (is_lone_ && (are_gangs_free() || function_.construct == Construct::kernels))
       levels_[tops_[0]] |= gangs;
     const bool is_block_free =
         function_.sizes[worker] == size_unspecified && function_.sizes[vector] != size_at_run_time;
@@ -48,7 +48,7 @@ class Chooser {
       keep_short_loops_in_one_thread();
 
     std::vector<Layout> layouts;
-    if (is_lone && gangs_can_be_small() &&
+    if (is_lone_ && gangs_can_be_small() &&
         (depth() == 1 || function_.sizes[vector] == size_unspecified)) {
       Layout whole_grid = flat();
       layouts = tiled_layouts(unit_, function_, whole_grid, host_);
@@ -338,6 +338,7 @@ class Chooser {
     layout.source = &function_;
     layout.axes = axes;
     layout.is_pinned = is_pinned_;
+    layout.has_lone_gang_loop = !is_pinned_ && !routine_levels_ && is_lone_ && gangs_can_be_small();
     const bool has_gang_loop =
         std::ranges::any_of(levels_, [](const auto& entry) { return entry.second & gangs; });
     layout.has_one_gang =
@@ -353,6 +354,7 @@ class Chooser {
   HostView& host_;
   analysis::Loops loops_;
   bool is_pinned_ = false;
+  bool is_lone_ = false;
   Levels routine_levels_ = 0;
   std::map<const Loop*, Levels> levels_;
   // The loops that have levels: the outermost ones, and those directly in each.

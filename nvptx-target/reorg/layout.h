@@ -15,6 +15,8 @@ struct Layout {
   ir::AxisDimensions axes;
   // The new levels of the function's `loop`s, in the order of Loops::all(); none is sequential.
   std::vector<ir::Levels> levels;
+  // The region is one gang loop, and the number of gangs is ours to choose.
+  bool has_lone_gang_loop = false;
   // One parallel loop, whose iterations may go to any thread of the grid.
   bool is_flat = false;
   // A flat loop with tiles in shared memory, and for the tensor cores the rows of one product.

@@ -167,6 +167,7 @@ class Dealer {
         outer_(threads_.group_in(loop.parent)),
         inner_(threads_.group_in(&loop)),
         traffic_(traffic),
+        is_lone_(layout.has_lone_gang_loop),
         copies_(copies),
         body_(loop),
         b_(body_.builder()),
@@ -182,7 +183,9 @@ class Dealer {
     // A vector loop outside any worker loop is for the first worker alone.
     if (outer_ & ~inner_ & workers & ~levels)
       total = b_.select(threads_.is_leader(b_, workers), total, b_.i64(0));
-    if (levels & gangs && attributes_.gang_chunk) {
+    if (levels & gangs && is_lone_) {
+      deal_to_blocks(total);
+    } else if (levels & gangs && attributes_.gang_chunk) {
       deal_chunks(total);
     } else {
       const bool is_simple = body_.dimensions().size() == 1 && !(levels & gangs);
@@ -200,6 +203,23 @@ class Dealer {
     for (const Dimension& dimension : body_.dimensions())
       result.insert(result.begin(), wide_trips(b_, dimension));
     return result;
+  }
+
+  void deal_to_blocks(Value* total) {
+    const Levels in_block = attributes_.levels & ~gangs;
+    const AxisDimensions& axes = launch_.kernel.axes;
+    Value* span = b_.binary(Op::mul, in_block & workers ? launch_.pass(launch_.workers) : b_.i64(1),
+                            !(in_block & lanes)         ? b_.i64(1)
+                            : axes.vector_length_varies ? launch_.pass(launch_.vector_length)
+                                                        : b_.i64(axes.vector_length));
+    launch_.for_each_block(b_, b_.divide_rounding_up(total, span), [&](Value* block) {
+      Value* number = b_.binary(Op::add, b_.binary(Op::mul, block, span),
+                                wide(threads_.position(b_, in_block)));
+      if_then(b_, b_.binary(Op::ult, number, total), [&] {
+        const std::vector<Value*> counts = radix_.digits(b_, number);
+        body_.emit(std::vector(counts.rbegin(), counts.rend()));
+      });
+    });
   }
 
   // In OpenACC a chunk counts iterations for each of the gang's threads, as GCC has it.
@@ -251,6 +271,7 @@ class Dealer {
   Levels outer_;
   Levels inner_;
   const analysis::LoopTraffic& traffic_;
+  bool is_lone_;
   unsigned copies_;
   LoopBody body_;
   Builder& b_;
@@ -260,7 +281,7 @@ class Dealer {
 
 void ask_for_blocks(Launch& launch, const Loop& loop, const Layout& layout) {
   const Levels levels = loop.counted()->loop.levels;
-  if (!(levels & gangs)) return;
+  if (!(levels & gangs) || layout.has_lone_gang_loop) return;
   const bool is_in_kernel = &loop.header->function == &launch.kernel;
   Value* iterations = is_in_kernel ? launch.host.iterations(*loop.counted()) : nullptr;
   if (!iterations || layout.is_pinned) return launch.can_use(nullptr);
