@@ -180,7 +180,8 @@ void Unit::define_variable(tree decl) {
   } else {
     global.bytes = tree_to_uhwi(DECL_SIZE_UNIT(decl));
     global.align = DECL_ALIGN_UNIT(decl);
-    global.read_only = TREE_READONLY(decl) && !TREE_THIS_VOLATILE(decl) && !is_mapped(decl);
+    global.read_only =
+        TREE_READONLY(decl) && !TREE_THIS_VOLATILE(decl) && (initial || !is_mapped(decl));
     if (is_shared(decl))
       global.space = ir::Space::shared;
     else if (initial)
