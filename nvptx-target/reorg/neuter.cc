@@ -155,6 +155,9 @@ class Neuterer {
 
 }  // namespace
 
-void neuter(Function& function, Module& module) { Neuterer(function, module).run(); }
+void neuter(Function& function, Module& module) {
+  Neuterer(function, module).run();
+  remove_unreachable_blocks(function);
+}
 
 }  // namespace gangway::reorg
