@@ -65,6 +65,9 @@ inline constexpr std::size_t max_address_difference_terms = 2;
 inline constexpr std::size_t clause_words = 32;
 inline constexpr std::size_t max_address_size = 16;
 
+// Fewer would not pay for the tests of their operands.
+inline constexpr std::size_t min_batched_divisions = 3;
+
 // libdevice, in lines of PTX: a spliced body shares its caller's registers and schedule.
 inline constexpr std::size_t max_spliced_body_lines = 500;
 inline constexpr std::size_t max_spliced_lines = 20000;
@@ -99,8 +102,10 @@ inline constexpr unsigned row_block_threads = 128;
 inline constexpr unsigned lone_gang_threads = 512;
 // GCC's default, which a program that reads its own position may expect.
 inline constexpr unsigned pinned_workers = 32;
-// When a block has a cost of its own (a partial result, scratch), fill the device this many times.
-inline constexpr std::int64_t persistent_waves = 2;
+// How many times to fill the device when each block has a cost of its own.  A partial result costs
+// little, and more blocks even out the end; a window or scratch memory costs more.
+inline constexpr std::int64_t waves_with_partials = 6;
+inline constexpr std::int64_t waves_with_storage = 1;
 
 // Teams of the OpenMP library.  The inner loops that they share are often short, and a team's
 // members idle while its initial thread works, so there are many small ones: as many as a
@@ -120,16 +125,17 @@ inline constexpr std::int64_t rows_to_fill_device = 4096;
 // Contiguous accesses by few threads beat scattered ones by many, down to about this many threads.
 inline constexpr std::int64_t min_iterations_for_outer_lanes = 16384;
 
-// Tiles.  Two blocks of eight warps on a multiprocessor, one working while the other waits at a
-// barrier, leave each thread 128 registers and each block well over this much shared memory.
-inline constexpr unsigned tiled_resident_threads = 512;
+// Tiles.  While one block waits at a barrier another must have work, so registers leave room for
+// two blocks of eight warps, or three of four, whose accumulators for the tensor cores need 168.
+inline constexpr unsigned tiled_resident_blocks = 2;
+inline constexpr unsigned mma_resident_blocks = 3;
 inline constexpr std::uint64_t tile_bytes = 40 << 10;
 inline constexpr std::size_t max_tiles = 4;
 // Sixteen doubles are a cache line.
 inline constexpr unsigned tile_depth = 16;
-// A 128 x 64 box is the smallest whose fetches the L2 cache can serve at the tensor cores' speed.
+// Boxes of 64 x 64.  Larger ones fetch less, but spill, and fill the last wave less evenly.
 inline constexpr unsigned mma_warps_across = 2;
-inline constexpr unsigned mma_warps_down = 4;
+inline constexpr unsigned mma_warps_down = 2;
 // Sixteen copies of this many words, or thirty-two of a light body's one, fill half the registers.
 inline constexpr std::size_t max_accumulator_words = 4;
 inline constexpr std::size_t max_light_body_size = 24;
@@ -143,8 +149,13 @@ inline constexpr std::size_t max_private_targets = 3;
 // Jamming.  Memory runs at full speed only with about this many bytes in flight for each thread.
 inline constexpr std::size_t bytes_in_flight = 64;
 inline constexpr unsigned max_streaming_copies = 4;
-inline constexpr unsigned max_reusing_copies = 4;
+// A narrow vector's rows are short, so further copies would mostly be turned off.
+inline constexpr unsigned max_narrow_copies = 2;
+// For all dimensions together.
+inline constexpr unsigned max_reusing_copies = 8;
 inline constexpr std::size_t max_jammed_size = 600;
+// Threads with a longer body than this finish unevenly, as those with inner loops do.
+inline constexpr std::size_t max_size_for_large_blocks = 150;
 // Each load in flight holds registers; beyond this many words occupancy falls.
 inline constexpr std::size_t max_jammed_load_words = 64;
 // Jam only if this many threads remain for each multiprocessor.

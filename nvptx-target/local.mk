@@ -33,6 +33,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/openmp/share-stacks.cc \
   nvptx-target/pass-list.cc nvptx-target/pass-list.h \
   nvptx-target/passes/atomics.cc nvptx-target/passes/atomics.h \
+  nvptx-target/passes/batch-divisions.cc \
   nvptx-target/passes/check-calls.cc nvptx-target/passes/check-calls.h \
   nvptx-target/passes/clauses.cc \
   nvptx-target/passes/contract.cc \
@@ -42,6 +43,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/folding.cc nvptx-target/passes/folding.h \
   nvptx-target/passes/forward-loads.cc \
   nvptx-target/passes/heap-frame.cc nvptx-target/passes/heap-frame.h \
+  nvptx-target/passes/gatherer.cc nvptx-target/passes/gatherer.h \
   nvptx-target/passes/hoist.cc \
   nvptx-target/passes/infer-spaces.cc \
   nvptx-target/passes/inline.cc \

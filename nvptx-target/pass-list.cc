@@ -26,6 +26,7 @@ struct Pass {
 
 constexpr Pass all_passes[] = {
     {"assign-levels", reorg::assign_levels},
+    {"batch-divisions", passes::batch_divisions, Need::optional},
     {"bind-library", openmp::bind_library},
     {"check-calls", passes::check_calls},
     {"clauses", passes::form_clauses, Need::optional},

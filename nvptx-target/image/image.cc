@@ -29,8 +29,8 @@ void serialize(Archive& archive, Tunable& tunable) {
 
 template <class Archive>
 void serialize(Archive& archive, Kernel& kernel) {
-  archive(kernel.name, kernel.stack_bytes, kernel.min_capability, kernel.uses_environment,
-          kernel.ptx, kernel.ir, kernel.tunables);
+  archive(kernel.name, kernel.stack_bytes, kernel.uses_environment, kernel.ptx, kernel.ir,
+          kernel.tunables);
 }
 
 template <class Archive>

@@ -92,7 +92,6 @@ struct Kernel {
   std::string name;  // of the .entry
   // The stack that a thread needs where ptxas cannot work it out (recursion, alloca), or 0.
   std::uint64_t stack_bytes = 0;
-  std::uint32_t min_capability = 0;
   bool uses_environment = false;
   std::string ptx;
   // What lib/gangway/specialise makes variants from; empty if no fact would help.

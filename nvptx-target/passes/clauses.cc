@@ -5,12 +5,12 @@
 // reach the next load, at any barrier, atomic, volatile access or call, and when its registers are
 // spent.
 #include <algorithm>
-#include <unordered_set>
 
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/analysis/alignment.h"
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/passes/gatherer.h"
 #include "nvptx-target/passes/passes.h"
 
 namespace gangway::passes {
@@ -98,76 +98,30 @@ class Merger {
   analysis::Alignment& alignment_;
 };
 
-class Gatherer {
- public:
-  explicit Gatherer(analysis::Aliasing& aliasing) : aliasing_(aliasing) {}
-
-  std::vector<std::vector<Value*>> clauses_of(const Block& block) {
-    for (Value* value : block) {
-      const bool is_load = value->op == Op::load && analysis::is_plain(*value);
-      if (is_load && can_join(value)) {
-        join(value);
-      } else if (is_load) {
-        start(value);
-      } else if (!analysis::is_plain(*value) && analysis::writes_memory(*value)) {
-        words_ = cost::clause_words;
-      } else {
-        behind_.insert(value);
-        if (value->op == Op::store) stores_.push_back(value);
-      }
+std::vector<std::vector<Value*>> gather_loads(const Block& block, analysis::Aliasing& aliasing) {
+  Gatherer gatherer;
+  std::size_t words = 0;
+  std::vector<Value*> stores;  // since the open clause
+  for (Value* value : block) {
+    if (!analysis::is_plain(*value) || value->op == Op::store) {
+      gatherer.pass_over(value);
+      if (analysis::is_plain(*value)) stores.push_back(value);
+      if (!analysis::is_plain(*value) && analysis::writes_memory(*value)) gatherer.close_group();
+      continue;
     }
-    return std::move(clauses_);
+    const std::size_t size = (bytes_of(value->type) + 3) / 4;
+    const auto may_reach_it = [&](Value* store) { return aliasing.may_overlap(value, store); };
+    words += size;
+    if (gatherer.open_size() && words <= cost::clause_words &&
+        value->space == gatherer.groups.back().front()->space &&
+        std::ranges::none_of(stores, may_reach_it) && gatherer.try_to_join(value))
+      continue;
+    gatherer.start_group(value);
+    words = size;
+    stores.clear();
   }
-
- private:
-  static std::size_t words(const Value& load) { return (bytes_of(load.type) + 3) / 4; }
-
-  void start(Value* load) {
-    clauses_.push_back({load});
-    words_ = words(*load);
-    behind_ = {};
-    stores_.clear();
-  }
-
-  // Lists what must move up with a value, operands first; false if something cannot.
-  bool collect(const Value& value, std::vector<Value*>& moved) const {
-    for (Value* operand : value.operands()) {
-      if (std::ranges::count(clauses_.back(), operand)) return false;
-      if (!behind_.contains(operand) || std::ranges::count(moved, operand)) continue;
-      if (!operand->is(OpInfo::pure) || moved.size() > cost::max_address_size ||
-          !collect(*operand, moved))
-        return false;
-      moved.push_back(operand);
-    }
-    return true;
-  }
-
-  bool can_join(Value* load) {
-    moved_.clear();
-    return words_ + words(*load) <= cost::clause_words &&
-           load->space == clauses_.back().front()->space && collect(*load, moved_) &&
-           std::ranges::none_of(stores_,
-                                [&](Value* store) { return aliasing_.may_overlap(load, store); });
-  }
-
-  void join(Value* load) {
-    for (Value* value : moved_) {
-      behind_.erase(value);
-      value->move_before(clauses_.back().front());
-    }
-    load->move_before(clauses_.back().back()->next());
-    clauses_.back().push_back(load);
-    words_ += words(*load);
-  }
-
-  analysis::Aliasing& aliasing_;
-  std::vector<std::vector<Value*>> clauses_;
-  std::size_t words_ = cost::clause_words;
-  // What stands after the open clause.
-  std::unordered_set<const Value*> behind_;
-  std::vector<Value*> stores_;
-  std::vector<Value*> moved_;
-};
+  return std::move(gatherer.groups);
+}
 
 // The runs of stores that nothing between them reads or overwrites.
 std::vector<std::vector<Value*>> store_runs(const Block& block, analysis::Aliasing& aliasing) {
@@ -192,7 +146,7 @@ void form_clauses(Unit& unit) {
     analysis::Alignment alignment(unit.module);
     std::vector<std::vector<Value*>> runs;
     for (const Block* block : function->blocks) {
-      std::ranges::move(Gatherer(aliasing).clauses_of(*block), std::back_inserter(runs));
+      std::ranges::move(gather_loads(*block, aliasing), std::back_inserter(runs));
       std::ranges::move(store_runs(*block, aliasing), std::back_inserter(runs));
     }
     // Later runs first, while the loads that their addresses come from still stand.

@@ -81,6 +81,9 @@ void mark_read_only(ir::Function& function);
 // Gathers independent loads ahead of their uses, and merges neighbouring accesses into vectors.
 void form_clauses(Unit& unit);
 
+// Lets independent IEEE divisions and square roots of f32 overlap.
+void batch_divisions(ir::Function& function);
+
 // Marks each access with its address space, where that is known.
 void infer_spaces(Unit& unit);
 

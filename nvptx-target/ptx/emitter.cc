@@ -184,7 +184,7 @@ image::Kernel emit(const Unit& unit) {
     bodies += FunctionEmitter(module, *function).run();
   }
 
-  const unsigned target = kernel.min_capability = unit.root->min_capability;
+  const unsigned target = unit.root->min_capability;
   const unsigned version = std::max(module.version, first_version_for(target));
   // Our own passes unroll, with more knowledge than ptxas has.
   kernel.ptx = ".version " + std::to_string(version / 10) + "." + std::to_string(version % 10) +

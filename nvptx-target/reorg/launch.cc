@@ -42,7 +42,7 @@ Value* Launch::pass(Value* value) {
 }
 
 Value* Launch::scratch(Value* bytes_per_block) {
-  prefer_few_blocks();
+  limit_waves(cost::waves_with_partials);
   scratch_.push_back({kernel.parameters.size(), bytes_per_block});
   return pass(host.plan().function().undefined(Type::ptr));
 }
@@ -57,7 +57,7 @@ Value* Launch::precomputed(Value* value) {
 void Launch::for_each_block(Builder& builder, Value* count, const LoopCode& body) {
   Value* block = builder.resize(builder.special(Special::ctaid_x), Type::i64, false);
   can_use(host(count));
-  if (prefers_few_blocks_ || !host(count))
+  if (waves_ || !host(count))
     return for_strided(builder, block,
                        builder.resize(builder.special(Special::nctaid_x), Type::i64, false),
                        precomputed(count), body);
@@ -74,11 +74,11 @@ Value* Launch::block_count() {
                   plan.binary_constant(Op::umax, plan.binary(Op::mul, vector_length, workers),
                                        2L * cost::warp_size));
   Value* resident = plan.binary(Op::mul, plan.emit(Op::multiprocessors, Type::i64), each);
-  Value* few = plan.binary_constant(Op::mul, resident, cost::persistent_waves);
+  Value* few = plan.binary_constant(Op::mul, resident, waves_.value_or(cost::waves_with_partials));
 
   Value* count = plan.i64(1);
   for (Value* usable : usable_blocks_) count = plan.binary(Op::umax, count, usable ? usable : few);
-  if (prefers_few_blocks_) count = plan.binary(Op::umin, count, few);
+  if (waves_) count = plan.binary(Op::umin, count, few);
   for (const Scratch& area : scratch_) {
     Value* affordable = plan.binary(Op::udiv, plan.i64(cost::scratch_budget_bytes),
                                     plan.binary_constant(Op::umax, area.bytes_per_block, 1));

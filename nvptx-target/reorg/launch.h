@@ -2,6 +2,8 @@
 // The tie between a kernel and the plan that launches it.
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 #include "nvptx-target/ir/structure.h"
@@ -56,8 +58,8 @@ class Launch {
   void for_each_block(ir::Builder& builder, ir::Value* count, const ir::LoopCode& body);
   // A value of the kernel, computed by the plan instead if that can.
   ir::Value* precomputed(ir::Value* value);
-  // Each block costs something of its own, so there should be few more than run at one time.
-  void prefer_few_blocks() { prefers_few_blocks_ = true; }
+  // Each block costs something of its own, so they should fill the device at most this many times.
+  void limit_waves(std::int64_t waves) { waves_ = std::min(waves_.value_or(waves), waves); }
 
   // Writes the launch into the plan.
   void emit();
@@ -71,7 +73,7 @@ class Launch {
   };
   std::vector<Scratch> scratch_;
   std::vector<ir::Value*> usable_blocks_;
-  bool prefers_few_blocks_ = false;
+  std::optional<std::int64_t> waves_;
   // Set if the kernel has no loop over blocks: the number of the launch's first.
   ir::Value* first_block_ = nullptr;
 };

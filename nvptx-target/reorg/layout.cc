@@ -187,9 +187,11 @@ class Chooser {
   // Each thread runs any inner loops by itself.  Such threads run long, so smaller blocks spread
   // them more evenly over the multiprocessors.
   Layout flat() {
+    std::size_t size = 0;
+    for (const Value* value : tops_[0]->instructions()) size += cost::size_of(*value);
+    const bool is_short = tops_[0]->children.empty() && size <= cost::max_size_for_large_blocks;
     const std::map<const Loop*, Levels> written = std::exchange(levels_, {});
-    Layout layout =
-        gang_per_thread(tops_[0]->children.empty() ? cost::block_threads : cost::row_block_threads);
+    Layout layout = gang_per_thread(is_short ? cost::block_threads : cost::row_block_threads);
     layout.is_flat = true;
     levels_ = written;
     return layout;

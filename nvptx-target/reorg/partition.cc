@@ -205,6 +205,13 @@ class Dealer {
     return result;
   }
 
+  std::vector<Value*> indexes_of(Value* number) {
+    std::vector<Value*> indexes = radix_.digits(b_, number);
+    std::ranges::reverse(indexes);
+    for (std::size_t d = 0; d < indexes.size(); d++) indexes[d] = body_.index_at(d, indexes[d]);
+    return indexes;
+  }
+
   void deal_to_blocks(Value* total) {
     const Levels in_block = attributes_.levels & ~gangs;
     const AxisDimensions& axes = launch_.kernel.axes;
@@ -216,8 +223,7 @@ class Dealer {
       Value* number = b_.binary(Op::add, b_.binary(Op::mul, block, span),
                                 wide(threads_.position(b_, in_block)));
       if_then(b_, b_.binary(Op::ult, number, total), [&] {
-        const std::vector<Value*> counts = radix_.digits(b_, number);
-        body_.emit(std::vector(counts.rbegin(), counts.rend()));
+        body_.emit({{}, body_.variables(), indexes_of(number)});
       });
     });
   }
@@ -246,20 +252,20 @@ class Dealer {
     for_strided(b_, first, b_.binary_constant(Op::mul, stride, copies_), count, [&](Value* number) {
       std::vector<LoopBody::Iteration> group;
       std::vector<std::vector<Existence>> conditions(copies_);
-      Value* first_index = nullptr;
+      const auto layers = layers_apart(body_.dimensions(), b_.function().axes.vector_length);
       for (unsigned copy = 0; copy < copies_; copy++) {
         Value* distance = b_.binary_constant(Op::mul, stride, copy);
-        Value* mine = b_.binary(Op::add, number, distance);
-        std::vector<Value*> counts =
-            radix_.digits(b_, base ? b_.binary(Op::add, base, mine) : mine);
-        group.push_back({{counts.rbegin(), counts.rend()}, accumulators_.of_copy(copy)});
+        group.push_back({{}, accumulators_.of_copy(copy)});
+        if (copy > 0 && layers) {
+          group.back().indexes = group.front().indexes;
+          group.back().indexes[0] = body_.index_after(0, group.front().indexes[0], copy * *layers);
+        } else {
+          Value* mine = b_.binary(Op::add, number, distance);
+          group.back().indexes = indexes_of(base ? b_.binary(Op::add, base, mine) : mine);
+        }
         if (copy > 0)
-          conditions[copy] = {
-              {~0ULL, b_.binary(Op::ult, distance, b_.binary(Op::sub, count, number))}};
-        if (counts.size() > 1 || copies_ == 1) continue;
-        if (copy == 0) first_index = body_.index_at(0, counts[0]);
-        group.back().indexes = {body_.index_after(
-            0, first_index, std::int64_t{copy} * b_.function().axes.vector_length)};
+          conditions[copy] = {{layers ? 1 : ~0ULL,
+                               b_.binary(Op::ult, distance, b_.binary(Op::sub, count, number))}};
       }
       run_those_that_exist(body_, traffic_, group, conditions);
     });
@@ -306,7 +312,9 @@ void partition_loops(Launch& launch, Function& function, const Layout& layout) {
                           !function.axes.vector_length_varies && ~traffic.jammable() == 0 &&
                           std::ranges::all_of(loop.instructions(), can_be_turned_off) &&
                           launch.unit.is_enabled("jam");
-        Dealer(launch, layout, loop, traffic, jams ? streaming_copies(loop, traffic) : 1).run();
+        Dealer(launch, layout, loop, traffic,
+               jams ? vector_loop_copies(loop, traffic, function.axes.vector_length) : 1)
+            .run();
       });
 }
 

@@ -112,7 +112,7 @@ void PrivateAtomics::pick(Value* atomic, const Loop& loop, const analysis::Loops
   auto place = std::ranges::find_if(targets_, is_same);
   if (place == targets_.end()) place = targets_.insert(place, target);
   atomic->immediate = place - targets_.begin() + 1;
-  launch_.prefer_few_blocks();
+  launch_.limit_waves(target.elements == 1 ? cost::waves_with_partials : cost::waves_with_storage);
 }
 
 void PrivateAtomics::rewrite() {

@@ -35,15 +35,29 @@ double reuse(const LoopTraffic& traffic, std::size_t dimension) {
   return sum;
 }
 
-// The most copies of the body that registers and the instruction cache have room for.
-unsigned affordable_copies(const Loop& loop, const LoopTraffic& traffic) {
+// The most copies of the body along some dimensions that registers and the instruction cache have
+// room for.  What the copies share is there only once.
+unsigned affordable_copies(const Loop& loop, const LoopTraffic& traffic,
+                           LoopTraffic::Dimensions along = ~0ULL) {
   std::size_t size = 1;
-  for (const Value* value : loop.instructions()) size += cost::size_of(*value);
   std::size_t words = 1;
-  for (const Access& access : traffic.accesses())
-    if (is_load(access)) words += (analysis::bytes_accessed(*access.instruction) + 3) / 4;
+  for (const Value* value : loop.instructions()) {
+    if (!(traffic.varies(value) & along)) continue;
+    size += cost::size_of(*value);
+    if (value->op == Op::load) words += (bytes_of(value->type) + 3) / 4;
+  }
   return std::bit_floor(std::max<std::size_t>(
       std::min(cost::max_jammed_size / size, 2 * cost::max_jammed_load_words / words), 1));
+}
+
+// How many iterations a thread should run at once just to keep memory busy.
+unsigned streaming_copies(const Loop& loop, const LoopTraffic& traffic) {
+  if (!loop.children.empty()) return 1;
+  std::size_t bytes = 1;
+  for (const Access& access : traffic.accesses())
+    if (is_load(access) && access.varies) bytes += analysis::bytes_accessed(*access.instruction);
+  const unsigned wanted = std::bit_ceil(cost::bytes_in_flight / bytes);
+  return std::min({wanted, cost::max_streaming_copies, affordable_copies(loop, traffic)});
 }
 
 }  // namespace
@@ -80,13 +94,30 @@ unsigned Shape::copies() const {
   return product;
 }
 
-unsigned streaming_copies(const Loop& loop, const LoopTraffic& traffic) {
-  if (!loop.children.empty()) return 1;
-  std::size_t bytes = 1;
-  for (const Access& access : traffic.accesses())
-    if (is_load(access) && access.varies) bytes += analysis::bytes_accessed(*access.instruction);
-  const unsigned wanted = std::bit_ceil(cost::bytes_in_flight / bytes);
-  return std::min({wanted, cost::max_streaming_copies, affordable_copies(loop, traffic)});
+unsigned vector_loop_copies(const Loop& loop, const LoopTraffic& traffic, unsigned vector_length) {
+  const unsigned streaming = streaming_copies(loop, traffic);
+  if (vector_length < cost::warp_size) return std::min(streaming, cost::max_narrow_copies);
+  const std::optional<std::int64_t> layers =
+      layers_apart(dimensions_of(*loop.counted()), vector_length);
+  if (!layers || loop.counted()->operands().size() == 3) return streaming;
+  // Such copies share all that does not depend on the first dimension, which saves more than the
+  // loads in flight cost.
+  const Value* depth = loop.counted()->operand(2);
+  const unsigned rounds = depth->is_constant() ? std::bit_ceil(unsigned_value(*depth) / *layers)
+                                               : cost::max_streaming_copies;
+  const unsigned sharing = reuse(traffic, 0) > 0 ? 2 * affordable_copies(loop, traffic, 1) : 1;
+  return std::min({std::max(streaming, sharing), rounds, cost::max_streaming_copies});
+}
+
+std::optional<std::int64_t> layers_apart(const std::vector<Dimension>& dimensions,
+                                         unsigned distance) {
+  std::uint64_t layer = 1;
+  for (std::size_t d = 1; d < dimensions.size() && layer != 0; d++)
+    layer *= dimensions[d].trips->is_constant()
+                 ? std::min<std::uint64_t>(unsigned_value(*dimensions[d].trips), distance + 1)
+                 : 0;
+  return layer != 0 && distance % layer == 0 ? std::optional<std::int64_t>(distance / layer)
+                                             : std::nullopt;
 }
 
 Shape choose_shape(const Loop& loop, const LoopTraffic& traffic, unsigned block_threads) {
@@ -107,12 +138,12 @@ Shape choose_shape(const Loop& loop, const LoopTraffic& traffic, unsigned block_
   }
 
   // The outermost dimension's neighbours are the least likely to be in the cache.
-  unsigned room = affordable_copies(loop, traffic);
-  for (auto side = shape.sides.rbegin(); &*side != &first; ++side) {
-    if (!can_jam(*side) || reuse(traffic, side->dimension) == 0) continue;
-    side->copies = std::min(room, shape.copies() == 1 ? cost::max_reusing_copies : 2);
-    room /= side->copies;
-  }
+  std::vector<Shape::Side*> reusing;
+  for (auto side = shape.sides.rbegin(); &*side != &first && reusing.size() < 2; ++side)
+    if (can_jam(*side) && reuse(traffic, side->dimension) > 0) reusing.push_back(&*side);
+  const unsigned room = std::min(affordable_copies(loop, traffic), cost::max_reusing_copies);
+  if (reusing.size() == 2 && room == cost::max_reusing_copies) reusing[1]->copies = 2;
+  if (!reusing.empty()) reusing[0]->copies = room / shape.copies();
   if (shape.copies() == 1 && can_jam(shape.sides[1]))
     shape.sides[1].copies = streaming_copies(loop, traffic);
   return shape;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "nvptx-target/analysis/loop-traffic.h"
+#include "nvptx-target/ir/edit.h"
 
 namespace gangway::reorg {
 
@@ -29,7 +30,12 @@ std::size_t lane_dimension(const analysis::Loop& loop, const analysis::LoopTraff
 Shape choose_shape(const analysis::Loop& loop, const analysis::LoopTraffic& traffic,
                    unsigned block_threads);
 
-// How many iterations a thread should run at once just to keep memory busy.
-unsigned streaming_copies(const analysis::Loop& loop, const analysis::LoopTraffic& traffic);
+// How many of a vector loop's iterations each lane should run at once.
+unsigned vector_loop_copies(const analysis::Loop& loop, const analysis::LoopTraffic& traffic,
+                            unsigned vector_length);
+
+// If iterations whose numbers are `distance` apart differ only in the first dimension: by how much.
+std::optional<std::int64_t> layers_apart(const std::vector<ir::Dimension>& dimensions,
+                                         unsigned distance);
 
 }  // namespace gangway::reorg

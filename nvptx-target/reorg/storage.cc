@@ -104,6 +104,7 @@ class Placer {
     Value* stride = plan.binary_constant(
         Op::bit_and,
         plan.binary_constant(Op::add, plan.binary_constant(Op::smax, bytes, 0), align - 1), -align);
+    launch_.limit_waves(cost::waves_with_storage);
     Value* area = launch_.scratch(plan.binary_constant(Op::mul, stride, instances(group)));
     Builder builder(slot);
     Value* instance = threads_.position(builder, gangs | instance_axes(group));

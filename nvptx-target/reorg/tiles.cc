@@ -408,7 +408,8 @@ void tile_over_grid(Launch& launch, const Layout& layout, const Loop& loop,
   if (!found) throw InternalError("the reference groups of @" + launch.kernel.name + " are gone");
   launch.kernel.min_capability = layout.min_capability;
   if (found->inner)
-    launch.kernel.min_blocks = cost::tiled_resident_threads / layout.axes.max_threads;
+    launch.kernel.min_blocks =
+        layout.mma_rows ? cost::mma_resident_blocks : cost::tiled_resident_blocks;
   Tiler(launch, layout, loop, loops, std::move(*found)).run();
 }
 
