@@ -192,7 +192,7 @@ void run_children_until(const unsigned& count, unsigned goal, const Taskgroup* g
   const std::size_t head =
       (sizeof(Job) + list.size() * sizeof(Dependence) + alignment - 1) & -alignment;
   Job& job = *static_cast<Job*>(allocate(head + bytes, alignment));
-  static_cast<Task&>(job) = {.controls = parent.controls,
+  static_cast<Task&>(job) = {.controls = has(controls) ? parent.controls : Controls{},
                              .level = parent.level,
                              .is_final = parent.is_final || (flags & is_final) != 0,
                              .is_explicit = true,
