@@ -117,7 +117,8 @@ bool is_host_instrumentation(const std::string& name) {
   for (const char* control : {"fnstenv", "fldenv", "fnclex", "fnstsw", "stmxcsr", "ldmxcsr"})
     if (name == std::string("__builtin_ia32_") + control) return true;
   return name.starts_with("__ubsan_handle_") || name.starts_with("__sanitizer_ptr_") ||
-         name.starts_with("__cyg_profile_func_") || name == "__builtin_return_address";
+         name.starts_with("__cyg_profile_func_") || name == "__builtin_return_address" ||
+         name == "__builtin_dwarf_cfa";
 }
 
 void prepare_direct_call(gcall* call, tree callee) {

@@ -6,17 +6,27 @@
 namespace gangway::plugin {
 namespace {
 
-// OpenMP allows no schedule on a scan, or on a nest that is not rectangular.
+// OpenMP allows no schedule on a nest that is not rectangular.
 bool has_open_schedule(gimple* statement) {
   const auto* loop = dyn_cast<gomp_for*>(statement);
   if (!loop || gimple_omp_for_kind(loop) != GF_OMP_FOR_KIND_FOR) return false;
   tree schedule = find_clause(loop, OMP_CLAUSE_SCHEDULE);
-  const bool is_scan = std::ranges::any_of(clauses_of(loop), [](tree clause) {
-    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && OMP_CLAUSE_REDUCTION_INSCAN(clause);
-  });
   return (!schedule || (OMP_CLAUSE_SCHEDULE_KIND(schedule) & OMP_CLAUSE_SCHEDULE_MASK) ==
                            OMP_CLAUSE_SCHEDULE_AUTO) &&
-         !is_scan && rectangular_depth(loop) == gimple_omp_for_collapse(loop);
+         rectangular_depth(loop) == gimple_omp_for_collapse(loop);
+}
+
+// The type of a copied array section would still name the original's length.
+bool has_variable_section(tree clause) {
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION && !DECL_P(OMP_CLAUSE_DECL(clause)) &&
+         variably_modified_type_p(TREE_TYPE(OMP_CLAUSE_DECL(clause)), NULL_TREE);
+}
+
+// A scan can have no schedule, and GCC cannot copy the code in the clauses of task reductions.
+bool must_stay(gimple* statement) {
+  return is_a<gomp_scan*>(statement) || is_a<gomp_task*>(statement) ||
+         is_a<gomp_target*>(statement) || gimple_code(statement) == GIMPLE_OMP_TASKGROUP ||
+         std::ranges::any_of(clauses_of(statement), has_variable_section);
 }
 
 void make_cyclic(gimple* loop) {
@@ -51,8 +61,9 @@ void guard_schedules(gimple_seq* body) {
   walk(body, [](gimple_stmt_iterator& at) {
     gimple* construct = gsi_stmt(at);
     if (!is_a<gomp_parallel*>(construct) && !is_a<gomp_for*>(construct)) return true;
-    if (has_open_schedule(construct) ||
-        any_statement(gimple_omp_body(construct), has_open_schedule)) {
+    gimple_seq inside = gimple_omp_body(construct);
+    if ((has_open_schedule(construct) || any_statement(inside, has_open_schedule)) &&
+        !any_statement(inside, must_stay)) {
       guard(at);
     }
     return false;

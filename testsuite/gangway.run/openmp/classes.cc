@@ -31,7 +31,8 @@ struct Least {
 };
 
 void histogram(const int* values, int count, long* bins, int bin_count) {
-#pragma omp parallel for reduction(+ : bins[:bin_count]) schedule(dynamic, 8)
+#pragma omp parallel
+#pragma omp for reduction(+ : bins[ : bin_count])
   for (int i = 0; i < count; i++) bins[values[i] % bin_count]++;
 }
 
