@@ -40,6 +40,12 @@ void make_cyclic(gimple* loop) {
   OMP_CLAUSE_SCHEDULE_CHUNK_EXPR(schedule) = integer_one_node;
 }
 
+// Outlining takes along all that is in the block around a construct, unless that has one of its
+// own.
+gbind* in_own_block(gimple_seq construct) {
+  return gimple_build_bind(NULL_TREE, construct, make_node(BLOCK));
+}
+
 void guard(gimple_stmt_iterator& at) {
   gimple* construct = gsi_stmt(at);
   gbind* place = make_bind();
@@ -51,7 +57,7 @@ void guard(gimple_stmt_iterator& at) {
   });
   const Temporaries temporaries(place);
   Emitter out(gimple_location(construct));
-  out.guard(device, host);
+  out.guard(in_own_block(device), in_own_block(host));
   gimple_bind_set_body(place, out.take());
 }
 

@@ -31,6 +31,7 @@ program library
   use kernels
   implicit none
   call test_callee
+  call test_combined
   call test_constructs
   call test_routines
 contains
@@ -43,6 +44,19 @@ contains
       call smooth(grid(:, column), totals(column))
     end do
     if (any(totals /= 198) .or. any(grid(2:, :) /= 2)) stop 1
+  end subroutine
+
+  subroutine test_combined
+    integer, allocatable :: bins(:), weights(:)
+    integer :: last(2), i
+    bins = [0, 0, 0]
+    weights = [1, 2]
+    !$omp target parallel do reduction(+:bins) firstprivate(weights) lastprivate(last) map(bins, last)
+    do i = 1, 90
+      bins(mod(i, 3) + 1) = bins(mod(i, 3) + 1) + weights(2) * omp_get_level()
+      last = i
+    end do
+    if (any(bins /= 60) .or. any(last /= 90)) stop 10
   end subroutine
 
   subroutine test_constructs
