@@ -36,26 +36,15 @@ tree wholly_mapped(std::span<const tree> group) {
 
 }  // namespace
 
-bool maps_data(tree clause) {
-  return is_map(clause, {GOMP_MAP_ALLOC, GOMP_MAP_TO, GOMP_MAP_FROM, GOMP_MAP_TOFROM,
-                         GOMP_MAP_ALWAYS_TO, GOMP_MAP_ALWAYS_FROM, GOMP_MAP_ALWAYS_TOFROM,
-                         GOMP_MAP_FORCE_ALLOC, GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM,
-                         GOMP_MAP_FORCE_TOFROM, GOMP_MAP_FORCE_PRESENT});
-}
-
-tree named_variable(tree clause) {
-  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-  const bool has_item = code >= OMP_CLAUSE_PRIVATE && code <= OMP_CLAUSE_HAS_DEVICE_ADDR;
-  return has_item && is_variable(OMP_CLAUSE_DECL(clause)) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
-}
-
 Arguments::Arguments(gomp_target* region, gimple_seq copy, HostFunction& function, Emitter& host)
     : region_(region),
       function_(function),
       host_(host),
       is_openacc_(is_gimple_omp_oacc(region)),
       block_(region, host) {
-  survey(copy);
+  survey_body(copy);
+
+  survey_clauses();
   const std::vector<tree> given = clauses_of(region);
   for (auto first = given.begin(); first != given.end();) {
     auto end = std::find_if_not(first + 1, given.end(), continues_item);
@@ -79,7 +68,7 @@ Arguments::Arguments(gomp_target* region, gimple_seq copy, HostFunction& functio
   block_.finish();
 }
 
-void Arguments::survey(gimple_seq copy) {
+void Arguments::survey_clauses() {
   for (tree clause : clauses_of(region_)) {
     tree variable = named_variable(clause);
     if (!variable) ++parts_named_[base_of(clause)];
@@ -89,6 +78,9 @@ void Arguments::survey(gimple_seq copy) {
     maps_other_data_ |= maps_data(clause) && !is_lambda &&
                         !(OMP_CLAUSE_SIZE(clause) && integer_zerop(OMP_CLAUSE_SIZE(clause)));
   }
+}
+
+void Arguments::survey_body(gimple_seq copy) {
   for_each_statement(copy, [&](gimple* statement) {
     if (!note_descriptor_read(statement)) usage_.add(statement);
     const auto* atomic = dyn_cast<gomp_atomic_load*>(statement);
@@ -157,9 +149,9 @@ void Arguments::pass_private(tree clause) {
 
 void Arguments::pass_firstprivate(tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
-  const bool is_implicit = OMP_CLAUSE_FIRSTPRIVATE_IMPLICIT(clause);
+  const bool is_unnamed = is_implicit(clause);
   // GCC overlooks a `declare` directive at file scope.  With no clause, the device's copy is used.
-  if (is_openacc_ && is_implicit && is_global_var(variable) && is_declared_on_device(variable) &&
+  if (is_openacc_ && is_unnamed && is_global_var(variable) && is_declared_on_device(variable) &&
       !lookup_attribute("omp declare target link", DECL_ATTRIBUTES(variable))) {
     return;
   }
@@ -181,10 +173,10 @@ void Arguments::pass_firstprivate(tree clause) {
     // GCC would give each team its own, though they share it.
     map_instead(stand_in::firstprivate);
   } else if (can_travel_by_value(object)) {
-    if (is_implicit) suppress_warning(variable, OPT_Wuninitialized);
+    if (is_unnamed) suppress_warning(variable, OPT_Wuninitialized);
     meanings_.push_back(clause);
     // A pointer that no clause names is meant to lead to the device's copy of its data, if any.
-    block_.pass_as(object, object.place(), is_openacc_ && is_implicit);
+    block_.pass_as(object, object.place(), is_openacc_ && is_unnamed);
   } else if (object.is_indirect() && (is_openacc_ || object.may_be_absent())) {
     // GCC's own firstprivate fails for an absent argument, and in OpenACC for a size that varies.
     meanings_.push_back(clause);

@@ -29,7 +29,8 @@ class Arguments {
   // The clauses of one item.
   using Group = std::span<const tree>;
 
-  void survey(gimple_seq copy);
+  void survey_body(gimple_seq copy);
+  void survey_clauses();
   void pass(Group group);
   void keep(Group group);
   [[nodiscard]] bool is_named_once(tree variable) const;
@@ -69,10 +70,5 @@ class Arguments {
   std::vector<tree> host_copies_;   // clauses on references
   std::vector<tree> allocatables_;  // clauses
 };
-
-// Whether a map clause is the one that allocates, finds or copies an item.
-bool maps_data(tree clause);
-// Null unless the clause is about one whole variable.
-tree named_variable(tree clause);
 
 }  // namespace gangway::plugin

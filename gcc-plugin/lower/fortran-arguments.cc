@@ -70,7 +70,7 @@ bool Arguments::pass_descriptor_members(Group group) {
       block_.deliver(unshare_expr(member), variable);
     }
     gimple_assign_set_rhs1(read, variable);
-    gimple_assign_set_rhs_code(read, VAR_DECL);
+    refresh_rhs_code(read);
   }
   return true;
 }

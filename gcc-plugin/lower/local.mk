@@ -9,6 +9,10 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/array-accesses.h \
   gcc-plugin/lower/atomics.cc \
   gcc-plugin/lower/atomics.h \
+  gcc-plugin/lower/clause-repairs.cc \
+  gcc-plugin/lower/clause-repairs.h \
+  gcc-plugin/lower/clauses.cc \
+  gcc-plugin/lower/clauses.h \
   gcc-plugin/lower/constructs.cc \
   gcc-plugin/lower/constructs.h \
   gcc-plugin/lower/copies.cc \

@@ -2,6 +2,7 @@
 #include "gcc-plugin/lower/lowering.h"
 
 #include "gcc-plugin/lower/atomics.h"
+#include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/copies.h"
 #include "gcc-plugin/lower/map-kinds.h"
 #include "gcc-plugin/lower/region.h"
@@ -38,25 +39,8 @@ void guard_atomics(gimple_seq* statements) {
   });
 }
 
-// GCC drops a whole `declare` variable from `acc update`, as it rightly does from other directives
-// that map.  It keeps the same memory under another name.
-void keep_updates(gimple* statement) {
-  if (!is_a<gomp_target*>(statement) ||
-      gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_UPDATE)
-    return;
-  for (tree clause : clauses_of(statement)) {
-    if (!is_map(clause, {GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM, GOMP_MAP_TO, GOMP_MAP_FROM}))
-      continue;
-    tree& item = OMP_CLAUSE_DECL(clause);
-    if (VAR_P(item) && is_global_var(item) && is_declared_on_device(item) &&
-        !DECL_HAS_VALUE_EXPR_P(item)) {
-      item = build_simple_mem_ref(build_fold_addr_expr(item));
-    }
-  }
-}
-
 void lower_function(gimple_seq body) {
-  for_each_statement(body, keep_updates);
+  for_each_statement(body, repair_update);
   if (any_statement(body, is_offloaded)) {
     HostFunction host(body);
     lower_regions(&body, host);

@@ -2,6 +2,7 @@
 #include "gcc-plugin/lower/region.h"
 
 #include "gcc-plugin/lower/arguments.h"
+#include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/constructs.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/lower/sharing.h"
@@ -286,6 +287,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   gimple_seq original = gimple_omp_body(region);
   if (is_openacc ? !has_only_loops_and_atomics(original) : is_left_to_gcc(region)) return;
 
+  if (!is_openacc) repair_region(region);
   gimple_seq copy = copy_statements(original);
   if (is_openacc) spare_gcc(&original);
   const VariableSet references = expose_references(&copy);

@@ -7,22 +7,6 @@
 namespace gangway::plugin {
 namespace {
 
-tree first_clause(const gimple* statement) {
-  switch (gimple_code(statement)) {
-    case GIMPLE_OMP_FOR: return gimple_omp_for_clauses(statement);
-    case GIMPLE_OMP_PARALLEL: return gimple_omp_parallel_clauses(statement);
-    case GIMPLE_OMP_SCOPE: return gimple_omp_scope_clauses(statement);
-    case GIMPLE_OMP_SECTIONS: return gimple_omp_sections_clauses(statement);
-    case GIMPLE_OMP_SINGLE: return gimple_omp_single_clauses(statement);
-    case GIMPLE_OMP_TARGET: return gimple_omp_target_clauses(statement);
-    case GIMPLE_OMP_TASK: return gimple_omp_task_clauses(statement);
-    case GIMPLE_OMP_TASKGROUP: return gimple_omp_taskgroup_clauses(statement);
-    case GIMPLE_OMP_TEAMS: return gimple_omp_teams_clauses(statement);
-    case GIMPLE_OMP_MASKED: return gimple_omp_masked_clauses(statement);
-    default: return NULL_TREE;
-  }
-}
-
 // Returns whether anything changed.
 bool replace_in(tree& node, const Replacement& replacement) {
   if (!node) return false;
@@ -111,48 +95,6 @@ VariableSet declared_variables(gimple_seq sequence, const StatementSet& skipped)
   return variables;
 }
 
-std::vector<tree> clauses_of(const gimple* statement) {
-  std::vector<tree> clauses;
-  for (tree clause = first_clause(statement); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
-    clauses.push_back(clause);
-  }
-  return clauses;
-}
-
-tree find_clause(const gimple* statement, omp_clause_code code) {
-  return omp_find_clause(first_clause(statement), code);
-}
-
-std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test) {
-  std::vector<tree> removed;
-  while (*chain) {
-    if (test(*chain)) {
-      removed.push_back(std::exchange(*chain, OMP_CLAUSE_CHAIN(*chain)));
-    } else {
-      chain = &OMP_CLAUSE_CHAIN(*chain);
-    }
-  }
-  return removed;
-}
-
-tree build_clause(omp_clause_code code, tree variable, location_t location) {
-  tree clause = build_omp_clause(location, code);
-  OMP_CLAUSE_DECL(clause) = variable;
-  return clause;
-}
-
-tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location) {
-  tree clause = build_clause(OMP_CLAUSE_MAP, item, location);
-  OMP_CLAUSE_SET_MAP_KIND(clause, kind);
-  OMP_CLAUSE_SIZE(clause) = size;
-  return clause;
-}
-
-bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds) {
-  return clause && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP &&
-         std::ranges::count(kinds, OMP_CLAUSE_MAP_KIND(clause)) != 0;
-}
-
 void substitute(gimple_seq* sequence, const Replacement& replacement, const StatementSet& skipped) {
   walk(sequence, [&](gimple_stmt_iterator& at) {
     gimple* statement = gsi_stmt(at);
@@ -167,11 +109,15 @@ void substitute(gimple_seq* sequence, const Replacement& replacement, const Stat
       return false;
     }
     gimple_regimplify_operands(statement, &at);
-    if (gimple_assign_single_p(statement)) {
-      gimple_assign_set_rhs_code(statement, TREE_CODE(gimple_assign_rhs1(statement)));
-    }
+    refresh_rhs_code(statement);
     return false;
   });
+}
+
+void refresh_rhs_code(gimple* statement) {
+  if (gimple_assign_single_p(statement)) {
+    gimple_assign_set_rhs_code(statement, TREE_CODE(gimple_assign_rhs1(statement)));
+  }
 }
 
 void substitute(gimple_seq* sequence, tree variable, tree place) {

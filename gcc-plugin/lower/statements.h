@@ -2,7 +2,7 @@
 // Walking, copying and rewriting GIMPLE that is still structured.
 #pragma once
 
-#include "gcc-plugin/gcc.h"
+#include "gcc-plugin/lower/clauses.h"
 
 namespace gangway::plugin {
 
@@ -42,21 +42,15 @@ bool any_statement(gimple_seq sequence, const std::function<bool(gimple*)>& test
 // The automatic variables that the binds in a sequence declare.
 VariableSet declared_variables(gimple_seq sequence, const StatementSet& skipped = {});
 
-// The clauses of any directive; none for another statement.
-std::vector<tree> clauses_of(const gimple* statement);
-tree find_clause(const gimple* statement, omp_clause_code code);
-// Takes those that pass the test out of a chain of clauses, and returns them.
-std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test);
-tree build_clause(omp_clause_code code, tree variable, location_t location);
-tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location);
-bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds);
-
 // Gives what stands for a part of an operand, or null to keep it and look inside.
 using Replacement = std::function<tree(tree)>;
 // Leaves valid GIMPLE.  The sequence holds no directive.
 void substitute(gimple_seq* sequence, const Replacement& replacement,
                 const StatementSet& skipped = {});
 void substitute(gimple_seq* sequence, tree variable, tree place);
+
+// For an assignment whose only operand was replaced.
+void refresh_rhs_code(gimple* statement);
 
 // With new variables and labels for those that it declares.
 gimple_seq copy_statements(gimple_seq sequence);

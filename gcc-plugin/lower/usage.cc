@@ -129,9 +129,9 @@ void Usage::add_dereference(tree reference, Access access) {
 
 void Usage::add_clause(tree clause) {
   const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-  if (code == OMP_CLAUSE_SHARED) return;
-  const bool names_variable = code >= OMP_CLAUSE_PRIVATE && code <= OMP_CLAUSE_HAS_DEVICE_ADDR &&
-                              code != OMP_CLAUSE_DEPEND && is_variable(OMP_CLAUSE_DECL(clause));
+  if (code == OMP_CLAUSE_SHARED || (code == OMP_CLAUSE_PRIVATE && OMP_CLAUSE_PRIVATE_DEBUG(clause)))
+    return;
+  const bool names_variable = code != OMP_CLAUSE_DEPEND && named_variable(clause);
   for (int i = names_variable ? 1 : 0; i < omp_clause_num_ops[code]; ++i) {
     add_operand(OMP_CLAUSE_OPERAND(clause, i), reading);
   }

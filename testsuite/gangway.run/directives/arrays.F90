@@ -70,8 +70,8 @@ program arrays
   integer, allocatable :: a(:, :)
   integer, target :: line(-3:n)
   integer, pointer :: view(:)
-  integer :: i, j, scratch, offset
-  common /shared/ offset
+  integer :: i, j, scratch, offset, table(3)
+  common /shared/ table, offset
 
   allocate (weight(n, m), a(n, m))
   weight = 0.5d0
@@ -93,11 +93,12 @@ program arrays
   if (scratch /= -1) stop 5
 
   view(5:) => line(1:n)
-  offset = 100
+  offset = 98
+  table = 2
   !$acc parallel loop private(j)
-  !$omp target teams distribute parallel do private(j) firstprivate(offset)
+  !$omp target teams distribute parallel do private(j)
   do i = lbound(view, 1), ubound(view, 1)
-    j = i + offset
+    j = i + offset + table(2)
     view(i) = j
   end do
   if (any(line(1:n) /= [(i + 104, i=1, n)])) stop 6

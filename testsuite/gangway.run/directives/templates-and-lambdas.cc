@@ -55,6 +55,20 @@ void captures() {
   CHECK(values[58] == 158 && values[59] == 229.5);
 }
 
+void region_inside_lambda() {
+  double values[50], *data = values, factor = 2, largest = 0;
+  const auto run = [&](int count) {
+    ACC(parallel loop)
+    OMP(target teams distribute parallel for)
+    for (int i = 0; i < count; i++) values[i] = factor * i;
+    ACC(parallel loop reduction(max : largest) copyin(data [0:count]))
+    OMP(target teams distribute parallel for reduction(max : largest) map(to : data[0 : count]))
+    for (int i = 0; i < count; i++) largest = data[i] > largest ? data[i] : largest;
+  };
+  run(50);
+  CHECK(largest == 98);
+}
+
 class Field {
  public:
   explicit Field(int size) : size_(size), storage_(size), data_(storage_.data()) {}
@@ -106,6 +120,14 @@ void private_objects() {
   CHECK(live == -1 && last == 40 && sum == 820);
 }
 
+struct Counter {
+  int total = 1;
+  void add_up_to(int count) {
+#pragma omp target teams distribute parallel for reduction(+ : total)
+    for (int i = 1; i <= count; i++) total += i;
+  }
+};
+
 void iterators() {
   std::vector<int> values(100, 1);
   int* data = values.data();
@@ -122,6 +144,7 @@ void iterators() {
 
 int main() {
   captures();
+  region_inside_lambda();
   Field field(100);
   field.fill(6);
   CHECK(field.data()[0] == 10 && field.data()[99] == 109);
@@ -133,5 +156,8 @@ int main() {
 #ifdef _OPENMP
   private_objects();
   iterators();
+  Counter counter;
+  counter.add_up_to(10);
+  CHECK(counter.total == 56);
 #endif
 }

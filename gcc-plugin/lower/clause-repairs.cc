@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/lower/clause-repairs.h"
+
+#include "gcc-plugin/lower/structures.h"
+#include "gcc-plugin/lower/usage.h"
+
+#include "omp-low.h"
+
+namespace gangway::plugin {
+namespace {
+
+void replace_clause(gomp_target* region, tree old, std::initializer_list<tree> clauses) {
+  tree* link = gimple_omp_target_clauses_ptr(region);
+  remove_clauses(link, [&](tree clause) { return clause == old; });
+  while (*link) link = &OMP_CLAUSE_CHAIN(*link);
+  for (tree clause : clauses) {
+    *link = clause;
+    link = &OMP_CLAUSE_CHAIN(clause);
+  }
+}
+
+bool is_implicitly_private(tree clause) {
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && is_implicit(clause);
+}
+
+// The body goes through the block.  With a member mapped first, libgomp would leave out the rest.
+void drop_common_members(gomp_target* region, const Usage& usage) {
+  remove_clauses(gimple_omp_target_clauses_ptr(region), [&](tree clause) {
+    tree variable = named_variable(clause);
+    return variable && is_implicit(clause) && is_global_var(variable) &&
+           DECL_HAS_VALUE_EXPR_P(variable) && !usage.of(variable).mentioned();
+  });
+}
+
+// A reduction maps a member of *this, and then works on a firstprivate copy of it.
+void map_reduced_members(gomp_target* region) {
+  const std::vector<tree> clauses = clauses_of(region);
+  for (tree clause : clauses) {
+    tree member = named_variable(clause);
+    if (!is_implicitly_private(clause) || !omp_member_access_dummy_var(member)) continue;
+    const auto maps_it = [&](tree other) {
+      return maps_data(other) && TREE_CODE(OMP_CLAUSE_DECL(other)) == COMPONENT_REF &&
+             TREE_OPERAND(OMP_CLAUSE_DECL(other), 1) == TREE_OPERAND(DECL_VALUE_EXPR(member), 1);
+    };
+    if (std::ranges::none_of(clauses, maps_it)) continue;
+    replace_clause(region, clause,
+                   {build_map_clause(GOMP_MAP_TOFROM, member, DECL_SIZE_UNIT(member),
+                                     OMP_CLAUSE_LOCATION(clause))});
+  }
+}
+
+// A region inside a lambda.  GCC has good clauses for the variables that stand for the captures.
+// But the body goes through the closure, whose clauses libgomp rejects if it holds references.
+class EnclosingClosure {
+ public:
+  EnclosingClosure(gomp_target* region, tree closure) : region_(region), closure_(closure) {
+    for (tree clause : clauses_of(region)) {
+      tree variable = named_variable(clause);
+      if (!variable || !DECL_HAS_VALUE_EXPR_P(variable)) continue;
+      if (tree field = field_of(DECL_VALUE_EXPR(variable))) variables_[field] = variable;
+    }
+  }
+
+  void bypass() {
+    if (!can_be_bypassed()) return;
+    gimple_seq body = gimple_omp_body(region_);
+    for_each_statement(body, [&](gimple* statement) {
+      for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+        if (tree* capture = capture_in(gimple_op_ptr(statement, i))) {
+          *capture = variables_.at(field_of(*capture));
+          refresh_rhs_code(statement);
+        }
+      }
+      drop_closure_clauses(statement);
+    });
+    drop_closure_clauses(region_);
+
+    const Usage usage(body);
+    for (tree clause : clauses_of(region_)) {
+      tree variable = named_variable(clause);
+      if (!is_implicitly_private(clause) || !DECL_HAS_VALUE_EXPR_P(variable) ||
+          !omp_privatize_by_reference(variable) || !usage.of(variable).pointee.written) {
+        continue;
+      }
+      // What is captured by reference is to be mapped.
+      const location_t location = OMP_CLAUSE_LOCATION(clause);
+      tree target = build_simple_mem_ref(variable);
+      replace_clause(
+          region_, clause,
+          {build_map_clause(GOMP_MAP_TOFROM, target, TYPE_SIZE_UNIT(TREE_TYPE(target)), location),
+           build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, variable, size_zero_node, location)});
+    }
+  }
+
+ private:
+  // For closure->field, the field.
+  [[nodiscard]] tree field_of(tree reference) const {
+    const bool is_capture = TREE_CODE(reference) == COMPONENT_REF &&
+                            !handled_component_p(TREE_OPERAND(reference, 0)) &&
+                            root_of(reference) == closure_;
+    return is_capture ? TREE_OPERAND(reference, 1) : NULL_TREE;
+  }
+
+  [[nodiscard]] tree* capture_in(tree* operand) const {
+    while (*operand && EXPR_P(*operand) && !field_of(*operand))
+      operand = &TREE_OPERAND(*operand, 0);
+    return *operand && field_of(*operand) ? operand : nullptr;
+  }
+
+  [[nodiscard]] bool can_be_bypassed() const {
+    const auto attaches = [&](tree clause) {
+      return is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION}) &&
+             root_of(OMP_CLAUSE_DECL(clause)) == closure_;
+    };
+    const auto needs_closure = [&](gimple* statement) {
+      for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+        if (root_of(gimple_op(statement, i)) != closure_) continue;
+        const tree* capture = capture_in(gimple_op_ptr(statement, i));
+        if (!capture || !variables_.contains(field_of(*capture))) return true;
+      }
+      return false;
+    };
+    return std::ranges::none_of(clauses_of(region_), attaches) &&
+           !any_statement(gimple_omp_body(region_), needs_closure);
+  }
+
+  void drop_closure_clauses(gimple* directive) const {
+    tree* chain = clause_chain(directive);
+    if (!chain) return;
+    remove_clauses(chain, [&](tree clause) {
+      tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? root_of(OMP_CLAUSE_DECL(clause))
+                                                            : named_variable(clause);
+      return item == closure_;
+    });
+  }
+
+  gomp_target* region_;
+  tree closure_;
+  std::unordered_map<tree, tree> variables_;  // by field
+};
+
+}  // namespace
+
+void repair_region(gomp_target* region) {
+  tree first = DECL_ARGUMENTS(current_function_decl);
+  if (lang_GNU_Fortran()) {
+    drop_common_members(region, Usage(gimple_omp_body(region)));
+  } else if (first && DECL_ARTIFICIAL(first) && POINTER_TYPE_P(TREE_TYPE(first))) {
+    if (is_closure(TREE_TYPE(TREE_TYPE(first)))) EnclosingClosure(region, first).bypass();
+    map_reduced_members(region);
+  }
+}
+
+// It does so rightly for the other directives that map.  It keeps the same memory by another name.
+void repair_update(gimple* statement) {
+  if (!is_a<gomp_target*>(statement) ||
+      gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_UPDATE) {
+    return;
+  }
+  for (tree clause : clauses_of(statement)) {
+    tree variable = maps_data(clause) ? named_variable(clause) : NULL_TREE;
+    if (variable && is_global_var(variable) && is_declared_on_device(variable) &&
+        !DECL_HAS_VALUE_EXPR_P(variable)) {
+      OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(build_fold_addr_expr(variable));
+    }
+  }
+}
+
+}  // namespace gangway::plugin

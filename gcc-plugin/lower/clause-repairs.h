@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Mends the clauses that GCC 12's gimplifier gets wrong for valid programs.
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+namespace gangway::plugin {
+
+// Where an OpenMP region's variable stands for part of a common block, of *this or of a closure,
+// GCC has clauses for both, which contradict each other.
+void repair_region(gomp_target* region);
+
+// For any statement.  GCC drops a whole `declare` variable from `acc update`.
+void repair_update(gimple* statement);
+
+}  // namespace gangway::plugin

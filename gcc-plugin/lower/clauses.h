@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Reading and editing the clauses of directives.
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+namespace gangway::plugin {
+
+// Null for a statement that has no clauses about data.
+tree* clause_chain(gimple* statement);
+// The clauses of any directive; none for another statement.
+std::vector<tree> clauses_of(const gimple* statement);
+tree find_clause(const gimple* statement, omp_clause_code code);
+// Takes those that pass the test out of a chain of clauses, and returns them.
+std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test);
+tree build_clause(omp_clause_code code, tree variable, location_t location);
+tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location);
+bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds);
+// Whether a map clause is the one that allocates, finds or copies an item.
+bool maps_data(tree clause);
+// Null unless the clause is about one whole variable.
+tree named_variable(tree clause);
+// Whether GCC added it, for a variable that no clause of the program names.
+bool is_implicit(tree clause);
+
+}  // namespace gangway::plugin
