@@ -4,7 +4,11 @@
 // anything else is a race.  So each iteration gets a copy to read; the shared slot keeps the
 // stores, and goes away too if nothing reads it after the loop.  That is what makes a scalar
 // temporary private without a clause.
+//
+// A slot that the loop only accumulates into becomes a reduction, as programs written for NVIDIA's
+// compilers expect.
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -32,6 +36,41 @@ Type scalar_type(const Value& slot) {
     type = accessed;
   }
   return type;
+}
+
+// The reduction that an instruction is a step of, if `partial` is the result so far.
+std::optional<Op> combiner_of_step(const Value& step, const Value* partial) {
+  if (step.op == Op::sub || step.op == Op::fsub)
+    return step.operand(0) == partial ? std::optional(step.op == Op::sub ? Op::add : Op::fadd)
+                                      : std::nullopt;
+  const bool associates = step.is(OpInfo::commutative) && step.type == partial->type &&
+                          step.op != Op::smul_high && step.op != Op::umul_high &&
+                          step.type != Type::i1;
+  return associates ? std::optional(step.op) : std::nullopt;
+}
+
+// The one operation by which some accesses of a slot accumulate into it, if they do nothing else.
+std::optional<Op> only_combiner(const std::vector<Value*>& accesses) {
+  std::vector<const Value*> partials;
+  std::ranges::copy_if(accesses, std::back_inserter(partials),
+                       [](const Value* access) { return access->op == Op::load; });
+  std::optional<Op> found;
+  std::size_t stores = 0;
+  const std::size_t loads = partials.size();
+  for (std::size_t i = 0; i < partials.size(); i++)
+    for (const Value* user : partials[i]->users()) {
+      if (std::ranges::count(accesses, user)) {
+        stores++;
+        continue;
+      }
+      // A step that is met twice joins two partial results.
+      const std::optional<Op> combiner = combiner_of_step(*user, partials[i]);
+      if (!combiner || found.value_or(*combiner) != combiner || std::ranges::count(partials, user))
+        return std::nullopt;
+      found = combiner;
+      partials.push_back(user);
+    }
+  return loads + stores == accesses.size() ? found : std::nullopt;
 }
 
 class Promoter {
@@ -103,14 +142,30 @@ class Promoter {
       Value* copy = builder.emit(Op::alloca, Type::ptr, {}, slot->immediate);
       static_cast<Attributes&>(*copy) = *slot;
       copy->flags |= scoped;
-      builder.store(copy, Builder(loop->entries.front()->last()).load(type, slot));
+      Value* before = Builder(loop->entries.front()->last()).load(type, slot);
+      const std::optional<Op> combiner = only_combiner(inside);
+      builder.store(copy, combiner ? reduce_into(slot, *loop, *combiner, before, copy) : before);
       for (Value* access : inside) {
         Builder here(access);
-        (is_load(access) ? access : Cloner(function_).copy(*access, here))->set_operand(0, copy);
+        const bool moves = combiner || is_load(access);
+        (moves ? access : Cloner(function_).copy(*access, here))->set_operand(0, copy);
       }
       changed = true;
     }
     return changed;
+  }
+
+  // Returns the partial result with which an iteration's copy starts.
+  static Value* reduce_into(Value* slot, const Loop& loop, Op combiner, Value* before,
+                            Value* copy) {
+    Value* total = Builder(loop.header).phi(before->type);
+    total->op = Op::reduce;
+    total->combiner = combiner;
+    total->add_incoming(before, loop.entries.front());
+    total->add_incoming(Builder(loop.latches.front()->last()).load(total->type, copy),
+                        loop.latches.front());
+    Builder(loop.header->successors()[1]->first_ordinary()).store(slot, total);
+    return total;
   }
 
   bool promote(Value* slot, Type type) {

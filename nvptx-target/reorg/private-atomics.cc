@@ -96,7 +96,8 @@ void PrivateAtomics::pick(Value* atomic, const Loop& loop, const analysis::Loops
   Target target{atomic->operand(0), {atomic->combiner, {atomic->operand(1)}}, 1, true};
   if (!is_known_at_end(target.base)) {
     const auto [base, offset] = analysis::Polynomials().address(atomic->operand(0));
-    if (!is_known_at_end(base)) return;
+    const auto is_whole_elements = [&](const auto& term) { return term.second % bytes == 0; };
+    if (!is_known_at_end(base) || !std::ranges::all_of(offset.terms(), is_whole_elements)) return;
     const std::vector<Value*> atoms = offset.atoms();
     const bool is_simple = atoms.size() == 1 && offset == analysis::Polynomial::atom(atoms[0]) *
                                                               analysis::Polynomial(bytes);

@@ -376,6 +376,12 @@ std::vector<Layout> tiled_layouts(Unit& unit, const Function& function, const La
   const analysis::Loops loops(source);
   const auto loop = std::ranges::find_if(loops.all(), &Loop::is_parallel);
   if (loop == loops.all().end() || !host.iterations(*(*loop)->counted())) return {};
+  // Such code could make the threads of a block part ways, or write what the tiles hold.
+  const auto acts_outside = [&](const Value* value) {
+    return analysis::writes_memory(*value) && value->op != Op::combine &&
+           !loops.contains(**loop, value);
+  };
+  if (std::ranges::any_of(source.instructions(), acts_outside)) return {};
   const std::optional<ReferenceGroups> found = find_reference_groups(**loop, loops);
   if (!found) return {};
   if (unit.dumps("groups")) Unit::dump("finding reference groups", describe(*found, **loop, loops));
