@@ -101,6 +101,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/reorg/launch.cc nvptx-target/reorg/launch.h \
   nvptx-target/reorg/layout.cc nvptx-target/reorg/layout.h \
   nvptx-target/reorg/levels.cc \
+  nvptx-target/reorg/nest.cc nvptx-target/reorg/nest.h \
   nvptx-target/reorg/neuter.cc \
   nvptx-target/reorg/partition.cc nvptx-target/reorg/partition.h \
   nvptx-target/reorg/private-atomics.cc nvptx-target/reorg/private-atomics.h \

@@ -2,13 +2,13 @@
 #include "nvptx-target/reorg/layout.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/analysis/call-graph.h"
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/reorg/nest.h"
 #include "nvptx-target/reorg/reorg.h"
 #include "nvptx-target/reorg/shape.h"
 #include "nvptx-target/reorg/tiles.h"
@@ -24,135 +24,79 @@ AxisDimensions fixed_axes(unsigned vector_length, unsigned worker_count, Levels 
   return {vector_length, false, worker_count, vector_length * worker_count, partitioned};
 }
 
+bool is_very_short(const Loop& loop) {
+  std::uint64_t product = 1;
+  for (const Dimension& dimension : dimensions_of(*loop.counted())) {
+    if (!dimension.trips->is_constant() ||
+        unsigned_value(*dimension.trips) > cost::max_trips_for_no_vector)
+      return false;
+    product *= unsigned_value(*dimension.trips);
+  }
+  return product <= cost::max_trips_for_no_vector;
+}
+
+bool depends_on_memory(const Value& value, unsigned depth = 0) {
+  const auto does = [&](const Value* operand) { return depends_on_memory(*operand, depth + 1); };
+  return value.op == Op::load ||
+         (depth < cost::max_searched_depth && std::ranges::any_of(value.operands(), does));
+}
+
 class Chooser {
  public:
-  Chooser(Unit& unit, const Function& function, HostView& host)
-      : unit_(unit), function_(function), host_(host), loops_(function) {
-    is_pinned_ = reads_position(unit.module, *unit.module.function(function.name));
+  Chooser(Unit& unit, Function& function, HostView& host)
+      : unit_(unit),
+        function_(function),
+        host_(host),
+        loops_(function),
+        nest_(function, loops_),
+        tops_(nest_.outermost()),
+        is_pinned_(reads_position(unit.module, function)) {
     for (const Value* value : function.instructions())
       if (const Function* callee = unit.module.callee(*value))
         routine_levels_ |= callee->routine_levels;
-    read_levels();
   }
 
   std::vector<Layout> run() {
-    if (function_.construct == Construct::serial) return {finish(fixed_axes(1, 1))};
-    if (is_pinned_ || routine_levels_) return {as_written()};
-    is_lone_ = is_lone_loop();
-    if (is_lone_ && (are_gangs_free() || function_.construct == Construct::kernels))
-      levels_[tops_[0]] |= gangs;
-    const bool is_block_free =
-        function_.sizes[worker] == size_unspecified && function_.sizes[vector] != size_at_run_time;
-    if (!is_block_free || nest_.empty()) return {as_written()};
-    if (are_gangs_free() && function_.sizes[vector] == size_unspecified)
-      keep_short_loops_in_one_thread();
+    if (function_.construct == Construct::serial) return {finish(nest_, fixed_axes(1, 1))};
+    if (!may_change_levels()) return {as_written()};
+    is_lone_ = nest_.is_lone_loop();
+    if (is_lone_ && (is_free(gang) || function_.construct == Construct::kernels))
+      nest_.add_levels(tops_[0], gangs);
+    if (!is_free(worker) || function_.sizes[vector] == size_at_run_time || tops_.empty())
+      return {as_written()};
+    if (is_free(gang) && is_free(vector)) keep_short_loops_in_one_thread();
 
+    const unsigned depth = nest_.depth();
     std::vector<Layout> layouts;
-    if (is_lone_ && gangs_can_be_small() &&
-        (depth() == 1 || function_.sizes[vector] == size_unspecified)) {
+    if (is_lone_ && gangs_can_be_small() && (depth == 1 || is_free(vector))) {
       Layout whole_grid = flat();
       layouts = tiled_layouts(unit_, function_, whole_grid, host_);
-      if (depth() > 1) whole_grid.condition = outer_loop_is_better_for_lanes();
-      if (depth() == 1 || whole_grid.condition) layouts.push_back(whole_grid);
-      if (depth() == 1) return layouts;
+      if (depth > 1) whole_grid.condition = outer_loop_is_better_for_lanes();
+      if (depth == 1 || whole_grid.condition) layouts.push_back(whole_grid);
+      if (depth == 1) return layouts;
     }
-    for (const Layout& layout :
-         depth() == 2 ? with_inner_loops()
-                      : std::vector{depth() == 1 ? without_inner_loops() : as_written()})
-      layouts.push_back(layout);
+    if (depth == 2)
+      std::ranges::move(with_inner_loops(), std::back_inserter(layouts));
+    else
+      layouts.push_back(depth == 1 ? without_inner_loops() : as_written());
     return layouts;
   }
 
  private:
-  // Keeps of each loop's levels those that the loops around it leave.
-  void read_levels() {
-    std::map<const Loop*, Levels> left{{nullptr, function_.construct == Construct::serial ? 0
-                                                 : function_.construct == Construct::kernels
-                                                     ? workers | lanes
-                                                     : all_levels}};
-    for (const Loop* loop : loops_.all()) {
-      Levels levels = loop->is_parallel() ? loop->counted()->loop.levels : 0;
-      // `kernels` code runs once, so only a lone loop can use several gangs.
-      if (levels == gangs && function_.construct == Construct::kernels) levels = workers;
-      levels_[loop] = levels &= left[loop->parent];
-      left[loop] = left[loop->parent] & inside_of(levels);
-    }
-    find_nest();
-  }
-
-  void find_nest() {
-    nest_.clear();
-    tops_.clear();
-    for (const Loop* loop : loops_.all()) {
-      if (!levels_[loop]) continue;
-      const Loop* outer = loop->parent;
-      while (outer && !levels_[outer]) outer = outer->parent;
-      (outer ? nest_[outer] : tops_).push_back(loop);
-      nest_[loop];
-    }
-  }
-
-  [[nodiscard]] unsigned depth(const std::vector<const Loop*>& loops) const {
-    unsigned deepest = 0;
-    for (const Loop* loop : loops) deepest = std::max(deepest, 1 + depth(nest_.at(loop)));
-    return deepest;
-  }
-  [[nodiscard]] unsigned depth() const { return depth(tops_); }
-
-  [[nodiscard]] Levels used() const {
-    Levels all = routine_levels_;
-    for (const auto& [loop, levels] : levels_) all |= levels;
-    return all;
-  }
-
-  [[nodiscard]] bool are_gangs_free() const { return function_.sizes[gang] == size_unspecified; }
-
-  // Whether the region is one loop and nothing else, so that more gangs would repeat no work.
-  [[nodiscard]] bool is_lone_loop() const {
-    if (tops_.size() != 1 || tops_[0]->parent || loops_.is_irreducible()) return false;
-    const Loop& loop = *tops_[0];
-    if (levels_.at(&loop) & gangs) return true;
-    for (const Value* value : function_.instructions()) {
-      if (loops_.contains(loop, value) || !analysis::writes_memory(*value)) continue;
-      // Each gang would join its start value again.
-      const auto is_total = [&](const Value* part) {
-        return part->op == Op::reduce && part->combiner == value->combiner &&
-               starts_at_identity(*part, loop);
-      };
-      if (value->op != Op::combine ||
-          !std::all_of(value->operands().begin() + 1, value->operands().end(), is_total))
-        return false;
-    }
-    return !writes_shared_variable(loop, loops_) &&
-           std::ranges::all_of(loop.header->phis(), [&](const Value* reduce) {
-             return is_only_combined(*reduce, loops_);
-           });
-  }
+  [[nodiscard]] bool is_free(Axis axis) const { return function_.sizes[axis] == size_unspecified; }
+  [[nodiscard]] bool may_change_levels() const { return !is_pinned_ && !routine_levels_; }
 
   // Smaller gangs mean more of them, so all parallel work must be split among gangs.
   [[nodiscard]] bool gangs_can_be_small() const {
     const auto is_split = [&](const Loop* loop) {
-      return levels_.at(loop) & gangs && !loop->counted()->loop.gang_chunk;
+      return nest_.levels(loop) & gangs && !loop->counted()->loop.gang_chunk;
     };
-    return are_gangs_free() && std::ranges::all_of(tops_, is_split);
+    return is_free(gang) && std::ranges::all_of(tops_, is_split);
   }
 
   void keep_short_loops_in_one_thread() {
-    for (const auto& [loop, inner] : nest_)
-      if (inner.empty() && !(levels_[loop] & gangs) && std::ranges::count(tops_, loop) == 0) {
-        const auto trips = constant_iterations(*loop);
-        if (trips && *trips <= cost::max_trips_for_no_vector) levels_[loop] = 0;
-      }
-    find_nest();
-  }
-
-  static std::optional<std::int64_t> constant_iterations(const Loop& loop) {
-    std::int64_t product = 1;
-    for (const Dimension& dimension : dimensions_of(*loop.counted())) {
-      if (!dimension.trips->is_constant()) return std::nullopt;
-      product *= dimension.trips->immediate;
-    }
-    return product;
+    for (const Loop* loop : nest_.innermost())
+      if (!std::ranges::count(tops_, loop) && is_very_short(*loop)) nest_.set_levels(loop, 0);
   }
 
   // The vector length that the user gave, rounded to one that the hardware has, or `otherwise`.
@@ -165,35 +109,35 @@ class Chooser {
   }
 
   [[nodiscard]] unsigned block_size() const {
-    return used() & gangs ? cost::block_threads : cost::lone_gang_threads;
+    return (nest_.all_used() | routine_levels_) & gangs ? cost::block_threads
+                                                        : cost::lone_gang_threads;
   }
 
   // A gang runs its own iterations in order, so they may share its variables.
-  void give_lanes_to_innermost_loops() {
-    for (const auto& [loop, inner] : nest_) {
-      const bool must_keep_order =
-          levels_[loop] == gangs &&
-          ((!are_gangs_free() && function_.construct != Construct::target) ||
-           writes_shared_variable(*loop, loops_));
-      if (inner.empty() && !must_keep_order) levels_[loop] |= lanes;
-    }
+  [[nodiscard]] Nest with_lanes_for_innermost_loops() const {
+    const bool counts_on_gangs = !is_free(gang) && function_.construct != Construct::target;
+    Nest nest = nest_;
+    for (const Loop* loop : nest.innermost())
+      if (nest.levels(loop) != gangs || !(counts_on_gangs || writes_shared_variable(*loop, loops_)))
+        nest.add_levels(loop, lanes);
+    return nest;
   }
 
-  Layout gang_per_thread(unsigned threads) {
-    for (const Loop* loop : tops_) levels_[loop] = all_levels;
-    return finish(fixed_axes(vector_length_or(threads), 1, workers | lanes));
+  // Each thread runs any inner loops by itself.
+  [[nodiscard]] Layout gang_per_thread(unsigned threads) const {
+    Nest nest = nest_;
+    for (const Loop* loop : loops_.all())
+      nest.set_levels(loop, std::ranges::count(tops_, loop) ? all_levels : 0);
+    return finish(nest, fixed_axes(vector_length_or(threads), 1, workers | lanes));
   }
 
-  // Each thread runs any inner loops by itself.  Such threads run long, so smaller blocks spread
-  // them more evenly over the multiprocessors.
-  Layout flat() {
+  // If threads run long, smaller blocks spread them more evenly over the multiprocessors.
+  [[nodiscard]] Layout flat() const {
     std::size_t size = 0;
     for (const Value* value : tops_[0]->instructions()) size += cost::size_of(*value);
     const bool is_short = tops_[0]->children.empty() && size <= cost::max_size_for_large_blocks;
-    const std::map<const Loop*, Levels> written = std::exchange(levels_, {});
     Layout layout = gang_per_thread(is_short ? cost::block_threads : cost::row_block_threads);
     layout.is_flat = true;
-    levels_ = written;
     return layout;
   }
 
@@ -205,8 +149,7 @@ class Chooser {
       return scatter(traffic, lane_dimension(loop, traffic));
     };
     double inner = 0;
-    for (const auto& [loop, children] : nest_) {
-      if (!children.empty()) continue;
+    for (const Loop* loop : nest_.innermost()) {
       double weight = 1;
       for (const Loop* around = loop; around != tops_[0]; around = around->parent)
         weight *= cost::loop_weight;
@@ -219,44 +162,58 @@ class Chooser {
                        count ? count : plan.i64(-1));
   }
 
-  Layout without_inner_loops() {
-    const auto is_gang_only = [&](const Loop* loop) { return levels_[loop] == gangs; };
-    if (gangs_can_be_small() && std::ranges::all_of(tops_, is_gang_only))
+  [[nodiscard]] Layout without_inner_loops() const {
+    if (gangs_can_be_small() && nest_.all_used() == gangs)
       return gang_per_thread(cost::block_threads);
-    give_lanes_to_innermost_loops();
-    return finish(fixed_axes(used() & ~gangs ? vector_length_or(block_size()) : 1, 1));
+    const Nest nest = with_lanes_for_innermost_loops();
+    return finish(nest,
+                  fixed_axes(nest.all_used() & ~gangs ? vector_length_or(block_size()) : 1, 1));
   }
 
   // Outer loops over gangs, inner ones over lanes.
-  Layout rows(unsigned vector_length) {
-    const std::map<const Loop*, Levels> written = levels_;
-    const bool packs_rows = vector_length <= warp_size && gangs_can_be_small();
-    const unsigned length = packs_rows ? vector_length : std::max(vector_length, warp_size);
-    give_lanes_to_innermost_loops();
+  [[nodiscard]] Layout rows(unsigned length) const {
+    const bool packs_rows = length <= warp_size && gangs_can_be_small();
+    Nest nest = with_lanes_for_innermost_loops();
     for (const Loop* loop : tops_) {
-      for (const Loop* inner : nest_[loop]) levels_[inner] = lanes;
-      if (packs_rows) levels_[loop] |= workers;
+      for (const Loop* inner : nest.inside(loop)) nest.set_levels(inner, lanes);
+      if (packs_rows) nest.add_levels(loop, workers);
     }
-    Layout layout =
-        finish(packs_rows ? fixed_axes(length, cost::row_block_threads / length, workers)
-                          : fixed_axes(length, 1));
-    levels_ = written;
-    return layout;
+    return finish(nest, packs_rows ? fixed_axes(length, cost::row_block_threads / length, workers)
+                                   : fixed_axes(length, 1));
   }
 
   // The best vector length depends on the trip counts, so the plan picks among several kernels.
   std::vector<Layout> with_inner_loops() {
     const auto is_gang_nest = [&](const Loop* loop) {
-      return nest_[loop].empty() || levels_[loop] & gangs;
+      return nest_.inside(loop).empty() || nest_.levels(loop) & gangs;
     };
     if (!std::ranges::all_of(tops_, is_gang_nest)) return {as_written()};
-    if (function_.sizes[vector] != size_unspecified) return {rows(vector_length_or(0))};
+    if (!is_free(vector)) return {rows(vector_length_or(0))};
     // Shared memory limits how many gangs run at one time, so each must then be larger.
     const std::int64_t least_length = gang_storage_bytes() / cost::shared_bytes_per_thread;
     if (least_length > warp_size)
       return {rows(least_length > cost::row_block_threads ? cost::block_threads
                                                           : cost::row_block_threads)};
 
+    Builder& plan = host_.plan();
+    const auto [row_count, length] = estimate_rows();
+    Value* few_rows = plan.binary_constant(Op::ult, row_count, cost::rows_to_fill_device);
+    Value* long_rows = plan.select(few_rows, plan.i64(cost::block_threads),
+                                   plan.i64(cost::min_trips_for_block_vector));
+    std::vector<Layout> layouts{rows(cost::block_threads)};
+    layouts.back().condition = plan.binary(Op::ule, long_rows, length);
+    if (gangs_can_be_small() && least_length <= cost::narrow_vector) {
+      layouts.push_back(rows(cost::narrow_vector));
+      layouts.back().condition =
+          plan.binary(Op::bit_and, plan.logical_not(few_rows),
+                      plan.binary_constant(Op::ule, length, cost::max_trips_for_narrow_vector));
+    }
+    layouts.push_back(rows(warp_size));
+    return layouts;
+  }
+
+  // The most iterations of an outer loop and of an inner one, as values of the plan.
+  std::pair<Value*, Value*> estimate_rows() {
     Builder& plan = host_.plan();
     Value* row_count = plan.i64(0);
     Value* length = plan.i64(0);
@@ -266,7 +223,7 @@ class Chooser {
       most = count ? plan.binary(Op::umax, most, count) : nullptr;
     };
     for (const Loop* top : tops_)
-      for (const Loop* inner : nest_[top]) {
+      for (const Loop* inner : nest_.inside(top)) {
         raise(row_count, *top);
         raise(length, *inner);
         for (const Dimension& dimension : dimensions_of(*inner->counted()))
@@ -276,78 +233,62 @@ class Chooser {
     // Rows whose lengths are read from memory are those of sparse matrices and neighbour lists.
     if (!length)
       length = plan.i64(differs_by_row ? cost::max_trips_for_narrow_vector : cost::block_threads);
-    if (!row_count) row_count = plan.i64(cost::rows_to_fill_device);
-
-    Value* few_rows = plan.binary_constant(Op::ult, row_count, cost::rows_to_fill_device);
-    Value* long_rows = plan.select(few_rows, plan.i64(cost::block_threads),
-                                   plan.i64(cost::min_trips_for_block_vector));
-    std::vector<Layout> layouts{rows(cost::block_threads), rows(cost::narrow_vector),
-                                rows(warp_size)};
-    layouts[0].condition = plan.binary(Op::ule, long_rows, length);
-    layouts[1].condition =
-        plan.binary(Op::bit_and, plan.logical_not(few_rows),
-                    plan.binary_constant(Op::ule, length, cost::max_trips_for_narrow_vector));
-    if (!gangs_can_be_small() || least_length > cost::narrow_vector)
-      layouts.erase(layouts.begin() + 1);
-    return layouts;
+    return {row_count ? row_count : plan.i64(cost::rows_to_fill_device), length};
   }
 
   [[nodiscard]] std::int64_t gang_storage_bytes() const {
     std::int64_t bytes = 0;
     for (const Value* value : function_.instructions()) {
-      const Loop* owner = value->op == Op::alloca ? analysis::owner_of(*value, loops_) : nullptr;
-      if (value->op == Op::alloca && (!owner || std::ranges::count(tops_, owner)))
-        bytes += value->immediate;
+      if (value->op != Op::alloca) continue;
+      const Loop* owner = analysis::owner_of(*value, loops_);
+      if (!owner || std::ranges::count(tops_, owner)) bytes += value->immediate;
     }
     return bytes;
   }
 
-  static bool depends_on_memory(const Value& value, unsigned depth = 0) {
-    const auto does = [&](const Value* operand) { return depends_on_memory(*operand, depth + 1); };
-    return value.op == Op::load ||
-           (depth < cost::max_searched_depth && std::ranges::any_of(value.operands(), does));
-  }
-
   // Each level on its own axis, with the sizes that the user gave.
-  Layout as_written() {
-    if (!is_pinned_ && !routine_levels_) give_lanes_to_innermost_loops();
-    const std::int64_t asked = function_.sizes[worker];
-    if (!is_pinned_ && asked != size_unspecified && !routine_levels_)
-      for (const Loop* loop : tops_)
-        if (levels_[loop] & lanes) levels_[loop] |= workers;
-    const bool has_workers = used() & workers;
-    if (!(used() & ~gangs)) return finish(fixed_axes(1, 1));
+  [[nodiscard]] Layout as_written() const {
+    Nest nest = may_change_levels() ? with_lanes_for_innermost_loops() : nest_;
+    for (const Loop* loop : tops_)
+      if (may_change_levels() && !is_free(worker) && nest.levels(loop) & lanes)
+        nest.add_levels(loop, workers);
+    const Levels used = nest.all_used() | routine_levels_;
+    if (!(used & ~gangs)) return finish(nest, fixed_axes(1, 1));
 
     AxisDimensions axes;
-    axes.vector_length = vector_length_or(is_pinned_ || has_workers ? warp_size : block_size());
+    axes.vector_length = vector_length_or(is_pinned_ || used & workers ? warp_size : block_size());
     axes.vector_length_varies = function_.sizes[vector] == size_at_run_time;
+    axes.max_workers = used & workers ? most_workers(axes) : 1;
+    axes.max_threads = std::min(axes.vector_length * axes.max_workers, cost::max_block_threads);
+    return finish(nest, axes);
+  }
+
+  [[nodiscard]] unsigned most_workers(const AxisDimensions& axes) const {
     const unsigned shortest = axes.vector_length_varies ? warp_size : axes.vector_length;
-    const unsigned most =
+    const unsigned possible =
         std::min(cost::max_block_threads / shortest,
                  axes.vector_length > warp_size ? cost::named_barriers : warp_size);
     const unsigned usual =
         is_pinned_ ? cost::pinned_workers : std::max(block_size() / shortest, 1U);
-    axes.max_workers = !has_workers ? 1
-                       : asked == size_at_run_time
-                           ? most
-                           : std::min<std::int64_t>(asked ? asked : usual, most);
-    axes.max_threads = std::min(axes.vector_length * axes.max_workers, cost::max_block_threads);
-    return finish(axes);
+    const std::int64_t asked = function_.sizes[worker];
+    return asked == size_at_run_time ? possible
+                                     : std::min<std::int64_t>(asked ? asked : usual, possible);
   }
 
-  Layout finish(const AxisDimensions& axes) {
+  [[nodiscard]] Layout finish(const Nest& nest, const AxisDimensions& axes) const {
     Layout layout;
     layout.source = &function_;
     layout.axes = axes;
     layout.is_pinned = is_pinned_;
-    layout.has_lone_gang_loop = !is_pinned_ && !routine_levels_ && is_lone_ && gangs_can_be_small();
-    const bool has_gang_loop =
-        std::ranges::any_of(levels_, [](const auto& entry) { return entry.second & gangs; });
-    layout.has_one_gang =
-        function_.construct == Construct::parallel || function_.construct == Construct::target
-            ? function_.sizes[gang] == 1 || (are_gangs_free() && !(used() & gangs))
-            : !has_gang_loop;
-    for (const Loop* loop : loops_.all()) layout.levels.push_back(levels_[loop]);
+    layout.has_lone_gang_loop = is_lone_ && gangs_can_be_small();
+    const bool has_gang_loop = nest.all_used() & gangs;
+    const bool runs_once =
+        function_.construct == Construct::serial || function_.construct == Construct::kernels;
+    layout.has_one_gang = runs_once
+                              ? !has_gang_loop
+                              : function_.sizes[gang] == 1 ||
+                                    (is_free(gang) && !has_gang_loop && !(routine_levels_ & gangs));
+    for (const Loop* loop : loops_.all()) layout.levels.push_back(nest.levels(loop));
     return layout;
   }
 
@@ -355,13 +296,11 @@ class Chooser {
   const Function& function_;
   HostView& host_;
   analysis::Loops loops_;
-  bool is_pinned_ = false;
+  Nest nest_;
+  Nest::LoopList tops_;
+  bool is_pinned_;
   bool is_lone_ = false;
   Levels routine_levels_ = 0;
-  std::map<const Loop*, Levels> levels_;
-  // The loops that have levels: the outermost ones, and those directly in each.
-  std::vector<const Loop*> tops_;
-  std::map<const Loop*, std::vector<const Loop*>> nest_;
 };
 
 }  // namespace
@@ -380,7 +319,7 @@ bool reads_position(const Module& module, Function& function) {
   });
 }
 
-std::vector<Layout> choose_layouts(Unit& unit, const Function& function, HostView& host) {
+std::vector<Layout> choose_layouts(Unit& unit, Function& function, HostView& host) {
   return Chooser(unit, function, host).run();
 }
 

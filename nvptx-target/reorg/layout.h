@@ -30,7 +30,7 @@ struct Layout {
   ir::Value* condition = nullptr;
 };
 
-std::vector<Layout> choose_layouts(Unit& unit, const ir::Function& function, HostView& host);
+std::vector<Layout> choose_layouts(Unit& unit, ir::Function& function, HostView& host);
 
 // Gives the loops of a copy of the layout's source their levels.
 void apply_levels(ir::Function& function, const Layout& layout);
