@@ -54,7 +54,8 @@ ir::LoopAttributes openmp_attributes(const gomp_for* directive, ir::Levels level
   if (find_clause(directive, OMP_CLAUSE_BIND) && levels != 0) {
     if (((levels | taken) & gang) != 0) {
       attributes.levels = 0;
-      levels &= std::has_single_bit(levels) ? 0 : levels & -levels;
+      // It is sure of the level that it binds to; the others are free for the loops inside.
+      levels &= (levels & gang) != 0 ? gang : worker;
     } else if (levels != vector && holds_loop(directive)) {
       attributes.levels = levels = worker;
     }

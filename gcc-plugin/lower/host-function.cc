@@ -18,7 +18,7 @@ HostFunction::HostFunction(gimple_seq body) : liveness_(body), usage_(body) {
     for (unsigned i = 1; i < gimple_num_ops(statement); ++i) {
       tree operand = gimple_op(statement, i);
       if (operand && may_hold_pointer(operand) && root_of(operand)) {
-        assigned_to_[root_of(operand)].push_back(root_of(result));
+        assigned_from_[root_of(result)].push_back(root_of(operand));
       }
     }
   });
@@ -56,19 +56,16 @@ bool HostFunction::is_read_after(tree variable, const gomp_target* region) {
   return liveness_.is_live_after(variable, region);
 }
 
-const VariableSet& HostFunction::derived_from(tree variable) {
-  const auto [entry, is_new] = derived_.try_emplace(variable);
+std::vector<tree> HostFunction::sources_of(tree variable) const {
+  std::vector<tree> sources{variable};
   std::unordered_set<tree> seen{variable};
-  for (std::vector<tree> pending(is_new ? 1 : 0, variable); !pending.empty();) {
-    tree source = pending.back();
-    pending.pop_back();
-    for (tree target : assigned_to_[source]) {
-      if (!seen.insert(target).second) continue;
-      pending.push_back(target);
-      if (is_variable(target)) entry->second.insert(target);
-    }
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto found = assigned_from_.find(sources[i]);
+    if (found == assigned_from_.end()) continue;
+    std::ranges::copy_if(found->second, std::back_inserter(sources),
+                         [&](tree source) { return seen.insert(source).second; });
   }
-  return entry->second;
+  return sources;
 }
 
 }  // namespace gangway::plugin

@@ -17,8 +17,8 @@ class HostFunction {
   [[nodiscard]] bool is_confined(tree variable) const;
   // For a confined variable.
   bool is_read_after(tree variable, const gomp_target* region);
-  // The other variables that may be given a pointer derived from one in `variable`.
-  const VariableSet& derived_from(tree variable);
+  // The variable, and all others that a pointer in it may have come from.
+  std::vector<tree> sources_of(tree variable) const;
 
  private:
   void note_lasting_clauses(gimple* statement);
@@ -26,8 +26,7 @@ class HostFunction {
   Liveness liveness_;
   Usage usage_;
   VariableSet in_lasting_clauses_;
-  std::unordered_map<tree, std::vector<tree>> assigned_to_;
-  std::unordered_map<tree, VariableSet> derived_;
+  std::unordered_map<tree, std::vector<tree>> assigned_from_;
 };
 
 }  // namespace gangway::plugin

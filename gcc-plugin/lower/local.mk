@@ -38,6 +38,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/reduction-operator.h \
   gcc-plugin/lower/reduction.cc \
   gcc-plugin/lower/reduction.h \
+  gcc-plugin/lower/region-variables.cc \
+  gcc-plugin/lower/region-variables.h \
   gcc-plugin/lower/region.cc \
   gcc-plugin/lower/region.h \
   gcc-plugin/lower/schedules.cc \

@@ -4,6 +4,7 @@
 #include "gcc-plugin/lower/arguments.h"
 #include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/constructs.h"
+#include "gcc-plugin/lower/region-variables.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/lower/sharing.h"
 #include "gcc-plugin/lower/whitelist.h"
@@ -100,123 +101,6 @@ std::vector<Reduction> take_reductions(gomp_target* region) {
   return reductions;
 }
 
-// The variables that a region's clauses give to its body.
-class RegionVariables {
- public:
-  RegionVariables(const Arguments& arguments, bool is_openacc) : arguments_(arguments) {
-    for (tree clause : arguments.meanings()) add(clause, is_openacc);
-    // A clause on an array of variable length comes with one that makes its pointer private.
-    std::erase_if(privates_, [&](const Private& item) {
-      return !item.object.is_indirect() && variable_length_.contains(item.object.handle());
-    });
-  }
-
-  [[nodiscard]] VariableSet gang_private() const {
-    VariableSet variables;
-    for (const Private& item : privates_) variables.insert(item.object.handle());
-    return variables;
-  }
-
-  // Makes the lowered body use copies of its own, and pointers with what is known about them.
-  void apply(gimple_seq* body, HostFunction& function, location_t location) const {
-    privatize(privates_, body, location);
-    const Usage usage(*body);
-    Emitter out(location);
-    std::unordered_map<tree, tree> places;
-    const auto with_facts = [&](tree pointer, std::uint32_t facts) {
-      if (facts == 0) return out.value(pointer);
-      return out.marker(Marker::pointer_facts, TYPE_MAIN_VARIANT(TREE_TYPE(pointer)),
-                        {pointer, int_constant(facts)});
-    };
-    for (tree variable : mapped_) {
-      if (!usage.of(variable).mentioned()) continue;
-      const bool may_overlap = lang_hooks.decls.omp_disregard_value_expr(variable, false) ||
-                               (lang_GNU_Fortran() && DECL_VALUE_EXPR(variable));
-      const std::uint32_t facts =
-          ir::whole_object | (function.is_confined(variable) ? +ir::is_restrict : 0);
-      places[variable] =
-          build_simple_mem_ref(with_facts(out.address(variable), may_overlap ? 0 : facts));
-    }
-    const VariableSet unaliased = restrict_pointers(usage, function);
-    for (tree pointer : pointers_) {
-      const Access access = usage.of(pointer).itself;
-      if (!access.any()) continue;
-      tree value = with_facts(pointer, unaliased.contains(pointer) ? +ir::is_restrict : 0);
-      if (access.addressed) {
-        tree variable = create_tmp_var(TREE_TYPE(value), get_name(pointer));
-        TREE_ADDRESSABLE(variable) = 1;
-        DECL_ARTIFICIAL(variable) = 0;
-        out.assign(variable, std::exchange(value, variable));
-      }
-      places[pointer] = value;
-    }
-    substitute(body, [&](tree node) {
-      const auto found = places.find(node);
-      return found == places.end() ? NULL_TREE : found->second;
-    });
-    out.append(*body);
-    *body = out.take();
-  }
-
- private:
-  void add(tree clause, bool is_openacc) {
-    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-    const bool is_private = code == OMP_CLAUSE_PRIVATE && !OMP_CLAUSE_PRIVATE_DEBUG(clause);
-    if (!is_private && code != OMP_CLAUSE_FIRSTPRIVATE && code != OMP_CLAUSE_MAP &&
-        code != OMP_CLAUSE_IS_DEVICE_PTR) {
-      return;
-    }
-    tree variable = OMP_CLAUSE_DECL(clause);
-    if (!is_variable(variable)) return;
-    const Object object(variable);
-    const bool is_vla = object.handle() != variable;
-    if (is_vla) variable_length_.insert(object.handle());
-    if (code == OMP_CLAUSE_IS_DEVICE_PTR ||
-        is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE})) {
-      if (POINTER_TYPE_P(TREE_TYPE(object.handle()))) pointers_.insert(object.handle());
-    } else if (code == OMP_CLAUSE_MAP) {
-      const bool is_section =
-          is_map(clause, {GOMP_MAP_POINTER}) && !is_gimple_reg_type(TREE_TYPE(variable));
-      if (!is_vla && !is_section && !is_declared_on_device(variable)) mapped_.insert(variable);
-    } else if (!is_openacc && !is_private && !object.is_scalar()) {
-      // The teams of an OpenMP region share the one copy that libgomp makes.
-      if (!object.is_indirect()) mapped_.insert(variable);
-    } else {
-      privates_.push_back({.object = object, .copy_in = !is_private});
-      if (!is_private && !object.is_indirect() && POINTER_TYPE_P(object.type())) {
-        pointers_.insert(variable);
-      }
-    }
-  }
-
-  // A pointer that is derived from a restricted one reaches the same memory, and rightly so.
-  VariableSet restrict_pointers(const Usage& usage, HostFunction& function) const {
-    VariableSet origins;
-    for (const auto& [variable, use] : usage.all()) origins.insert(arguments_.origin_of(variable));
-    VariableSet related;
-    for (tree variable : pointers_) {
-      if (!usage.of(variable).mentioned()) continue;
-      tree origin = arguments_.origin_of(variable);
-      for (tree derived : function.derived_from(origin)) {
-        if (origins.contains(derived)) related.insert({origin, derived});
-      }
-    }
-    VariableSet unaliased;
-    for (tree pointer : pointers_) {
-      if (TYPE_RESTRICT(TREE_TYPE(pointer)) && !related.contains(arguments_.origin_of(pointer))) {
-        unaliased.insert(pointer);
-      }
-    }
-    return unaliased;
-  }
-
-  const Arguments& arguments_;
-  std::vector<Private> privates_;
-  VariableSet variable_length_;  // pointers to such arrays
-  VariableSet mapped_;           // whole variables in device memory
-  VariableSet pointers_;         // passed by value
-};
-
 // Lowers a copy of a region's or routine's body; null if that fails.  `bind_variables` runs once
 // the directives are gone.
 gbind* lower_copy(gimple_seq copy, const VariableSet& references,
@@ -271,6 +155,15 @@ gbind* lower_region_copy(const gomp_target* region, gimple_seq copy, const Varia
   return device;
 }
 
+gimple_seq host_half(gimple_seq original, const Arguments& arguments,
+                     const std::vector<Reduction>& reductions, location_t location) {
+  Emitter out(location);
+  arguments.emit_host_copies(out);
+  for (const Reduction& reduction : reductions) reduction.enclose_in_place(&original);
+  out.append(original);
+  return out.take();
+}
+
 // Regions that GCC runs on the host, or whose clauses it ties to a task.
 bool is_left_to_gcc(const gomp_target* region) {
   tree device = find_clause(region, OMP_CLAUSE_DEVICE);
@@ -315,11 +208,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   const Temporaries temporaries(body);
   Emitter out(location);
   arguments->emit_prologue(out);
-  Emitter host(location);
-  arguments->emit_host_copies(host);
-  for (const Reduction& reduction : reductions) reduction.enclose_in_place(&original);
-  host.append(original);
-  original = host.take();
+  original = host_half(original, *arguments, reductions, location);
   if (device) {
     out.guard(device, original);
   } else {
@@ -336,8 +225,7 @@ void lower_routine(gbind* body) {
       !(has_loops || any_statement(body, calls_parallel_routine))) {
     return;
   }
-  // Inlined into a function that is not a routine, GCC's own form of a loop would never be
-  // expanded.
+  // GCC expands its own form of a loop only in a routine, so that must not be inlined elsewhere.
   if (has_loops) DECL_UNINLINABLE(current_function_decl) = 1;
 
   const location_t location = DECL_SOURCE_LOCATION(current_function_decl);
@@ -353,7 +241,6 @@ void lower_routine(gbind* body) {
   gbind* device = lower_copy(copy, references, {}, {}, location, [&](gimple_seq* statements) {
     privatize(parameters, statements, location);
   });
-
   if (!device) return;
 
   const Temporaries temporaries(body);

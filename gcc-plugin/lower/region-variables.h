@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The variables that a region's clauses give to its body.
+#pragma once
+
+#include "gcc-plugin/lower/arguments.h"
+#include "gcc-plugin/lower/privatization.h"
+
+namespace gangway::plugin {
+
+class RegionVariables {
+ public:
+  RegionVariables(const Arguments& arguments, bool is_openacc);
+
+  [[nodiscard]] VariableSet gang_private() const;
+  // Makes the lowered body use copies of its own, and pointers with what is known about them.
+  void apply(gimple_seq* body, const HostFunction& function, location_t location) const;
+
+ private:
+  void add(tree clause, bool is_openacc);
+  VariableSet restrict_pointers(const Usage& usage, const HostFunction& function) const;
+
+  const Arguments& arguments_;
+  std::vector<Private> privates_;
+  VariableSet variable_length_;  // pointers to such arrays
+  VariableSet mapped_;           // whole variables in device memory
+  VariableSet pointers_;         // passed by value
+};
+
+}  // namespace gangway::plugin
