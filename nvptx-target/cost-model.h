@@ -54,7 +54,10 @@ inline constexpr std::size_t max_predicated_size = 40;
 inline constexpr std::size_t unrolled_body_size = 200;
 inline constexpr std::size_t max_unroll = 8;
 inline constexpr std::uint64_t max_complete_trips = 64;
-inline constexpr std::size_t max_unrolled_size = 300;
+// Before threads are assigned, a body must stay small enough to be jammed.  Afterwards the copies
+// share most of their loads and addresses, and shrink again.
+inline constexpr std::size_t max_unrolled_size = 250;
+inline constexpr std::size_t max_unrolled_size_in_kernel = 1600;
 // Local memory is as slow as global memory once the L1 cache overflows.
 inline constexpr std::size_t max_unrolled_size_for_registers = 3000;
 inline constexpr std::uint64_t max_pieces_in_line = 32;

@@ -36,11 +36,14 @@ bool is_worth_unrolling_completely(const Loop& loop) {
     return value->op == Op::alloca ||
            (value->op == Op::loop && value->loop.order != LoopAttributes::Order::sequential);
   };
-  const std::size_t limit = indexes_a_private_array(instructions)
-                                ? cost::max_unrolled_size_for_registers
-                                : cost::max_unrolled_size;
+  std::size_t size = 0;
+  for (const Value* value : instructions) size += cost::size_of(*value);
+  const std::size_t limit =
+      indexes_a_private_array(instructions)        ? cost::max_unrolled_size_for_registers
+      : loop.header->function.role == Role::kernel ? cost::max_unrolled_size_in_kernel
+                                                   : cost::max_unrolled_size;
   return std::ranges::none_of(instructions, is_obstacle) &&
-         (trips->immediate == 1 || instructions.size() * trips->immediate <= limit);
+         (trips->immediate == 1 || size * trips->immediate <= limit);
 }
 
 unsigned unroll_factor(const Loop& loop) {

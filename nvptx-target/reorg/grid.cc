@@ -99,20 +99,17 @@ class Spreader {
                                            : b_.divide_rounding_up(count, extent(side, Type::i64));
   }
 
-  // Lanes interleave along the first side, so that each access of a warp is contiguous.  Along the
-  // others a thread's iterations are neighbours, so that they can share loads.
   void find_places(const std::vector<Value*>& cell, Value* thread) {
     places_.clear();
     for (const Shape::Side& side : shape_.sides) {
       const Type type = trips(side)->type;
-      const bool is_first = places_.empty();
       Value* corner =
           b_.binary(Op::mul, b_.resize(cell[places_.size()], type, false), extent(side, type));
       Value* mine = b_.resize(b_.binary_constant(Op::urem, thread, side.threads), type, false);
       thread = b_.binary_constant(Op::udiv, thread, side.threads);
       places_.push_back({corner, b_.binary(Op::sub, trips(side), corner),
-                         is_first ? mine : b_.binary(Op::mul, mine, copies(side, type)),
-                         is_first ? side.threads : 1});
+                         side.has_runs ? b_.binary(Op::mul, mine, copies(side, type)) : mine,
+                         side.has_runs ? 1 : side.threads});
     }
   }
 

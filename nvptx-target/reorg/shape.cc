@@ -35,6 +35,19 @@ double reuse(const LoopTraffic& traffic, std::size_t dimension) {
   return sum;
 }
 
+// Whether an inner loop slides over what neighbouring iterations read too, as a filter does.
+bool has_sliding_window(const Loop& loop, const LoopTraffic& traffic, std::size_t dimension) {
+  return std::ranges::any_of(traffic.accesses(), [&](const Access& access) {
+    const auto slides = [&](const Value* atom) {
+      if (atom->op != Op::index || atom->block() == loop.header) return false;
+      const auto stride = access.address.offset.coefficient_of(atom).as_constant();
+      return stride && std::abs(*stride) == std::abs(access.strides[dimension]->constant_term());
+    };
+    return is_load(access) && access.is_contiguous_in(dimension) &&
+           std::ranges::any_of(access.address.offset.atoms(), slides);
+  });
+}
+
 // The most copies of the body along some dimensions that registers and the instruction cache have
 // room for.  What the copies share is there only once.
 unsigned affordable_copies(const Loop& loop, const LoopTraffic& traffic,
@@ -133,7 +146,11 @@ Shape choose_shape(const Loop& loop, const LoopTraffic& traffic, unsigned block_
 
   if (shape.sides.size() == 1) {
     first.threads = std::has_single_bit(block_threads) ? block_threads : cost::warp_size;
-    if (can_jam(first)) first.copies = streaming_copies(loop, traffic);
+    first.has_runs = has_sliding_window(loop, traffic, first.dimension);
+    if (can_jam(first))
+      first.copies = first.has_runs
+                         ? std::min(affordable_copies(loop, traffic), cost::max_streaming_copies)
+                         : streaming_copies(loop, traffic);
     return shape;
   }
 

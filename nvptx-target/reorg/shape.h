@@ -13,6 +13,9 @@ struct Shape {
     std::size_t dimension;
     unsigned threads = 1;
     unsigned copies = 1;
+    // A thread's iterations are neighbours, so that they can share loads.  Otherwise threads take
+    // turns, so that each access of a warp is contiguous.
+    bool has_runs = true;
   };
   // Neighbouring threads, and then neighbouring cells, go along the first side.
   std::vector<Side> sides;

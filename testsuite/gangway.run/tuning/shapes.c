@@ -45,6 +45,16 @@ OPAQUE void stencil(int n, int m, const int* from, int* to) {
       to[i * m + j] = from[(i - 1) * m + j] - 2 * from[(i + 1) * m + j] + from[i * m + j];
 }
 
+// Each thread computes a run of neighbouring outputs.
+OPAQUE void filter(int n, int taps, const int* from, int* to) {
+#pragma acc parallel loop copyin(from [0:n + taps]) copyout(to [0:n])
+  for (int i = 0; i < n; i++) {
+    int sum = 0;
+    for (int k = 0; k < taps; k++) sum += from[i + k];
+    to[i] = sum;
+  }
+}
+
 static void check_sums(int count, int apart, int terms, int stride) {
   for (int i = 0; i < count; i++) {
     int expected = 0;
@@ -63,6 +73,8 @@ int main(void) {
   check_sums(3, 5001, 5001, 1);
   sum_columns(7, 20011, a, sums);
   check_sums(20011, 1, 7, 20011);
+  filter(50003, 11, a, sums);
+  check_sums(50003, 1, 11, 1);
   stencil(441, 449, a, sums);
   for (int p = 449; p < 440 * 449; p++) CHECK(sums[p] == a[p - 449] - 2 * a[p + 449] + a[p]);
 }
