@@ -87,8 +87,18 @@ void repair_compute_region(tree region) {
   if (moved) OMP_BODY(region) = loop_around(OMP_BODY(region), moved, EXPR_LOCATION(region));
 }
 
+// C wraps some expressions until it folds them, which it forgets to do for an `async` clause.
+tree unwrap(tree* node, int* /*walk_inside*/, void* /*data*/) {
+  while (TREE_CODE(*node) == C_MAYBE_CONST_EXPR && !TREE_OPERAND(*node, 0))
+    *node = TREE_OPERAND(*node, 1);
+  return NULL_TREE;
+}
+
 tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   const tree_code code = TREE_CODE(*node);
+  if (code == OMP_CLAUSE && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_ASYNC) {
+    walk_tree(&OMP_CLAUSE_ASYNC_EXPR(*node), unwrap, nullptr, nullptr);
+  }
   if (code == OMP_TARGET) repair_target(*node);
   if (code == OACC_PARALLEL || code == OACC_SERIAL) repair_compute_region(*node);
   return NULL_TREE;

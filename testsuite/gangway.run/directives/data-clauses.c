@@ -99,7 +99,7 @@ static void declared_inside_data(void) {
   {
     for (int round = 0; round < 4; round++) {
       int scratch, *row = a[round];
-#pragma acc parallel loop async
+#pragma acc parallel loop async(round == 1 ? acc_async_sync : 1)
       for (int i = 0; i < n; i++) {
         scratch = round + i;
         row[i] = scratch;
