@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A case is one region with its data.  Its seed alone decides it, in whatever program it stands."""
 
+import itertools
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from dataclasses import replace
 from directives import Directives
 from expressions import Expressions
 from model import I32, LEVELS, Access, Construct, Dimension, Form, Place, Region, Scope, Size
-from model import Variable
+from model import Style, Variable
 from statements import Statements
 from syntax import Lines, Syntax
 
@@ -20,6 +21,8 @@ HUGE = (20000, 65536, 100003, 262144, 400001)
 SHAPES = (*[(SMALL, SMALL, SMALL)] * 4, *[(MEDIUM, SMALL, SMALL)] * 2, (SMALL, MEDIUM, SMALL),
           (MEDIUM, MEDIUM, SMALL), (MEDIUM, MEDIUM, MEDIUM), (LONG, SMALL, SMALL),
           (SMALL, LONG, SMALL), (HUGE, SMALL, SMALL))
+# Large enough for tiles in shared memory.
+DENSE_SHAPE = (TILED := (445, 448, 450, 512), TILED, (0, 16, 16, 17, 19, 20, 33))
 MAX_VOLUME = 500_000
 
 Model = Callable[[Syntax, random.Random], Directives]
@@ -30,12 +33,15 @@ class Case:
         self.seed, self.syntax = seed, syntax
         self.rng = rng = random.Random(seed)
         self.directives = model(syntax, rng)
-        values = Expressions(syntax, rng, is_plain=rng.random() < 0.4)
-        numbers = [rng.choice(choices) for choices in rng.choice(SHAPES)]
+        values = Expressions(syntax, rng, rng.choice((Style.WILD, *Style)))
+        if values.is_dense or rng.random() < 0.3:
+            self.directives.clause_chance = 0.02
+        shape = DENSE_SHAPE if values.is_dense else rng.choice(SHAPES)
+        numbers = [rng.choice(choices) for choices in shape]
         self.sizes = [Size(f"n{d}" if rng.random() < 0.75 else str(n), n)
                       for d, n in enumerate(numbers)]
         max_weight = min(max(numbers[0] * numbers[1] * numbers[2], *numbers, 1000) * 4,
-                         MAX_VOLUME * (4 if values.is_plain else 1))
+                         MAX_VOLUME * (20 if values.is_dense else 4 if values.is_plain else 1))
         self.code = Statements(seed, values, self.directives, self.sizes, max_weight)
         # `some` is a small number that the compiler does not know.
         self.arguments = [Size("some", rng.randint(1, 5))]
@@ -70,17 +76,22 @@ class Case:
         if rng.random() < 0.2:
             sizes = [rng.choice((*self.sizes, code.small_size()))]
             places += [code.total_place(top, self.array("h", sizes, 10**12), Access.ATOMIC)]
-        for rank in rng.sample((1, 2, 2, 3), rng.randint(1, 3)):
+        ranks = rng.sample((1, 2, 2, 3), rng.randint(1, 3))
+        for rank in [2] * len(ranks) if code.values.is_dense else ranks:
             sizes = self.sizes[:rank] + [code.small_size()] * (rank == 1 and rng.random() < 0.3)
             places += [Place(self.array("o", sizes, rng.choice((999, 10**6, 10**9))), Access.OWN)]
-        for _ in range(rng.randint(2, 4)):
-            sizes = rng.sample(self.sizes, rng.choice((1, 2, 2, 3)))
-            variable = self.array("a", sizes, rng.choice((20, 99, 5000)), rng.choice((0, 0, 1, 2)))
-            places += [Place(variable, Access.READ)]
+        shapes = [rng.sample(self.sizes, rng.choice((1, 2, 2, 3)))
+                  for _ in range(rng.randint(2, 4))]
+        if code.values.is_dense:
+            shapes[1:] = [rng.sample(pair, 2) for pair in itertools.combinations(self.sizes, 2)]
+        for sizes in shapes:
+            bound = rng.choice((20, 40) if code.values.is_dense else (20, 99, 5000))
+            places += [Place(self.array("a", sizes, bound, rng.choice((0, 0, 1, 2))), Access.READ)]
         return places
 
     def gang_loop(self, scope: Scope, region: Region | None = None) -> Lines:
-        sizes = self.sizes[:self.rng.choice((1, 1, 2, 2, 3))]
+        depths = (1, 2, 2, 2, 2, 2) if self.code.values.is_dense else (1, 1, 2, 2, 3)
+        sizes = self.sizes[:self.rng.choice(depths)]
         weight = 1
         for count, size in enumerate(sizes):
             weight *= size.value or 1
@@ -118,7 +129,8 @@ class Case:
 
     def procedures(self) -> Lines:
         syntax, code = self.syntax, self.code
-        region = Region(self.rng.choice(self.directives.constructs))
+        usual = [Construct.COMBINED] * 20 * code.values.is_dense
+        region = Region(self.rng.choice([*usual, *self.directives.constructs]))
         places = self.places(region.construct)
         data = [place.variable for place in places]
         results = [p.variable for p in places

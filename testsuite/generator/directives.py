@@ -19,6 +19,7 @@ class Directives(abc.ABC):
     def __init__(self, syntax: Syntax, rng: random.Random) -> None:
         self.syntax = syntax
         self.rng = rng
+        self.clause_chance = 0.15
 
     def line(self, text: str) -> str:
         return self.syntax.directive(f"{self.sentinel} {text}")
@@ -28,7 +29,7 @@ class Directives(abc.ABC):
                                      f"{self.sentinel} end {name}", body)
 
     def maybe(self, name: str, *values: object) -> str:
-        return f" {name}({self.rng.choice(values)})" if self.rng.random() < 0.15 else ""
+        return f" {name}({self.rng.choice(values)})" if self.rng.random() < self.clause_chance else ""
 
     def reductions(self, reductions: list[tuple[str, str]]) -> str:
         return "".join(f" reduction({self.syntax.reduction_operator(operator)}: {name})"
@@ -67,11 +68,11 @@ class OpenAcc(Directives):
 
     def loop(self, loop: Loop, nest: Lines, region: Region | None = None) -> Lines:
         text = " ".join(("loop", *loop.levels))
-        if GANG in loop.levels and self.rng.random() < 0.1:
+        if GANG in loop.levels and self.rng.random() < self.clause_chance:
             text = text.replace(GANG, f"gang(static: {self.rng.choice('13*')})")
         if not loop.levels or self.rng.random() < 0.5:
             text += " independent"
-        if self.rng.random() < 0.15 and loop.levels != LEVELS:
+        if self.rng.random() < self.clause_chance and loop.levels != LEVELS:
             text += clause("tile", [self.rng.choice("*2348") for _ in range(loop.depth)])
         elif loop.depth > 1:
             text += f" collapse({loop.depth})"

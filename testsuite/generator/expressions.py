@@ -6,18 +6,20 @@ from dataclasses import replace
 from typing import TypeVar
 
 from model import F32, F64, I32, I64, U8, U16, U32, U64
-from model import Access, Dimension, Expression, Place, Scope, Type
+from model import Access, Dimension, Expression, Form, Place, Scope, Style, Type
 from syntax import Syntax, plus
 
 Item = TypeVar("Item")
 
 
 class Expressions:
-    def __init__(self, syntax: Syntax, rng: random.Random, is_plain: bool) -> None:
-        """Plain code is what numerical kernels are: affine subscripts, sums and products."""
+    def __init__(self, syntax: Syntax, rng: random.Random, style: Style) -> None:
         self.syntax = syntax
         self.rng = rng
-        self.is_plain = is_plain
+        self.is_plain = style != Style.WILD
+        self.is_dense = style == Style.DENSE
+        self.turn = 0
+        self.usual_type = rng.choice((I32, I64, F32, F64, F64))
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -79,18 +81,32 @@ class Expressions:
         return self.syntax.element(variable, name, subscripts)
 
     def leaf(self, scope: Scope) -> Expression:
-        if scope.counters and self.chance(0.15):
+        readable = [p for p in scope.places if p.access in (Access.READ, Access.OWN)]
+        sizes = [counter.size for counter in scope.counters]
+        traversed = [p for p in readable if p.access == Access.READ and len(p.free()) > 1
+                     and all(d.size in sizes for d in p.variable.dimensions)
+                     and any(d.size == sizes[-1] for d in p.variable.dimensions)]
+        if self.is_dense and traversed and self.chance(0.9 if len(sizes) > 2 else 0.4):
+            self.turn += 1
+            readable = [traversed[self.turn % len(traversed)]]
+        elif scope.counters and self.chance(0.15):
             counter = self.rng.choice(scope.counters)
             return Expression(counter.text, I32, counter.size.value)
-        if self.chance(0.1):
+        elif self.chance(0.1):
             return self.literal(self.rng.randint(-9, 9), I32)
-        place = self.recent([p for p in scope.places if p.access in (Access.READ, Access.OWN)])
+        return self.read(scope, self.recent(readable))
+
+    def read(self, scope: Scope, place: Place) -> Expression:
         return Expression(self.reference(scope, place), place.variable.type, place.variable.bound)
 
     def condition(self, scope: Scope, depth: int = 1) -> str:
         if depth and self.chance(0.25):
             operands = (self.condition(scope, depth - 1) for _ in range(2))
             return self.syntax.apply(self.rng.choice(("&&", "||")), I32, *operands)
+        if len(scope.counters) > 1 and self.chance(0.8 if self.is_plain else 0.15):
+            first, second = (counter.text for counter in self.rng.sample(scope.counters, 2))
+            return self.syntax.apply(self.rng.choice(("<", "<=", ">", ">=", "==", "!=")), I32,
+                                     first, plus(second, self.rng.choice((0, 0, 0, -1, 2, 70))))
         if self.chance(0.4):
             remainder = self.below(scope, self.rng.choice("2335"), depth)
             return self.syntax.apply(self.rng.choice(("==", "!=")), I32, remainder, "1")
@@ -99,11 +115,20 @@ class Expressions:
         return self.apply(self.rng.choice(("<", "<=", ">", ">=")), 1, left, right).text
 
     def arithmetic_type(self) -> Type:
+        if self.is_plain and self.chance(0.8):
+            return self.usual_type
         return self.rng.choice((I32, I32, I64, F32, F64))
 
     def for_store(self, scope: Scope, to: Type, bound: int) -> Expression:
         is_arithmetic = to in (I32, I64, F32, F64) and self.chance(0.8)
-        value = self.of_type(scope, to if is_arithmetic else self.arithmetic_type(), 2)
+        value = self.of_type(scope, to if is_arithmetic else self.arithmetic_type(),
+                             1 if self.is_dense else 2)
+        # What was last computed has to reach a checksum.
+        latest = [p for p in scope.places
+                  if p.access == Access.OWN and p.variable.form == Form.LOCAL]
+        if latest and self.chance(0.8):
+            term = self.fit(self.read(scope, latest[-1]), value.type, value.type.limit)
+            value = self.sum("+", value, term)
         return self.fit(value, to, bound)
 
     def of_type(self, scope: Scope, to: Type, depth: int) -> Expression:
@@ -118,9 +143,7 @@ class Expressions:
         larger = max(left.bound, right.bound)
         match operator:
             case "+" | "-":
-                if left.bound + right.bound > to.limit:
-                    left, right = self.fit(left, to, 9999), self.fit(right, to, 9999)
-                return self.apply(operator, left.bound + right.bound, left, right)
+                return self.sum(operator, left, right)
             case "*":
                 return self.product(left, right)
             case "min" | "max":
@@ -145,6 +168,11 @@ class Expressions:
             case "wrap" if U32 in self.syntax.types:
                 return self.fit(self.wrapped(left, right), to, to.limit)
         return self.fit(self.of_type(scope, self.arithmetic_type(), depth - 1), to, to.limit)
+
+    def sum(self, operator: str, left: Expression, right: Expression) -> Expression:
+        if left.bound + right.bound > left.type.limit:
+            left, right = self.fit(left, left.type, 9999), self.fit(right, right.type, 9999)
+        return self.apply(operator, left.bound + right.bound, left, right)
 
     def product(self, left: Expression, right: Expression) -> Expression:
         if left.bound * right.bound > left.type.limit:

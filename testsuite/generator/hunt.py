@@ -69,11 +69,12 @@ class Hunter:
             source.with_suffix(".expected").write_text(expected)
             return set()
         try:
-            got = self.run(f"./{name}")
+            runs = [self.run("env", f"GANGWAY_SPECIALISE={mode}", f"./{name}")
+                    for mode in ("0", "always")]
         finally:
             (self.folder / name).unlink()
-        different = set(expected.splitlines()) ^ set(got.splitlines())
-        return {int(line.split()[0]) for line in different}
+        return {int(line.split()[0])
+                for got in runs for line in set(expected.splitlines()) ^ set(got.splitlines())}
 
     def check(self, seeds: list[int]) -> int:
         """Returns how many cases fail."""

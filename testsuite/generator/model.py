@@ -92,6 +92,12 @@ class Variable:
         return product
 
 
+class Style(enum.Enum):
+    WILD = enum.auto()
+    PLAIN = enum.auto()  # as numerical kernels are: affine subscripts, sums and products
+    DENSE = enum.auto()  # plain, and close to a product or a transpose of matrices
+
+
 class Access(enum.Enum):
     READ = enum.auto()
     OWN = enum.auto()  # no other iteration touches it

@@ -60,7 +60,7 @@ class Statements:
 
     def any_operator(self, of_type: Type) -> str:
         bitwise = ["&", "|", "^"] * (not of_type.is_float)
-        return self.rng.choice(["+"] * 5 + ["max", "min", "*"] + bitwise)
+        return self.rng.choice(["+"] * (20 if self.values.is_dense else 5) + ["max", "min", "*"] + bitwise)
 
     def small_size(self) -> Size:
         value = self.rng.choice((1, 2, 3, 4, 4, 5, 8, 19, 40))
@@ -70,11 +70,30 @@ class Statements:
         return [self.syntax.statement(f"{target} = {value}")]
 
     def block(self, scope: Scope) -> Lines:
+        if self.values.is_dense and scope.counters and self.chance(0.9):
+            return self.dense_block(scope) if len(scope.counters) == 2 else self.dense_rest(scope)
         lines: Lines = []
         for _ in range(self.rng.choice((0, 1, 1, 2, 3))):
             more, scope = self.statement(scope)
             lines += more
         return lines + self.effect(scope) + (self.effect(scope) if self.chance(0.3) else [])
+
+    def dense_block(self, scope: Scope) -> Lines:
+        if self.chance(0.25):
+            return self.syntax.branch(self.values.condition(scope, 0), self.dense_block(scope), [])
+        lines: Lines = []
+        for kind, probability in ((self.definition, 0.2), (self.accumulation, 0.75)):
+            if self.chance(probability):
+                more, scope = kind(scope)
+                lines += more
+        return lines + self.effect(scope)
+
+    def dense_rest(self, scope: Scope) -> Lines:
+        """Goes on to a second loop, or makes the update of a third."""
+        if len(scope.counters) == 1:
+            return self.any_loop(scope)[0]
+        last = scope.places[-1]
+        return self.update(scope, last, last.total) if last.total else self.effect(scope)
 
     def statement(self, scope: Scope) -> Step:
         self.fuel -= 1
@@ -100,7 +119,7 @@ class Statements:
             return []
         innermost = [p for p in places if p.total or (p.fixed and not p.free())]
         arrays = [p for p in places if p.total or p.variable.dimensions]
-        place = self.rng.choice(innermost * self.chance(0.6) or arrays * self.chance(0.8) or places)
+        place = self.rng.choice(innermost * self.chance(0.7) or arrays * self.chance(0.9) or places)
         if place.total:
             return self.update(scope, place, place.total)
         value = self.values.for_store(scope, place.variable.type, place.variable.bound)
@@ -117,7 +136,7 @@ class Statements:
         if operator == "*":
             signs = (self.syntax.literal(sign, variable.type) for sign in (-1, 1))
             term = self.syntax.apply("select", variable.type, values.condition(scope), *signs)
-        elif operator == "+" and self.chance(0.5):
+        elif operator == "+" and self.chance(0.85 if values.is_dense else 0.5):
             wide = variable.type if variable.type.size >= 4 else I32
             wide = I64 if wide.is_unsigned else wide
             product = values.product(values.of_type(scope, wide, 0), values.of_type(scope, wide, 0))
@@ -149,11 +168,11 @@ class Statements:
         else:
             of_type = self.any_type()
             is_array = self.is_openmp and self.chance(0.1)
-            variable = self.local(scope, "s", of_type, min(of_type.limit, 10**12),
+            variable = self.local(scope, "s", of_type, min(of_type.limit // 2, 10**9),
                                   *[self.small_size()] * is_array)
             fixed, after = (), owning(scope, variable)
             access = Access.REDUCE
-        if self.chance(0.25 if scope.levels else 0.05):
+        if self.chance(0.25 if scope.levels else 0.03):
             access = Access.ATOMIC
         place = replace(self.total_place(scope, variable, access), fixed=fixed)
         others = replace(scope, places=tuple(p for p in scope.places if p.variable != variable))
@@ -247,6 +266,8 @@ class Statements:
         """Mostly that of a dimension which is still to be sliced."""
         open_sizes = [p.variable.dimensions[d].size for p in scope.places
                       if p.access == Access.OWN for d in p.free()]
+        if self.values.is_dense:
+            open_sizes = self.sizes[len(scope.counters):][:1]
         for sizes in (open_sizes * self.chance(0.85), [*self.sizes, self.small_size()]):
             if affordable := [s for s in sizes if scope.weight * s.value <= self.max_weight]:
                 return self.rng.choice(affordable)
@@ -294,7 +315,8 @@ class Statements:
         return Header(index, base, test, f"{end} - 1" if test == "<=" else end, step, counter)
 
     def any_loop(self, scope: Scope) -> Step:
-        if not scope.levels or self.chance(0.25):
+        is_innermost = self.values.is_dense and len(scope.counters) > 1
+        if not scope.levels or self.chance(0.9 if is_innermost else 0.2):
             return self.sequential_loop(scope)
         return self.parallel_loop(scope, self.nest_sizes(scope), self.block), scope
 
@@ -307,7 +329,7 @@ class Statements:
 
     def nest_sizes(self, scope: Scope) -> list[Size]:
         sizes: list[Size] = []
-        for _ in range(self.rng.choice((1, 1, 1, 2, 2, 3))):
+        for _ in range(1 if self.values.is_dense else self.rng.choice((1, 1, 1, 2, 2, 3))):
             size = self.pick_size(scope)
             if size not in sizes:
                 sizes.append(size)
@@ -326,7 +348,7 @@ class Statements:
                 return replace(place, access=Access.READ)
             sliced = replace(sliced,
                              fixed=(*sliced.fixed, (self.rng.choice(matching), counter.text)))
-        return sliced if self.chance(0.85) else replace(place, access=Access.READ)
+        return sliced if self.chance(0.9) else replace(place, access=Access.READ)
 
     def parallel_loop(self, scope: Scope, sizes: list[Size], make_body: Callable[[Scope], Lines],
                       region: Region | None = None) -> Lines:
@@ -336,18 +358,23 @@ class Statements:
         last = self.rng.randrange(first, len(scope.levels))
         levels = tuple(level for level in scope.levels[first:last + 1]
                        if level in (scope.levels[first], scope.levels[last]) or self.chance(0.7))
+        if self.values.is_dense and len(sizes) > 1:
+            last, levels = len(scope.levels) - 1, scope.levels
         leaves_choice = not self.is_openmp and (is_top or scope.counters) and self.chance(0.35)
         loop = Loop(() if leaves_choice else levels, len(sizes))
         has_directive = not (self.omits_directives and self.chance(0.5))
         # GCC 12 can't compile a collapsed simd loop with another step.
         crashes_gfortran = not self.is_c and self.is_openmp and VECTOR in levels and len(sizes) > 1
 
+        # Another gang may already be in the loop.
+        settled = replace(scope, places=tuple(p for p in scope.places
+                                              if not is_top or p.access == Access.READ))
         before: Lines = []
         headers = []
         inner = replace(scope, levels=scope.levels[last + 1:], can_break=False, variables=[])
         for size in sizes:
             is_whole = region or make_body != self.block
-            more, trips = ([], size.text) if is_whole else self.trips(scope, size)
+            more, trips = ([], size.text) if is_whole else self.trips(settled, size)
             before += more
             headers.append(self.header(scope, size, trips, has_directive, crashes_gfortran))
             inner = replace(entering(inner, headers[-1]), depth=scope.depth + 1)
