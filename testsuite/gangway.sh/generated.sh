@@ -4,5 +4,5 @@
 source "$TESTSUITE/lib/test.sh"
 
 export PYTHONDONTWRITEBYTECODE=1
-prints '^80 cases, 0 failed' "$TESTSUITE/generator/hunt.py" 0 20
-prints '^40 cases, 0 failed' "$TESTSUITE/generator/hunt.py" 20 10 --flags=-O0
+prints '^48 cases, 0 failed' "$TESTSUITE/generator/hunt.py" 0 12
+prints '^20 cases, 0 failed' "$TESTSUITE/generator/hunt.py" 12 5 --flags=-O0

@@ -33,7 +33,8 @@ class Case:
         self.seed, self.syntax = seed, syntax
         self.rng = rng = random.Random(seed)
         self.directives = model(syntax, rng)
-        values = Expressions(syntax, rng, rng.choice((Style.WILD, *Style)))
+        style = rng.choice((Style.WILD, *Style))
+        values = Expressions(syntax, rng, style)
         if values.is_dense or rng.random() < 0.3:
             self.directives.clause_chance = 0.02
         shape = DENSE_SHAPE if values.is_dense else rng.choice(SHAPES)
@@ -43,6 +44,9 @@ class Case:
         max_weight = min(max(numbers[0] * numbers[1] * numbers[2], *numbers, 1000) * 4,
                          MAX_VOLUME * (20 if values.is_dense else 4 if values.is_plain else 1))
         self.code = Statements(seed, values, self.directives, self.sizes, max_weight)
+        usual = [Construct.COMBINED] * 20 * values.is_dense
+        self.construct = rng.choice([*usual, *self.directives.constructs])
+        self.traits = {style.name.lower(), self.construct.name.lower()}
         # `some` is a small number that the compiler does not know.
         self.arguments = [Size("some", rng.randint(1, 5))]
         self.arguments += [size for size in self.sizes if not size.text.isdigit()]
@@ -79,7 +83,8 @@ class Case:
         ranks = rng.sample((1, 2, 2, 3), rng.randint(1, 3))
         for rank in [2] * len(ranks) if code.values.is_dense else ranks:
             sizes = self.sizes[:rank] + [code.small_size()] * (rank == 1 and rng.random() < 0.3)
-            places += [Place(self.array("o", sizes, rng.choice((999, 10**6, 10**9))), Access.OWN)]
+            bound = rng.choice((999, 10**6, 10**9))
+            places += [Place(self.array("o", sizes, bound, rng.choice((0, 1))), Access.OWN)]
         shapes = [rng.sample(self.sizes, rng.choice((1, 2, 2, 3)))
                   for _ in range(rng.randint(2, 4))]
         if code.values.is_dense:
@@ -123,14 +128,16 @@ class Case:
         else:
             scope = replace(scope, levels=LEVELS[1:])
             body = code.any_loop(scope)[0] + code.block(scope)
+            for _ in range(self.rng.randint(0, 3) * code.omits_directives):
+                code.fuel = 4
+                body += code.any_loop(scope)[0]
         code.declared.extend(scope.variables)
         region.private = [variable.name for variable in scope.variables]
         return self.directives.region(region, body)
 
     def procedures(self) -> Lines:
         syntax, code = self.syntax, self.code
-        usual = [Construct.COMBINED] * 20 * code.values.is_dense
-        region = Region(self.rng.choice([*usual, *self.directives.constructs]))
+        region = Region(self.construct)
         places = self.places(region.construct)
         data = [place.variable for place in places]
         results = [p.variable for p in places

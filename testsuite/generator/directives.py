@@ -29,7 +29,8 @@ class Directives(abc.ABC):
                                      f"{self.sentinel} end {name}", body)
 
     def maybe(self, name: str, *values: object) -> str:
-        return f" {name}({self.rng.choice(values)})" if self.rng.random() < self.clause_chance else ""
+        is_given = self.rng.random() < self.clause_chance
+        return f" {name}({self.rng.choice(values)})" if is_given else ""
 
     def reductions(self, reductions: list[tuple[str, str]]) -> str:
         return "".join(f" reduction({self.syntax.reduction_operator(operator)}: {name})"

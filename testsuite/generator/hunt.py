@@ -15,6 +15,7 @@ from pathlib import Path
 
 import cases
 from directives import OpenAcc, OpenMp
+from model import Construct, Style
 from syntax import C, Fortran, Syntax
 
 VARIANTS: dict[str, tuple[Syntax, str, cases.Model, str]] = {
@@ -49,6 +50,10 @@ class Hunter:
             raise Failure(f"{shlex.join(command)}: status {done.returncode}\n{done.stderr[:1500]}",
                           done.stdout)
         return done.stdout
+
+    def select(self, seeds: range, traits: set[str]) -> list[int]:
+        syntax, _, model, _ = VARIANTS[self.variant]
+        return [seed for seed in seeds if traits <= cases.Case(seed, syntax, model).traits]
 
     def write(self, seeds: list[int]) -> Path:
         syntax, _, model, _ = VARIANTS[self.variant]
@@ -103,6 +108,9 @@ def main() -> int:
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, help="how many seeds")
     parser.add_argument("--variant", action="append", choices=VARIANTS, help="default: all")
+    parser.add_argument("--only", action="append", default=[],
+                        choices=[trait.name.lower() for trait in (*Style, *Construct)],
+                        help="only the cases of this style or construct")
     parser.add_argument("--flags", default="-O2", help="for Gangway, as in --flags=-O0")
     parser.add_argument("--batch", type=int, default=25, help="cases in one program")
     parser.add_argument("--folder", type=Path, default=Path("generated"))
@@ -119,19 +127,20 @@ def main() -> int:
     support = Path(__file__).resolve().parent / "support.c"
     subprocess.run(["gangway-gcc", "-O2", "-c", support], cwd=options.folder, check=True)
 
-    seeds = list(range(options.first, options.first + options.count))
-    variants = options.variant or list(VARIANTS)
-    failed = 0
-    for start in range(0, len(seeds), options.batch):
-        for variant in variants:
-            hunter = Hunter(variant, shlex.split(options.flags), options.folder, options.export)
+    total = failed = 0
+    for variant in options.variant or VARIANTS:
+        hunter = Hunter(variant, shlex.split(options.flags), options.folder, options.export)
+        seeds = hunter.select(range(options.first, options.first + options.count),
+                              set(options.only))
+        total += len(seeds)
+        for start in range(0, len(seeds), options.batch):
             batch = seeds[start:start + options.batch]
             if options.show:
                 print(hunter.write(batch))
             else:
                 failed += hunter.check(batch)
     if not options.show:
-        print(f"{len(seeds) * len(variants)} cases, {failed} failed")
+        print(f"{total} cases, {failed} failed")
     return int(failed > 0)
 
 

@@ -60,7 +60,8 @@ class Statements:
 
     def any_operator(self, of_type: Type) -> str:
         bitwise = ["&", "|", "^"] * (not of_type.is_float)
-        return self.rng.choice(["+"] * (20 if self.values.is_dense else 5) + ["max", "min", "*"] + bitwise)
+        sums = ["+"] * (20 if self.values.is_dense else 5)
+        return self.rng.choice([*sums, "max", "min", "*", *bitwise])
 
     def small_size(self) -> Size:
         value = self.rng.choice((1, 2, 3, 4, 4, 5, 8, 19, 40))
@@ -100,7 +101,7 @@ class Statements:
         if self.fuel < 0 or scope.depth >= MAX_DEPTH or self.chance(0.2):
             return self.definition(scope)
         kinds: list[Callable[[Scope], Step]] = [self.accumulation, self.accumulation, self.any_loop]
-        kinds += [self.any_loop] * 2 * bool(scope.levels)
+        kinds += [self.any_loop] * (2 * bool(scope.levels) + 3 * self.omits_directives)
         if not self.values.is_plain or self.chance(0.2):
             kinds += [self.private_array, self.branch, self.branch, self.switch, self.while_loop,
                       self.call, self.jump, lambda scope: (self.effect(scope), scope)]
@@ -316,7 +317,8 @@ class Statements:
 
     def any_loop(self, scope: Scope) -> Step:
         is_innermost = self.values.is_dense and len(scope.counters) > 1
-        if not scope.levels or self.chance(0.9 if is_innermost else 0.2):
+        in_order = 0.9 if is_innermost else 0.55 if self.omits_directives else 0.2
+        if not scope.levels or self.chance(in_order):
             return self.sequential_loop(scope)
         return self.parallel_loop(scope, self.nest_sizes(scope), self.block), scope
 
@@ -325,6 +327,8 @@ class Statements:
         before, trips = self.trips(scope, size)
         header = self.header(scope, size, trips)
         inner = replace(entering(scope, header), can_break=True)
+        if self.omits_directives and len(inner.counters) < 3 and self.chance(0.4):
+            return before + self.syntax.loop(header, self.sequential_loop(inner)[0]), scope
         return before + self.syntax.loop(header, self.block(inner)), scope
 
     def nest_sizes(self, scope: Scope) -> list[Size]:
