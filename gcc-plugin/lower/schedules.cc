@@ -22,11 +22,31 @@ bool has_variable_section(tree clause) {
          variably_modified_type_p(TREE_TYPE(OMP_CLAUSE_DECL(clause)), NULL_TREE);
 }
 
-// A scan can have no schedule, and GCC cannot copy the code in the clauses of task reductions.
+// A `loop` over C++ iterators becomes a `simd` loop that copies them, which is right only if a
+// thread has one chunk.
+bool may_copy_iterator(tree clause) {
+  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  return (code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LASTPRIVATE) &&
+         RECORD_OR_UNION_TYPE_P(TREE_TYPE(OMP_CLAUSE_DECL(clause)));
+}
+
 bool must_stay(gimple* statement) {
-  return is_a<gomp_scan*>(statement) || is_a<gomp_task*>(statement) ||
-         is_a<gomp_target*>(statement) || gimple_code(statement) == GIMPLE_OMP_TASKGROUP ||
-         std::ranges::any_of(clauses_of(statement), has_variable_section);
+  switch (gimple_code(statement)) {
+    // A scan can have no schedule, and a copy of the others shares parts of their clauses.
+    case GIMPLE_OMP_SCAN:
+    case GIMPLE_OMP_TARGET:
+    case GIMPLE_OMP_TASK:
+    case GIMPLE_OMP_TASKGROUP: return true;
+    case GIMPLE_OMP_ORDERED:
+      return omp_find_clause(gimple_omp_ordered_clauses(as_a<gomp_ordered*>(statement)),
+                             OMP_CLAUSE_DEPEND);
+    default: break;
+  }
+  const std::vector<tree> clauses = clauses_of(statement);
+  const bool is_simd =
+      is_a<gomp_for*>(statement) && gimple_omp_for_kind(statement) == GF_OMP_FOR_KIND_SIMD;
+  return std::ranges::any_of(clauses, has_variable_section) ||
+         (is_simd && std::ranges::any_of(clauses, may_copy_iterator));
 }
 
 void make_cyclic(gimple* loop) {

@@ -5,6 +5,7 @@
 
 #include <cassert>
 #include <complex>
+#include <iterator>
 
 #include "check.h"
 
@@ -41,6 +42,13 @@ void for_each(int count, Function function) {
 #pragma omp parallel for
   for (int i = 0; i < count; i++) function(i);
 }
+
+void count_backwards(int* values, int count) {
+  const std::reverse_iterator<int*> first(values + count);
+  const std::reverse_iterator<int*> last(values);
+#pragma omp parallel loop num_threads(3)
+  for (auto at = first; at < last; ++at) *at = at - first;
+}
 #pragma omp end declare target
 
 #pragma omp declare reduction(least:Least                                                  \
@@ -71,6 +79,8 @@ void test_objects() {
       int squares[50];
       for_each(50, [&](int i) { squares[i] = i * i + sum; });
       assert(squares[49] == 49 * 49 + sum);
+      count_backwards(squares, 50);
+      for (int i = 0; i < 50; i++) assert(squares[i] == 49 - i);
     }
     assert(alive == 0);
   }
