@@ -10,7 +10,6 @@ libgomp_plugin_libgangway_platform_a_SOURCES = \
   libgomp-plugin/messages.cc libgomp-plugin/messages.h \
   libgomp-plugin/platform.cc libgomp-plugin/platform.h \
   libgomp-plugin/settings.cc libgomp-plugin/settings.h \
-  libgomp-plugin/tasks.cc libgomp-plugin/tasks.h \
   libgomp-plugin/threads.cc libgomp-plugin/threads.h
 libgomp_plugin_libgangway_platform_a_CPPFLAGS = $(AM_CPPFLAGS) -idirafter $(CUDA_INCLUDE)
 
@@ -46,6 +45,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/site.cc libgomp-plugin/site.h \
   libgomp-plugin/specialiser.cc libgomp-plugin/specialiser.h \
   libgomp-plugin/staging.cc libgomp-plugin/staging.h \
+  libgomp-plugin/tasks.cc libgomp-plugin/tasks.h \
   libgomp-plugin/variable-claims.cc
 # Nothing but the entry points is exported, so the compiler may inline the rest.
 lib_gangway_libgomp_plugin_nvptx_so_1_CXXFLAGS = $(AM_CXXFLAGS) -fno-semantic-interposition

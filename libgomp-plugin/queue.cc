@@ -66,7 +66,7 @@ void Queue::serve() {
 }
 
 void Queue::wait_for(Queue& other) {
-  if (&other == this) return;
+  if (&other == this || other.idle()) return;
   const std::shared_ptr event = lane_.resources().device->create_event(false);
   const Tick recorded =
       other.submit(Pace::quick, [&other, event] { other.lane_.stream().record(*event); });

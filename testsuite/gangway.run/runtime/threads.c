@@ -45,6 +45,7 @@ static size_t free_device_bytes(void) {
 }
 
 int main(void) {
+  acc_init(acc_device_nvidia);
   size_t host = 0, device = 0;
   for (int wave = 0; wave < waves; wave++) {
     pthread_t threads[thread_count];

@@ -29,6 +29,8 @@ during same
 (($(allocations) == 1)) || fail "one array: $(cat output)"
 during again
 output_lacks .
+during member
+(($(allocations) == 1)) || fail "one array, through a structure: $(cat output)"
 
 # A kernel that is used much has its variant from the first launch of the next run.
 export GANGWAY_SPECIALISE=1

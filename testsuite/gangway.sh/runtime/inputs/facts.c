@@ -23,6 +23,23 @@ static void step(const char* name, double* to, const double* from, int width) {
   printf("%s %.0f\n", name, sum);
 }
 
+// Only the member is mapped, so the pointer to the structure is outside its allocation.
+static void scan_member(void) {
+  static struct { double unmapped[size + size / 4], mapped[size]; } s;
+  static double neighbour[size];
+  double* same = s.mapped;
+#pragma acc enter data copyin(neighbour)
+#pragma acc enter data copyin(s.mapped)
+  fprintf(stderr, "== member\n");
+#line 10
+#pragma acc parallel loop present(s.mapped, same [0:size])
+  for (int row = 0; row < 100; row++)
+#pragma acc loop seq
+    for (int k = 1; k < 4; k++) s.mapped[row * 4 + k] = same[row * 4 + k - 1] + 1;
+#pragma acc update self(s.mapped)
+  printf("member %.0f\n", s.mapped[399]);
+}
+
 int main(int argc, char** argv) {
   double *a = calloc(size, sizeof *a), *b = calloc(size, sizeof *b);
 #pragma acc enter data copyin(a [0:size])
@@ -37,4 +54,5 @@ int main(int argc, char** argv) {
   step("wider", a, b, 6);
   step("same", a, a, 4);
   step("again", a, b, 4);
+  scan_member();
 }
