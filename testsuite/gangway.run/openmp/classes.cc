@@ -33,7 +33,7 @@ struct Least {
 
 void histogram(const int* values, int count, long* bins, int bin_count) {
 #pragma omp parallel
-#pragma omp for reduction(+ : bins[ : bin_count])
+#pragma omp for reduction(+ : bins[:bin_count])
   for (int i = 0; i < count; i++) bins[values[i] % bin_count]++;
 }
 
