@@ -2,7 +2,7 @@
 # transfers.  docs/benchmarks.md describes them.
 
 EXTRA_DIST += bench/build bench/chart bench/compare bench/run \
-  bench/affine bench/applications bench/fortran bench/programs bench/runtime
+  bench/affine bench/applications bench/cpu bench/fortran bench/programs bench/runtime
 
 bench-runtime: bench_suites = $(srcdir)/bench/runtime
 
@@ -11,3 +11,9 @@ bench bench-runtime: all
 	$(srcdir)/bench/run bench-programs bin/gangway-gcc $(HOST_GCC) $(NVCC) $(bench_suites)
 
 .PHONY: bench bench-runtime
+
+bench-cpu: all
+	rm -rf bench-programs
+	$(srcdir)/bench/cpu/run bench-programs . $(HOST_GCC) $(NVCC)
+
+.PHONY: bench-cpu

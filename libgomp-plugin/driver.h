@@ -66,6 +66,8 @@ struct DeviceProperties {
   std::string code_key;
   std::size_t memory = 0;
   unsigned multiprocessors = 0;
+  // Its copies of ordinary host memory are as fast as any, and leave equal bytes unwritten.
+  bool copies_directly = false;
   unsigned compute_capability = 0;  // 90 for sm_90
 };
 

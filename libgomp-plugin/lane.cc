@@ -68,7 +68,7 @@ void Lane::start_copy(const Transfer& transfer, const Site* site) {
   const auto work = [&] {
     const bool upload = transfer.direction == Direction::to_device;
     const bool staged = !upload || extent.bytes >= Staging::smallest_shared_copy;
-    if (staged && !resources_.is_pinned(transfer.host))
+    if (staged && !resources_.properties.copies_directly && !resources_.is_pinned(transfer.host))
       resources_.staging.copy(*stream_, transfer);
     else if (upload)
       stream_->copy_to_device(extent.address, transfer.host, extent.bytes);

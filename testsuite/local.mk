@@ -26,6 +26,10 @@ check_PROGRAMS += testsuite/gangway.unit/device-kernels
 testsuite_gangway_unit_device_kernels_SOURCES = testsuite/gangway.unit/device-kernels.cc
 testsuite_gangway_unit_device_kernels_LDADD = libgomp-plugin/libgangway-platform.a -ldl
 
+check_PROGRAMS += testsuite/gangway.unit/cpu-faults
+testsuite_gangway_unit_cpu_faults_SOURCES = testsuite/gangway.unit/cpu-faults.cc
+testsuite_gangway_unit_cpu_faults_LDADD = libgomp-plugin/libgangway-platform.a -ldl
+
 # A libcuda that runs on the CPU device.
 check_PROGRAMS += testsuite/mock-cuda/libcuda.so.1
 testsuite_mock_cuda_libcuda_so_1_SOURCES = testsuite/mock-cuda/mock-cuda.cc

@@ -90,6 +90,7 @@ class CpuDriver final : public Driver {
     properties.code_key = "cpu-ptx";
     properties.memory = physical_memory();
     properties.multiprocessors = usable_cpus();
+    properties.copies_directly = true;
     properties.compute_capability = compute_capability;
     return properties;
   }

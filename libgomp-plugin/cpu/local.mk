@@ -13,6 +13,7 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/stream.h \
   libgomp-plugin/cpu/workers.cc \
   libgomp-plugin/cpu/workers.h \
+  libgomp-plugin/cpu/ptx/coalesce.cc \
   libgomp-plugin/cpu/ptx/decode-access.cc \
   libgomp-plugin/cpu/ptx/decode-arithmetic.cc \
   libgomp-plugin/cpu/ptx/decode-control.cc \
@@ -22,6 +23,8 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/ptx/decoder.h \
   libgomp-plugin/cpu/ptx/lexer.cc \
   libgomp-plugin/cpu/ptx/lexer.h \
+  libgomp-plugin/cpu/ptx/liveness.cc \
+  libgomp-plugin/cpu/ptx/liveness.h \
   libgomp-plugin/cpu/ptx/parser.cc \
   libgomp-plugin/cpu/ptx/program.h \
   libgomp-plugin/cpu/ptx/syntax.h \
@@ -68,10 +71,12 @@ lib_gangway_libgangway_cpu_so_LDADD = libgomp-plugin/cpu/libgangway-cpu.a \
 # Only this program needs libgccjit.
 support_PROGRAMS += lib/gangway/gangway-cpu-compile
 lib_gangway_gangway_cpu_compile_SOURCES = \
+  libgomp-plugin/cpu/native/access.cc \
+  libgomp-plugin/cpu/native/access.h \
+  libgomp-plugin/cpu/native/analysis.cc \
+  libgomp-plugin/cpu/native/analysis.h \
   libgomp-plugin/cpu/native/builder.cc \
   libgomp-plugin/cpu/native/builder.h \
-  libgomp-plugin/cpu/native/liveness.cc \
-  libgomp-plugin/cpu/native/liveness.h \
   libgomp-plugin/cpu/native/main.cc \
   libgomp-plugin/cpu/native/operations.cc \
   libgomp-plugin/cpu/native/operations.h \

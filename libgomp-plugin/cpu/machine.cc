@@ -10,7 +10,12 @@ namespace gangway::runtime::cpu {
 namespace {
 
 // A copy of more than this is shared among the cores.
-constexpr std::size_t copy_piece_bytes = std::size_t{4} << 20;
+constexpr std::size_t least_shared_copy = std::size_t{2} << 20;
+
+// A region may copy a constant array back into read-only memory.
+void copy_if_different(void* to, const void* from, std::size_t bytes) {
+  if (std::memcmp(to, from, bytes) != 0) std::memmove(to, from, bytes);
+}
 
 }  // namespace
 
@@ -52,16 +57,17 @@ void Machine::copy(void* to, const void* from, std::size_t bytes) {
   if (faulted_) return;
   if (checker_) checker_->memory().copied(device_address(to), device_address(from), bytes);
   const Extent source{device_address(from), bytes};
-  if (bytes <= copy_piece_bytes || source.overlaps({device_address(to), bytes})) {
-    std::memmove(to, from, bytes);
-    return;
+  if (bytes <= least_shared_copy || source.overlaps({device_address(to), bytes})) {
+    return copy_if_different(to, from, bytes);
   }
+  // The C library copies large pieces past the caches.
+  const std::size_t piece = align_up(bytes / workers_.cores() + 1, least_shared_copy / 2);
   std::atomic<std::size_t> unclaimed = 0;
   workers_.run([&](Workers::Job& job) {
     job.recruit();
-    for (std::size_t at = 0; (at = unclaimed.fetch_add(copy_piece_bytes)) < bytes;) {
-      std::memcpy(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
-                  std::min(copy_piece_bytes, bytes - at));
+    for (std::size_t at = 0; (at = unclaimed.fetch_add(piece)) < bytes;) {
+      copy_if_different(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
+                        std::min(piece, bytes - at));
     }
   });
 }

@@ -48,8 +48,18 @@ void Queue::run_next(std::unique_lock<std::mutex>& lock) {
   advanced_.notify_all();
 }
 
+void Queue::run_now(std::function<void()> task) {
+  std::unique_lock lock(mutex_);
+  tasks_.push_back(std::move(task));
+  finish(lock, ++pushed_);
+}
+
 void Queue::finish(Ticket ticket) {
   std::unique_lock lock(mutex_);
+  finish(lock, ticket);
+}
+
+void Queue::finish(std::unique_lock<std::mutex>& lock, Ticket ticket) {
   while (finished_ < ticket) {
     if (running_) {
       advanced_.wait(lock);
@@ -74,11 +84,7 @@ void Queue::serve() {
   Ticket seen = 0;
   while (!closing_) {
     if (finished_ < due_) {
-      if (running_) {
-        advanced_.wait(lock);
-      } else {
-        run_next(lock);
-      }
+      finish(lock, due_);
     } else if (seen == pushed_) {
       asleep_ = true;
       wanted_.wait(lock);

@@ -26,6 +26,8 @@ class Queue {
 
   // The task must not throw.
   Ticket push(std::function<void()> task);
+  // Runs a task after the others and waits for it, without ever waking the queue's thread.
+  void run_now(std::function<void()> task);
   Ticket last();
   void finish(Ticket ticket);
   // If it has not, the work starts without further delay.
@@ -33,6 +35,7 @@ class Queue {
 
  private:
   void run_next(std::unique_lock<std::mutex>& lock);
+  void finish(std::unique_lock<std::mutex>& lock, Ticket ticket);
   void serve();
 
   std::mutex mutex_;

@@ -90,18 +90,16 @@ class CpuStream final : public Stream {
 
   void launch(Kernel& kernel, const Geometry& geometry,
               std::span<const std::byte> parameters) override {
-    const auto& ours = static_cast<CpuKernel&>(kernel);
-    const Function& function = ours.function();
-    check_launch(function, geometry, parameters.size());
-    Launch launch{*ours.module(),
-                  function,
-                  machine_->arena(),
-                  geometry,
-                  {parameters.begin(), parameters.end()},
-                  ours.module()->stack_bytes(function, machine_->reserved_stack())};
-    queue_->push([this, keep = ours.module(), launch = std::move(launch)]() mutable {
-      machine_->run(launch);
-    });
+    queue_->push(
+        [this, keep = static_cast<CpuKernel&>(kernel).module(),
+         launch = describe(kernel, geometry, parameters)]() mutable { machine_->run(launch); });
+  }
+
+  void launch_and_wait(Kernel& kernel, const Geometry& geometry,
+                       std::span<const std::byte> parameters) override {
+    Launch launch = describe(kernel, geometry, parameters);
+    queue_->run_now([&] { machine_->run(launch); });
+    machine_->raise_fault();
   }
 
   void copy_to_device(DeviceAddress to, const void* from, std::size_t bytes) override {
@@ -120,8 +118,9 @@ class CpuStream final : public Stream {
 
   void copy_to_host(void* to, DeviceAddress from, std::size_t bytes) override {
     require_memory(from, bytes);
-    push_copy(to, host_pointer(from), bytes);
-    if (!is_pinned(to)) synchronize();
+    if (is_pinned(to)) return push_copy(to, host_pointer(from), bytes);
+    queue_->run_now([&] { machine_->copy(to, host_pointer(from), bytes); });
+    machine_->raise_fault();
   }
 
   void copy_on_device(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
@@ -159,6 +158,18 @@ class CpuStream final : public Stream {
   void* native_handle() override { return nullptr; }
 
  private:
+  Launch describe(Kernel& kernel, const Geometry& geometry, std::span<const std::byte> parameters) {
+    const auto& ours = static_cast<CpuKernel&>(kernel);
+    const Function& function = ours.function();
+    check_launch(function, geometry, parameters.size());
+    return {*ours.module(),
+            function,
+            machine_->arena(),
+            geometry,
+            {parameters.begin(), parameters.end()},
+            ours.module()->stack_bytes(function, machine_->reserved_stack())};
+  }
+
   bool is_pinned(const void* host) { return machine_->arena().holds(device_address(host), 1); }
 
   void require_memory(DeviceAddress address, std::size_t bytes) {

@@ -2,8 +2,9 @@
 // The threads that help with a launch or a large copy, one for each further core.
 #pragma once
 
+#include <xmmintrin.h>
+
 #include <atomic>
-#include <cfenv>
 #include <condition_variable>
 #include <exception>
 #include <functional>
@@ -19,16 +20,13 @@ namespace gangway::runtime::cpu {
 // host program has chosen.  The program's exception flags stay as they were.
 class DefaultArithmetic {
  public:
-  DefaultArithmetic() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
+  DefaultArithmetic() { _mm_setcsr(_MM_MASK_MASK); }
   DefaultArithmetic(const DefaultArithmetic&) = delete;
   DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&saved_); }
+  ~DefaultArithmetic() { _mm_setcsr(saved_); }
 
  private:
-  std::fenv_t saved_{};
+  unsigned saved_ = _mm_getcsr();
 };
 
 class Workers {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 #include "libgomp-plugin/cpu/check/checker.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "libgomp-plugin/cpu/check/findings.h"
@@ -19,6 +20,33 @@ constexpr unsigned stall_questions = 16;
 constexpr unsigned polls_per_question = 1024;
 
 constexpr std::uint32_t max_stamped_place = 0xffff;
+
+// Whether the first use of what a load gives is to store it again.
+bool is_copy(const Instruction& load) {
+  Operand value = load.results[0];
+  for (const Instruction* next = &load + 1; next->op < Op::branch; ++next) {
+    const auto use = std::ranges::find(next->sources, value);
+    if (use == next->sources.end()) continue;
+    const bool resizes = next->op == Op::convert && !is_float(next->type) && !is_float(next->from);
+    if (next->op != Op::move && !resizes)
+      return next->op == Op::store && use != next->sources.begin();
+    value = next->results[0];
+  }
+  return false;
+}
+
+// A right program copies a struct with its padding, and realloc copies a whole block.
+bool may_copy_unwritten(const Suspect& suspect, const Shadow& shadow, std::uint64_t offset) {
+  constexpr std::uint64_t reach = 64;
+  const Instruction& instruction = suspect.instruction;
+  if (instruction.op != Op::load || !is_copy(instruction)) return false;
+  const Place& place = suspect.context.launch->module.program().places[instruction.place];
+  if (place.file.starts_with("nvptx-target/device-lib/")) return true;
+  for (std::uint64_t near = offset - std::min(offset, reach); near < offset; ++near) {
+    if (shadow.is_written(near)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -156,7 +184,9 @@ class Checker::BlockChecker final : public Observer {
     const bool overwrites =
         instruction.op == Op::store ||
         (instruction.op == Op::atomic && instruction.mode_as<Atomic>() == Atomic::exch);
-    if (!overwrites && (in_any & written_bits(part)) == 0) suspect.report_unwritten();
+    if (!overwrites && (in_any & written_bits(part)) == 0 &&
+        !may_copy_unwritten(suspect, shadow, offset))
+      suspect.report_unwritten();
     if (instruction.ordering == Ordering::read_only) return;
     if (stamp.writes != 0 && (in_all & written_bits(part)) != written_bits(part)) {
       mark_written(shadow, first, end, part);

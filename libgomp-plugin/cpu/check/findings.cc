@@ -27,38 +27,37 @@ std::string quotation(const Launch& launch, std::uint32_t index) {
   return concat("\n    ", place.line, " | ", text);
 }
 
-// The compiler adds $N to make a name unique.
+// The compiler adds _shared and numbers to the user's name.
 std::string users_name(const Variable& variable) {
-  return concat("'", variable.name.substr(0, variable.name.rfind('$')), "'");
+  const std::string& name = variable.name;
+  return concat("'", name.substr(0, std::min(name.rfind("_shared"), name.rfind('$'))), "'");
 }
 
-std::string describe_shared(const Suspect& suspect) {
-  const auto offset = static_cast<std::int64_t>(suspect.address - shared_window);
-  const auto from_start = [offset](const Variable& variable) {
-    return offset - static_cast<std::int64_t>(variable.offset);
+std::string describe_shared(const Context& context, const Extent& access) {
+  const auto extent = [](const Variable& variable) {
+    return Extent{shared_window + variable.offset, variable.bytes};
   };
   const auto distance = [&](const Variable& variable) {
-    const std::int64_t at = from_start(variable);
-    return std::max(-at, at - static_cast<std::int64_t>(variable.bytes));
+    const Extent object = extent(variable);
+    return std::max(access.address, object.address) - std::min(access.address, object.end());
   };
-  const std::vector<Variable>& variables =
-      suspect.context.launch->module.program().shared_variables;
+  const std::vector<Variable>& variables = context.launch->module.program().shared_variables;
   const auto nearest = std::ranges::min_element(variables, {}, distance);
   if (nearest == variables.end()) {
-    return describe_offset(offset, suspect.context.shared_bytes, "the gang's shared memory");
+    return describe_position(access, {shared_window, context.shared_bytes},
+                             "the gang's shared memory");
   }
-  return describe_offset(from_start(*nearest), nearest->bytes,
-                         "the gang's variable " + users_name(*nearest));
+  return describe_position(access, extent(*nearest), "the gang's variable " + users_name(*nearest));
 }
 
-// "a read of 4 bytes of 'a' at 0x1234 is at offset ..."
+// "a read of 4 bytes at 0x1234 is at offset ..."
 std::string describe(const Suspect& suspect) {
-  const std::string access = describe_access(suspect.instruction);
-  if (space_of(suspect.instruction, suspect.address) == Space::shared) {
-    return concat(access, " ", describe_shared(suspect));
+  const std::string kind = describe_access(suspect.instruction);
+  const Extent access{suspect.address, access_bytes(suspect.instruction)};
+  if (space_of(suspect.instruction, access.address) == Space::shared) {
+    return concat(kind, " ", describe_shared(suspect.context, access));
   }
-  return concat(access, " at ", hexadecimal(suspect.address), " ",
-                suspect.memory.describe(suspect.address));
+  return concat(kind, " at ", hexadecimal(access.address), " ", suspect.memory.describe(access));
 }
 
 [[noreturn]] void report(const Suspect& suspect, const std::string& finding,

@@ -23,13 +23,14 @@ std::size_t words_in(const Arena& arena) { return arena.capacity() / word_bytes;
 
 }  // namespace
 
-std::string describe_offset(std::int64_t offset, std::uint64_t bytes, const std::string& object) {
-  const std::string whole = concat(object, " of ", bytes, " bytes");
-  if (offset < 0) return concat("is ", -offset, " bytes before ", whole);
-  const auto inside = static_cast<std::uint64_t>(offset);
-  if (inside < bytes) return concat("is at offset ", offset, " in ", whole);
-  if (inside == bytes) return "is just past the end of " + whole;
-  return concat("is ", inside - bytes, " bytes past the end of ", whole);
+std::string describe_position(const Extent& access, const Extent& object, const std::string& name) {
+  const std::string whole = concat(name, " of ", object.bytes, " bytes");
+  if (object.contains(access))
+    return concat("is at offset ", access.address - object.address, " in ", whole);
+  if (access.address < object.address)
+    return concat("is ", object.address - access.address, " bytes before ", whole);
+  if (access.address <= object.end()) return "runs past the end of " + whole;
+  return concat("is ", access.address - object.end(), " bytes past the end of ", whole);
 }
 
 MemoryMap::MemoryMap(Arena& arena)
@@ -115,7 +116,8 @@ bool MemoryMap::is_pinned(DeviceAddress address) {
   return found && found->pinned;
 }
 
-std::string MemoryMap::describe(DeviceAddress address) {
+std::string MemoryMap::describe(const Extent& access) {
+  const DeviceAddress address = access.address;
   if (address < null_reach) return "goes through a null pointer; is what it points to mapped?";
   if (address - arena_.base() >= arena_.capacity()) {
     return "is outside device memory; is it a host pointer that was never mapped?";
@@ -123,9 +125,8 @@ std::string MemoryMap::describe(DeviceAddress address) {
   const std::lock_guard lock(mutex_);
   const Allocation* found = find(address);
   if (!found) return "is in no device allocation";
-  return describe_offset(static_cast<std::int64_t>(address - found->extent.address),
-                         found->extent.bytes,
-                         found->freed ? "a freed device allocation" : "a device allocation");
+  return describe_position(access, found->extent,
+                           found->freed ? "a freed device allocation" : "a device allocation");
 }
 
 }  // namespace gangway::runtime::cpu

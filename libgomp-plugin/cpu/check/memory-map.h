@@ -28,8 +28,8 @@ class MemoryMap {
   void forget_histories();
 
   bool is_pinned(DeviceAddress address);
-  // Where an address is, as in "is 8 bytes past the end of a device allocation of 800 bytes".
-  std::string describe(DeviceAddress address);
+  // Where an access is, as in "is 8 bytes past the end of a device allocation of 800 bytes".
+  std::string describe(const Extent& access);
 
  private:
   struct Allocation {
@@ -52,7 +52,7 @@ class MemoryMap {
   std::size_t freed_bytes_ = 0;
 };
 
-// The same for an offset from an object of `bytes`, which may be negative.
-std::string describe_offset(std::int64_t offset, std::uint64_t bytes, const std::string& object);
+// The same for an access in or near an object that has a name.
+std::string describe_position(const Extent& access, const Extent& object, const std::string& name);
 
 }  // namespace gangway::runtime::cpu

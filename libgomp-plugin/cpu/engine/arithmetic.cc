@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 // The meaning of each operation on values, one lane at a time.
+#include <xmmintrin.h>
+
 #include <algorithm>
-#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -253,9 +254,9 @@ u32 to_half(double value) {
   const u32 size =
       ((exponent - half_least_exponent) << half_fraction_bits) + static_cast<u32>(steps);
   if (size < half_infinity) return sign | size;
-  const int direction = std::fegetround();
-  const bool inward =
-      direction == FE_TOWARDZERO || direction == (sign != 0 ? FE_UPWARD : FE_DOWNWARD);
+  const unsigned direction = _MM_GET_ROUNDING_MODE();
+  const bool inward = direction == _MM_ROUND_TOWARD_ZERO ||
+                      direction == (sign != 0 ? _MM_ROUND_UP : _MM_ROUND_DOWN);
   return sign | (inward ? half_infinity - 1 : half_infinity);
 }
 
@@ -313,10 +314,11 @@ Handler find_handler(const Instruction& instruction) {
 }
 
 void with_directed_rounding(const Instruction& instruction, Context& context) {
-  static constexpr std::array directions{FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
-  std::fesetround(directions[static_cast<unsigned>(instruction.rounding)]);
+  static constexpr std::array directions{_MM_ROUND_NEAREST, _MM_ROUND_DOWN, _MM_ROUND_UP,
+                                         _MM_ROUND_TOWARD_ZERO};
+  _MM_SET_ROUNDING_MODE(directions[static_cast<unsigned>(instruction.rounding)]);
   find_handler(instruction)(instruction, context);
-  std::fesetround(FE_TONEAREST);
+  _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
 }
 
 }  // namespace

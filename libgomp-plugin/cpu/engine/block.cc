@@ -54,8 +54,10 @@ void Block::start(std::uint64_t number) {
   context_.direct_memory_bytes = watched ? 0 : context_.memory_bytes;
   context_.direct_shared_bytes = watched ? 0 : context_.shared_bytes;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    context_.special(Special::block, axis) = number % launch.geometry.grid[axis];
-    number /= launch.geometry.grid[axis];
+    const unsigned size = launch.geometry.grid[axis];
+    const std::uint64_t rest = number < size ? 0 : number / size;
+    context_.special(Special::block, axis) = number - rest * size;
+    number = rest;
   }
   runnable_ = live_ = first_bits(align_up(threads_, warp_size) / warp_size);
   for (const unsigned warp : Bits{live_}) {

@@ -73,16 +73,14 @@ std::uint64_t vote(Vote mode, Mask members, Mask ayes) {
   }
 }
 
-// m8n8k4: lane 4i + k holds A[i][k] and B[k][i], and lane 4i + j holds C[i][2j] and C[i][2j + 1].
 Results multiply_matrices(const Context& context, const Instruction& instruction,
                           const Exchange& exchange, unsigned lane) {
   Results sums;
   for (unsigned half = 0; half < sums.size(); ++half) {
-    const unsigned column = lane % 4 * 2 + half;
     auto sum = get<double>(context.row(instruction.sources[3 + half]), lane);
-    for (unsigned k = 0; k < 4; ++k) {
-      sum = std::fma(std::bit_cast<double>(exchange.values[0][lane / 4 * 4 + k]),
-                     std::bit_cast<double>(exchange.values[1][column * 4 + k]), sum);
+    for (unsigned k = 0; k < mma_depth; ++k) {
+      sum = std::fma(std::bit_cast<double>(exchange.values[0][mma_left_lane(lane, k)]),
+                     std::bit_cast<double>(exchange.values[1][mma_right_lane(lane, half, k)]), sum);
     }
     sums[half] = std::bit_cast<std::uint64_t>(sum);
   }

@@ -33,6 +33,11 @@ struct Context {
   Mask live = 0;    // the lanes that exist and have not exited
   // Other lanes of the warp are ready to run from here, so the active ones stop to meet them.
   std::uint32_t meeting_point = 0;
+  // Native code's group.  It can leave some lanes to wait at the meeting point, and then goes back
+  // to the outer one when it has picked them up.
+  Mask group = 0;
+  Mask parked = 0;
+  std::uint32_t outer_meeting_point = 0;
   // How many more backward branches the warp may take before the next warp has its turn.
   std::int32_t budget = 0;
   bool polled = false;  // in this turn, the warp may have looked for another thread's progress

@@ -20,11 +20,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A sample takes about 0.1 ms.  Loading cached code costs a few, and compiling costs a start-up and
-// some for each instruction.
+// A sample takes about 0.15 ms.  Loading cached code costs a few.  Compiling costs 300, and 4 for
+// each instruction; it starts at a fraction of that, since what has run so long usually goes on,
+// and the next run gains too.
 constexpr std::uint64_t samples_to_load = 8;
-constexpr std::uint64_t samples_to_start_compiler = 400;
-constexpr std::uint64_t samples_to_compile_instruction = 8;
+constexpr std::uint64_t samples_to_compile = 150;
 
 // The compiler's name for the vector instructions to use, or null to interpret.
 const char* instruction_set() {
@@ -98,8 +98,7 @@ NativeTier::NativeTier(std::string_view ptx, const Program& program)
 void NativeTier::sample(const Function& function) {
   const std::size_t index = index_of(function);
   const std::uint64_t samples = ++entries_[index].samples;
-  const bool is_hot =
-      samples == samples_to_start_compiler + samples_to_compile_instruction * function.code.size();
+  const bool is_hot = samples == samples_to_compile + function.code.size();
   if (samples != samples_to_load && !is_hot) return;
   try {
     install(index, is_hot);

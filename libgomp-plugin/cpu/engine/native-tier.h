@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// Gives a function native code once interpreting it has cost about as much as compiling would.
+// Gives a function native code once interpreting it has cost a good part of what compiling would.
 // gangway-cpu-compile does that in a process of its own, and the result is cached on disk.
 #pragma once
 
@@ -13,7 +13,7 @@
 
 namespace gangway::runtime::cpu {
 
-// Runs the active lanes from `pc`, which starts a block, for as long as they stay together.
+// Runs the context's group from `pc`, which starts a block.
 // Returns the next instruction: one at or after the meeting point, or one for the scheduler.
 using NativeCode = std::uint32_t (*)(Context* context, const Instruction* code, std::uint32_t pc);
 inline constexpr const char* native_symbol = "gangway_native_code";

@@ -63,6 +63,12 @@ void Warp::add(const Group& group) {
 }
 
 std::optional<Warp::Group> Warp::take_next(Context& context) {
+  context.meeting_point = UINT32_MAX;
+  if (groups_.size() == 1 && groups_[0].state == State::ready) {
+    const Group only = groups_[0];
+    groups_.clear();
+    return only;
+  }
   Group* best = nullptr;
   for (Group& group : groups_) {
     if (group.state != State::ready) continue;
@@ -75,7 +81,6 @@ std::optional<Warp::Group> Warp::take_next(Context& context) {
   Group next = std::exchange(*best, groups_.back());
   groups_.pop_back();
 
-  context.meeting_point = UINT32_MAX;
   std::erase_if(groups_, [&](const Group& other) {
     if (other.state != State::ready || other.frame != next.frame) return false;
     if (other.pc == next.pc) {
@@ -93,16 +98,20 @@ void Warp::execute(Context& context, Group group) {
   const Function& function = *group.frame->function;
   const Instruction* const code = function.code.data();
   NativeTier& tier = context.launch->module.native_tier();
-  if (context.interpreted >= NativeTier::sample_length) {
-    context.interpreted = 0;
+  for (; context.interpreted >= NativeTier::sample_length;
+       context.interpreted -= NativeTier::sample_length) {
     tier.sample(function);
   }
   const NativeCode native = tier.code(function);
   context.rows = group.frame->rows.data();
   while (group.pc < context.meeting_point) {
     if (native) {
-      context.active = group.lanes;
+      context.group = group.lanes;
       group.pc = native(&context, code, group.pc);
+      group.lanes = context.group;
+      if (context.parked != 0) {
+        add({group.frame, context.meeting_point, std::exchange(context.parked, 0), State::ready});
+      }
       if (group.pc >= context.meeting_point) break;
     } else {
       ++context.interpreted;
@@ -289,9 +298,9 @@ Warp::Turn Warp::run(Context& context) {
   do {
     while (const auto group = take_next(context)) {
       execute(context, *group);
+      if (live_ == 0) return Turn::exited;
       if (context.budget < 0 && !context.polled) return Turn::yielded;
     }
-    if (live_ == 0) return Turn::exited;
   } while (wake_collectives(context));
 
   bool rested = false;

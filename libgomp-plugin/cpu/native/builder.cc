@@ -47,14 +47,28 @@ rvalue Builder::keep(rvalue value) {
   return kept;
 }
 
+void Builder::add_asm(const std::string& text, const char* constraint, gccjit::lvalue output,
+                      const std::vector<AsmInput>& inputs) {
+  gccjit::extended_asm statement = block_.add_extended_asm(text);
+  statement.add_output_operand(constraint, output);
+  for (const auto& [input_constraint, value] : inputs)
+    statement.add_input_operand(input_constraint, value);
+}
+
 rvalue Builder::instruction(const std::string& text, const char* constraint, gccjit::type type,
                             const std::vector<AsmInput>& inputs) {
   const gccjit::lvalue result = variable(type);
-  gccjit::extended_asm statement = block_.add_extended_asm(text);
-  statement.add_output_operand(constraint, result);
-  for (const auto& [input_constraint, value] : inputs)
-    statement.add_input_operand(input_constraint, value);
+  add_asm(text, constraint, result, inputs);
   return result;
+}
+
+void Builder::update(const std::string& text, gccjit::lvalue place,
+                     const std::vector<AsmInput>& inputs) {
+  add_asm(text, "+m", place, inputs);
+}
+
+void Builder::prefetch(rvalue address) {
+  block_.add_extended_asm("prefetcht0 %a0").add_input_operand("p", address);
 }
 
 void Builder::call(rvalue address, rvalue first, rvalue second) {

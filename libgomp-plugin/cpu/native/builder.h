@@ -32,6 +32,10 @@ class Builder {
   rvalue shift_left(rvalue value, rvalue count);
   rvalue shift_right(rvalue value, rvalue count);
   gccjit::lvalue memory(gccjit::type type, rvalue base, std::uint64_t offset);
+  // Of the Context.
+  gccjit::lvalue field(unsigned bytes, std::size_t offset) {
+    return memory(integer(bytes), parameter(0), offset);
+  }
 
   gccjit::lvalue variable(gccjit::type type);
   // Evaluates an expression now.
@@ -40,6 +44,9 @@ class Builder {
   // An instruction without side effects, in Intel's syntax; %0 is its result.
   rvalue instruction(const std::string& text, const char* constraint, gccjit::type type,
                      const std::vector<AsmInput>& inputs);
+  // The same, for one that changes part of `place`.
+  void update(const std::string& text, gccjit::lvalue place, const std::vector<AsmInput>& inputs);
+  void prefetch(rvalue address);
   // Calls a void function of two pointers.
   void call(rvalue address, rvalue first, rvalue second);
 
@@ -49,8 +56,15 @@ class Builder {
   void jump(gccjit::block target) { block_.end_with_jump(target); }
   // Goes on in a new block if the condition holds, which it usually does.
   void expect(rvalue condition, gccjit::block otherwise);
+  // The same, if every bit of `lanes` is in `allowed`.
+  void expect_among(rvalue lanes, rvalue allowed, gccjit::block otherwise) {
+    expect((lanes & ~allowed) == u32(0), otherwise);
+  }
 
  private:
+  void add_asm(const std::string& text, const char* constraint, gccjit::lvalue output,
+               const std::vector<AsmInput>& inputs);
+
   gccjit::context context_;
   gccjit::function function_;
   gccjit::block block_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "libgomp-plugin/cpu/engine/collective.h"
 #include "libgomp-plugin/messages.h"
 
 namespace gangway::runtime::cpu {
@@ -269,6 +270,17 @@ std::array<Value, 2> Operations::shuffle(Shuffle mode, const Value& value, const
   const Value in_range = simd_.compare(Type::s32, equal | (mode == Shuffle::up ? greater : less),
                                        source, in_segment(c));
   return {simd_.permute(value, simd_.select(in_range, source, lane)), in_range};
+}
+
+Value Operations::multiply_matrices(unsigned half, const Value& a, const Value& b, Value sum) {
+  for (unsigned k = 0; k < mma_depth; ++k) {
+    sum = simd_.map_in_place(
+        "vfmadd231pd",
+        {sum, simd_.rearrange(a, [&](unsigned lane) { return mma_left_lane(lane, k); }),
+         simd_.rearrange(b, [&](unsigned lane) { return mma_right_lane(lane, half, k); })},
+        "");
+  }
+  return sum;
 }
 
 }  // namespace gangway::runtime::cpu

@@ -15,6 +15,8 @@ class Operations {
   std::optional<Value> compute(const Instruction& instruction, const std::vector<Value>& sources);
   // The value that each lane gets, and whether its source was in range.
   std::array<Value, 2> shuffle(Shuffle mode, const Value& value, const Value& b, const Value& c);
+  // `half` says which of a lane's two results.
+  Value multiply_matrices(unsigned half, const Value& a, const Value& b, Value sum);
 
   Value add(const Value& a, const Value& b) { return lanewise("vpadd", a, b); }
   Value sub(const Value& a, const Value& b) { return lanewise("vpsub", a, b); }

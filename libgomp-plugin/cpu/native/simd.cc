@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "libgomp-plugin/cpu/native/simd.h"
 
+#include <algorithm>
 #include <array>
+#include <map>
 
 #include "libgomp-plugin/messages.h"
 
@@ -66,9 +68,18 @@ Value Simd::ramp(unsigned width, std::uint64_t step) {
   return result;
 }
 
-rvalue Simd::first_lane(const Value& value) {
+rvalue Simd::first_lane(const Value& value, unsigned piece) {
   return builder_.instruction(concat("vmov", integer_suffix(value.width), " %0, %x1"), "=r",
-                              builder_.integer(value.width), {{"v", value.pieces[0]}});
+                              builder_.integer(value.width), {{"v", value.pieces[piece]}});
+}
+
+Value Simd::spread_first_lanes(const Value& value) {
+  Value result{value.width, {}, {}, std::nullopt};
+  for (const rvalue& piece : value.pieces) {
+    result.pieces.push_back(
+        operate(concat("vpbroadcast", integer_suffix(value.width), " %0, %x1"), {piece}));
+  }
+  return result;
 }
 
 Value Simd::variable(unsigned width) {
@@ -99,14 +110,33 @@ rvalue Simd::pick(std::span<const rvalue> table, rvalue indices) {
   return blend(4, upper, pick(table.subspan(middle), indices), pick(table.first(middle), indices));
 }
 
+rvalue Simd::load_piece(rvalue base, std::uint64_t offset) {
+  return builder_.keep(
+      builder_.bitcast(builder_.memory(words_.get_aligned(4), base, offset), words_));
+}
+
+Value Simd::load_near(unsigned width, std::span<const rvalue> places, const Value& distances) {
+  const bool whole_longs = avx512_ && width == 8;
+  Value result = map("vpsrlq", {distances}, whole_longs ? "3" : "2");
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    rvalue& indices = result.pieces[i];
+    if (width == 8 && !whole_longs) {
+      indices = operate("vpshufd %0, %1, 0xa0", {indices}) |
+                build(4, [&](unsigned word) { return builder_.u32(word % 2); });
+    }
+    indices = operate(whole_longs ? "vpermq %0, %1, %2" : "vpermd %0, %1, %2",
+                      {indices, load_piece(places[i], 0)});
+  }
+  return width == 8 ? result : truncate(result);
+}
+
 std::vector<Value> Simd::load(unsigned width, rvalue base, std::uint64_t offset, unsigned count) {
   std::vector<Value> values(count, {width, {}, {}, std::nullopt});
   const unsigned words = width / 4;
   for (unsigned piece = 0; piece < pieces(width); ++piece) {
     std::vector<rvalue> table;
     for (unsigned i = 0; i < count; ++i, offset += bytes_) {
-      table.push_back(builder_.keep(
-          builder_.bitcast(builder_.memory(words_.get_aligned(4), base, offset), words_)));
+      table.push_back(load_piece(base, offset));
     }
     for (unsigned row = 0; row < count; ++row) {
       const auto source = [&](unsigned word) {
@@ -141,8 +171,13 @@ void Simd::store(std::span<const Value> values, rvalue base) {
 void Simd::store_lanes(const Value& value, rvalue base, std::uint64_t offset, rvalue lanes) {
   for (unsigned i = 0; i < value.pieces.size(); ++i, offset += bytes_) {
     const gccjit::lvalue place = builder_.memory(words_, base, offset);
-    builder_.assign(place, blend(value.width, mask_piece(predicate(lanes), value.width, i),
-                                 value.pieces[i], place));
+    const rvalue mask = mask_piece(predicate(lanes), value.width, i);
+    if (avx512_) {
+      builder_.update(concat("vmovdqa", 8 * value.width, " %0%{%2%}, %1"), place,
+                      {{"v", value.pieces[i]}, {"Yk", mask}});
+    } else {
+      builder_.assign(place, blend(value.width, mask, value.pieces[i], place));
+    }
   }
 }
 
@@ -301,6 +336,26 @@ Value Simd::select(const Value& condition, const Value& a, const Value& b) {
 Value Simd::permute(const Value& value, const Value& sources) {
   Value result{4, {}, {}, std::nullopt};
   for (const rvalue& indices : sources.pieces) result.pieces.push_back(pick(value.pieces, indices));
+  return result;
+}
+
+Value Simd::rearrange(const Value& value, const std::function<unsigned(unsigned)>& source) {
+  Value result{8, {}, {}, std::nullopt};
+  std::map<std::vector<unsigned>, rvalue> known;
+  for (unsigned first = 0; first < warp_size; first += lanes(8)) {
+    std::vector<unsigned> sources;
+    for (unsigned lane = 0; lane < lanes(8); ++lane) sources.push_back(source(first + lane));
+    if (!known.contains(sources)) {
+      // The least aligned run of pieces that has them all.
+      const auto [low, high] = std::ranges::minmax(sources);
+      const unsigned count = std::bit_ceil((low ^ high) / lanes(8) + 1);
+      const auto table = std::span(value.pieces).subspan(low / lanes(8) & ~(count - 1), count);
+      known[sources] = pick(table, build(4, [&](unsigned word) {
+                              return builder_.u32(2 * sources[word / 2] + word % 2);
+                            }));
+    }
+    result.pieces.push_back(known[sources]);
+  }
   return result;
 }
 

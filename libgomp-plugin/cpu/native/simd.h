@@ -5,6 +5,7 @@
 // among which GCC allocates registers and removes what is unused.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -27,18 +28,23 @@ class Simd {
   Simd(Builder& builder, bool avx512);
 
   [[nodiscard]] bool has_avx512() const { return avx512_; }
+  [[nodiscard]] unsigned piece_bytes() const { return bytes_; }
 
   Value splat(unsigned width, rvalue scalar);
   Value literal(unsigned width, std::uint64_t value);
   // 0, step, 2 * step and so on.
   Value ramp(unsigned width, std::uint64_t step);
   static Value predicate(rvalue bits) { return {0, {}, bits, std::nullopt}; }
-  rvalue first_lane(const Value& value);
+  rvalue first_lane(const Value& value, unsigned piece);
+  // Each piece is filled with its first lane.
+  Value spread_first_lanes(const Value& value);
 
   Value variable(unsigned width);
   void assign(const Value& variable, const Value& value);
   // `count` rows, whose elements alternate in memory.
   std::vector<Value> load(unsigned width, rvalue base, std::uint64_t offset, unsigned count = 1);
+  // The lanes of each piece of `distances` load from that many bytes after the piece's place.
+  Value load_near(unsigned width, std::span<const rvalue> places, const Value& distances);
   void store(std::span<const Value> values, rvalue base);
   // May rewrite the other lanes with what they hold.
   void store_lanes(const Value& value, rvalue base, std::uint64_t offset, rvalue lanes);
@@ -59,6 +65,8 @@ class Simd {
   Value select(const Value& condition, const Value& a, const Value& b);
   // Each lane takes the 4 bytes of the lane that `sources` names.
   Value permute(const Value& value, const Value& sources);
+  // Each lane takes the 8 bytes of the lane source(lane).
+  Value rearrange(const Value& value, const std::function<unsigned(unsigned)>& source);
 
  private:
   [[nodiscard]] unsigned lanes(unsigned width) const { return bytes_ / width; }
@@ -70,6 +78,7 @@ class Simd {
   rvalue operate(const std::string& text, const std::vector<rvalue>& inputs, bool in_place = false);
   Value map_pieces(const std::string& mnemonic, const std::vector<Value>& operands,
                    const std::string& last, bool in_place);
+  rvalue load_piece(rvalue base, std::uint64_t offset);
   rvalue blend(unsigned width, rvalue mask, rvalue a, rvalue b);
   rvalue mask_piece(const Value& condition, unsigned width, unsigned piece);
   rvalue compare_piece(Type type, unsigned relation, rvalue a, rvalue b);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// The active lanes never change inside native code: at a branch that would split them, and at a
-// barrier or a call, it returns to the warp's scheduler, which can enter it again at any block.
-// So values stay in vector registers within a block, and in their rows between blocks.  Whatever is
-// rare is left to the interpreter's handlers.
+// Native code runs one group of lanes.  It follows a loop or an `if` that lanes leave at different
+// times; at any other split, a barrier or a call, it returns to the warp's scheduler, which can
+// enter it again at any block.  So values stay in vector registers within a block, and in their
+// rows between blocks.  Whatever is rare is left to the interpreter's handlers.
 #include "libgomp-plugin/cpu/native/translate.h"
 
 #include <cstddef>
@@ -11,8 +11,8 @@
 
 #include "libgomp-plugin/cpu/engine/access.h"
 #include "libgomp-plugin/cpu/engine/context.h"
-#include "libgomp-plugin/cpu/native/liveness.h"
-#include "libgomp-plugin/cpu/native/operations.h"
+#include "libgomp-plugin/cpu/native/access.h"
+#include "libgomp-plugin/cpu/native/analysis.h"
 
 namespace gangway::runtime::cpu {
 namespace {
@@ -23,14 +23,17 @@ class Translator {
       : program_(program),
         function_(function),
         lasting_(find_lasting_results(function)),
+        varying_(guess_varying_rows(function)),
         builder_(context),
         simd_(builder_, avx512),
         operations_(simd_),
-        rows_(builder_.keep(field(8, offsetof(Context, rows)))),
-        constants_(builder_.keep(field(8, offsetof(Context, constants)))),
-        active_(builder_.keep(field(4, offsetof(Context, active)))) {}
+        accesses_(builder_, simd_, operations_),
+        rows_(builder_.keep(builder_.field(8, offsetof(Context, rows)))),
+        constants_(builder_.keep(builder_.field(8, offsetof(Context, constants)))),
+        active_(builder_.variable(builder_.integer(4))) {}
 
   void run() {
+    builder_.assign(active_, word(offsetof(Context, group)));
     dispatch();
     bool falls_through = false;
     for (pc_ = 0; pc_ < function_.code.size(); ++pc_) {
@@ -52,13 +55,10 @@ class Translator {
   struct Held {
     Value value;
     bool in_row = false;
+    std::optional<Addresses> addresses{};
   };
 
   [[nodiscard]] const Instruction& instruction() const { return function_.code[pc_]; }
-
-  gccjit::lvalue field(unsigned bytes, std::size_t offset) {
-    return builder_.memory(builder_.integer(bytes), builder_.parameter(0), offset);
-  }
 
   gccjit::block returning(std::uint32_t pc) {
     gccjit::block block = builder_.new_block();
@@ -78,10 +78,48 @@ class Translator {
     builder_.current().end_with_switch(builder_.parameter(2), blocks_[0], cases);
   }
 
+  gccjit::lvalue word(std::size_t offset) { return builder_.field(4, offset); }
+
+  void set_group(rvalue lanes) {
+    builder_.assign(active_, lanes);
+    builder_.assign(word(offsetof(Context, group)), active_);
+  }
+
   void begin_block() {
+    const gccjit::lvalue meeting_point = word(offsetof(Context, meeting_point));
+    const gccjit::lvalue parked = word(offsetof(Context, parked));
+    const gccjit::block meet = builder_.new_block();
+    const gccjit::block schedule = returning(pc_);
+    builder_.continue_in(meet);
+    builder_.expect(parked != builder_.u32(0), schedule);
+    builder_.expect(meeting_point == builder_.u32(pc_), schedule);
+    set_group(active_ | parked);
+    builder_.assign(parked, builder_.u32(0));
+    builder_.assign(meeting_point, word(offsetof(Context, outer_meeting_point)));
+    builder_.jump(blocks_.at(pc_));
+
     builder_.continue_in(blocks_.at(pc_));
+    builder_.expect(builder_.u32(pc_) < meeting_point, meet);
     held_.clear();
-    builder_.expect(builder_.u32(pc_) < field(4, offsetof(Context, meeting_point)), returning(pc_));
+  }
+
+  // Leaves `lanes` to wait at `pc`, if that needs no further level of meeting points.
+  void park(rvalue lanes, std::uint32_t pc, gccjit::block otherwise) {
+    const gccjit::lvalue meeting_point = word(offsetof(Context, meeting_point));
+    const gccjit::lvalue parked = word(offsetof(Context, parked));
+    const gccjit::block others_wait = builder_.new_block();
+    const gccjit::block done = builder_.new_block();
+    builder_.expect(parked == builder_.u32(0), others_wait);
+    builder_.expect(builder_.u32(pc) <= meeting_point, otherwise);
+    builder_.assign(word(offsetof(Context, outer_meeting_point)), meeting_point);
+    builder_.assign(meeting_point, builder_.u32(pc));
+    builder_.jump(done);
+    builder_.continue_in(others_wait);
+    builder_.expect(meeting_point == builder_.u32(pc), otherwise);
+    builder_.jump(done);
+    builder_.continue_in(done);
+    builder_.assign(parked, parked | lanes);
+    set_group(active_ & ~lanes);
   }
 
   Value load_row(Operand row) {
@@ -125,7 +163,7 @@ class Translator {
 
   void write(unsigned index, Value value, rvalue lanes) {
     const Operand result = instruction().results[index];
-    if (instruction().guard && result.kind == Operand::Kind::reg) {
+    if (!overwrites(instruction(), result)) {
       value = simd_.select(Simd::predicate(lanes), value, read(result));
     }
     const bool lasts = (lasting_[pc_] & bit(index)) != 0;
@@ -145,7 +183,7 @@ class Translator {
     for (const Operand source : instruction().sources) flush(source);
     const gccjit::block done = builder_.new_block();
     builder_.expect(lanes != builder_.u32(0), done);
-    builder_.assign(field(4, offsetof(Context, active)), lanes);
+    builder_.assign(word(offsetof(Context, active)), lanes);
     const rvalue address = builder_.parameter(1) + builder_.u64(pc_ * sizeof(Instruction));
     builder_.call(builder_.memory(builder_.integer(8), address, offsetof(Instruction, handler)),
                   address, builder_.parameter(0));
@@ -166,124 +204,94 @@ class Translator {
     const auto which = instruction().mode_as<Special>();
     if (which == Special::lane) return simd_.ramp(4, 1);
     if (which >= Special::block_size) {
-      return simd_.splat(
-          4, field(4, offsetof(Context, specials) + instruction().mode * sizeof(std::uint32_t)));
+      return simd_.splat(4, builder_.field(4, offsetof(Context, specials) +
+                                                  instruction().mode * sizeof(std::uint32_t)));
     }
-    return simd_.load(4, field(8, offsetof(Context, thread)),
+    return simd_.load(4, builder_.field(8, offsetof(Context, thread)),
                       std::size_t{instruction().mode} * row_bytes(4))[0];
   }
 
-  // The host's view of lane 0's access, and whether there is room for a whole warp's from there.
-  struct FirstLane {
-    rvalue address;
-    rvalue has_room;
-  };
-
-  // Goes to `otherwise` if the access is bad, or has to be observed.
-  FirstLane locate_first_lane(const Value& addresses, gccjit::block otherwise) {
-    const bool shared = instruction().space == Space::shared;
-    const std::uint64_t bytes = access_bytes(instruction());
-    rvalue offset =
-        simd_.first_lane(addresses) + builder_.constant(addresses.width, instruction().offset);
-    offset = offset.cast_to(builder_.integer(8));
-    const rvalue start =
-        field(8, shared ? offsetof(Context, shared) : offsetof(Context, memory_base));
-    offset = builder_.keep(shared ? offset : offset - start);
-    const rvalue limit = field(8, shared ? offsetof(Context, direct_shared_bytes)
-                                         : offsetof(Context, direct_memory_bytes));
-    builder_.expect(offset < limit, otherwise);
-    builder_.expect((offset & builder_.u64(bytes - 1)) == builder_.u64(0), otherwise);
-    return {builder_.keep(start + offset), offset + builder_.u64(warp_size * bytes) <= limit};
+  // Several accesses often share a register, and so the work of examining it.
+  Addresses examine_addresses() {
+    const Operand base = instruction().sources[0];
+    const Value lanes = read(base);
+    if (base.is_constant())
+      return accesses_.examine(lanes,
+                               instruction().op == Op::load ? 0 : access_bytes(instruction()));
+    const bool same = instruction().op == Op::load && base.kind == Operand::Kind::reg &&
+                      !varying_.contains(base.offset);
+    const std::uint64_t step = same ? 0 : access_bytes(instruction());
+    std::optional<Addresses>& known = held_[base.offset].addresses;
+    if (!known || known->step != step) known = accesses_.examine(lanes, step);
+    return *known;
   }
 
-  // Whether each lane's address is lane 0's plus `step` for each lane before it.
-  rvalue has_step(const Value& addresses, std::uint64_t step, rvalue lanes) {
-    Value expected = simd_.splat(addresses.width, simd_.first_lane(addresses));
-    if (step != 0) expected = operations_.add(expected, simd_.ramp(addresses.width, step));
-    rvalue same = simd_.compare(integer_type(addresses.width), equal, addresses, expected).bits;
-    return (lanes & ~same) == builder_.u32(0);
-  }
-
-  // Neighbouring addresses are one vector access, and equal ones are one scalar load.
   void load(rvalue lanes) {
-    const unsigned width = size_of(instruction().type);
-    const unsigned count = instruction().count;
-    const Value addresses = read(instruction().sources[0]);
+    const Instruction& access = instruction();
+    const Addresses addresses = examine_addresses();
     std::vector<Value> results;
-    for (unsigned i = 0; i < count; ++i) {
-      const Operand result = instruction().results[i];
-      if (instruction().guard && result.kind == Operand::Kind::reg) read(result);
-      results.push_back(simd_.variable(width));
+    for (unsigned i = 0; i < access.count; ++i) {
+      if (!overwrites(access, access.results[i])) read(access.results[i]);
+      results.push_back(simd_.variable(size_of(access.type)));
     }
-    const gccjit::block not_neighbouring = builder_.new_block();
-    const gccjit::block scattered = builder_.new_block();
     const gccjit::block done = builder_.new_block();
-    const auto finish = [&](auto element) {
-      for (unsigned i = 0; i < count; ++i) simd_.assign(results[i], element(i));
+    gccjit::block next_try = builder_.new_block();
+    const auto finish = [&](const std::vector<Value>& values) {
+      for (unsigned i = 0; i < access.count; ++i) simd_.assign(results[i], values[i]);
       builder_.jump(done);
+      builder_.continue_in(next_try);
     };
 
-    const auto [first, has_room] = locate_first_lane(addresses, scattered);
-    builder_.expect(has_step(addresses, access_bytes(instruction()), lanes), not_neighbouring);
-    builder_.expect(has_room, scattered);
-    const std::vector<Value> vectors = simd_.load(width, first, 0, count);
-    finish([&](unsigned i) { return vectors[i]; });
-
-    builder_.continue_in(not_neighbouring);
-    builder_.expect(has_step(addresses, 0, lanes), scattered);
-    finish([&, first = first](unsigned i) {
-      return simd_.splat(width,
-                         builder_.memory(builder_.integer(width), first, std::uint64_t{i} * width));
-    });
-
-    builder_.continue_in(scattered);
+    finish(accesses_.load_in_step(access, addresses, lanes, next_try));
+    if (addresses.step != 0 && access.count == 1) {
+      next_try = builder_.new_block();
+      finish({accesses_.load_clustered(access, addresses.lanes, lanes, next_try)});
+    }
     call_handler(lanes);
-    finish([&](unsigned i) { return load_row(instruction().results[i]); });
-
-    builder_.continue_in(done);
-    for (unsigned i = 0; i < count; ++i) write(i, results[i], lanes);
+    std::vector<Value> loaded;
+    for (unsigned i = 0; i < access.count; ++i) loaded.push_back(load_row(access.results[i]));
+    next_try = done;
+    finish(loaded);
+    for (unsigned i = 0; i < access.count; ++i) write(i, results[i], lanes);
   }
 
   void store(rvalue lanes) {
-    const Value addresses = read(instruction().sources[0]);
-    const std::vector<Value> values = read_sources(1);
     const gccjit::block scattered = builder_.new_block();
     const gccjit::block done = builder_.new_block();
-    builder_.expect(lanes == builder_.u32(all_lanes), scattered);
-    const auto [first, has_room] = locate_first_lane(addresses, scattered);
-    builder_.expect(has_step(addresses, access_bytes(instruction()), lanes), scattered);
-    builder_.expect(has_room, scattered);
-    simd_.store(values, first);
+    accesses_.store_in_step(instruction(), examine_addresses(), read_sources(1), lanes, scattered);
     builder_.jump(done);
     builder_.continue_in(scattered);
     call_handler(lanes);
     builder_.jump(done);
     builder_.continue_in(done);
-  }
-
-  [[nodiscard]] bool is_plain_access() const {
-    const Instruction& access = instruction();
-    return size_of(access.type) >= 4 && access.ordering <= Ordering::read_only &&
-           access.space != Space::local && access.space != Space::param;
   }
 
   // Runs here only when no lane has to wait for a lane of another group.
   void collective(rvalue lanes) {
     const Op op = instruction().op;
     const gccjit::block wait = returning(pc_);
-    if (op != Op::shuffle && op != Op::warp_barrier) {
+    if (op != Op::shuffle && op != Op::warp_barrier && op != Op::mma) {
       builder_.jump(wait);
       return builder_.continue_in(builder_.new_block());
     }
     const std::vector<Value> sources = read_sources();
-    const Value absent = simd_.splat(4, field(4, offsetof(Context, live)) & ~lanes);
+    if (op == Op::mma) {
+      builder_.expect(lanes == builder_.u32(all_lanes), wait);
+      for (unsigned half = 0; half < 2; ++half) {
+        write(half, operations_.multiply_matrices(half, sources[1], sources[2], sources[3 + half]),
+              lanes);
+      }
+      return;
+    }
+    const Value absent = simd_.splat(4, word(offsetof(Context, live)) & ~lanes);
     rvalue content =
         simd_
             .compare(Type::u32, equal, operations_.bit_and(sources[0], absent), simd_.literal(4, 0))
             .bits;
-    builder_.expect((lanes & ~content) == builder_.u32(0), wait);
+    builder_.expect_among(lanes, content, wait);
     if (op == Op::warp_barrier) {
-      return builder_.expect(field(8, offsetof(Context, observer)) == builder_.u64(0), wait);
+      return builder_.expect(builder_.field(8, offsetof(Context, observer)) == builder_.u64(0),
+                             wait);
     }
     const auto results =
         operations_.shuffle(instruction().mode_as<Shuffle>(), sources[1], sources[2], sources[3]);
@@ -296,8 +304,8 @@ class Translator {
     const rvalue lanes = guarded_lanes();
     if (is_collective(op)) return collective(lanes);
     if (op == Op::special) return write(0, special(), lanes);
-    if (op == Op::load && is_plain_access()) return load(lanes);
-    if (op == Op::store && is_plain_access()) return store(lanes);
+    if (op == Op::load && AccessWriter::can_write(instruction())) return load(lanes);
+    if (op == Op::store && AccessWriter::can_write(instruction())) return store(lanes);
     if (op <= Op::select) {
       if (const auto value = operations_.compute(instruction(), read_sources()))
         return write(0, *value, lanes);
@@ -313,7 +321,17 @@ class Translator {
       const gccjit::block taken = builder_.new_block();
       builder_.current().end_with_conditional(lanes == builder_.u32(0), blocks_.at(pc_ + 1), taken);
       builder_.continue_in(taken);
-      builder_.expect(lanes == active_, schedule);
+      const gccjit::block split = last.op == Op::branch ? builder_.new_block() : schedule;
+      builder_.expect(lanes == active_, split);
+      if (last.op == Op::branch) {
+        const gccjit::block whole = builder_.current();
+        const bool backward = last.target <= pc_;
+        builder_.continue_in(split);
+        park(backward ? builder_.keep(active_ & ~lanes) : lanes, std::max(last.target, pc_ + 1),
+             schedule);
+        builder_.jump(backward ? whole : blocks_.at(pc_ + 1));
+        builder_.continue_in(whole);
+      }
     }
     if (last.op == Op::branch && last.target <= pc_) {
       const gccjit::type counter = builder_.context().get_int_type<std::int32_t>();
@@ -331,12 +349,14 @@ class Translator {
   const Program& program_;
   const Function& function_;
   std::vector<Mask> lasting_;
+  RowSet varying_;
   Builder builder_;
   Simd simd_;
   Operations operations_;
+  AccessWriter accesses_;
   rvalue rows_;
   rvalue constants_;
-  rvalue active_;
+  gccjit::lvalue active_;
   std::map<std::uint32_t, gccjit::block> blocks_;
   std::unordered_map<std::uint32_t, Held> held_;  // by the row's offset
   std::uint32_t pc_ = 0;

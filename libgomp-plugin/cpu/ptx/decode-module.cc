@@ -16,7 +16,7 @@ constexpr std::uint64_t max_shared_bytes = std::uint64_t{1} << 30;
 
 // A group of lanes can wait only at the start of a block.
 void mark_blocks(std::vector<Instruction>& code) {
-  code[0].starts_block = true;
+  for (Instruction& instruction : code) instruction.starts_block = &instruction == code.data();
   for (std::size_t i = 0; i < code.size(); ++i) {
     if (code[i].op == Op::branch) code[code[i].target].starts_block = true;
     if (is_collective(code[i].op)) code[i].starts_block = true;
@@ -41,6 +41,21 @@ std::uint64_t literal_bits(const syntax::Expression& number, Type type) {
   if (number.kind == Kind::f64) real = std::bit_cast<double>(number.value);
   return type == Type::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(real))
                            : std::bit_cast<std::uint64_t>(real);
+}
+
+void remove_instructions(Function& function,
+                         const std::function<bool(const Instruction&)>& unwanted) {
+  std::vector<std::uint32_t> new_position;
+  std::size_t kept = 0;
+  for (const Instruction& instruction : function.code) {
+    new_position.push_back(kept);
+    if (!unwanted(instruction)) function.code[kept++] = instruction;
+  }
+  function.code.resize(kept);
+  for (Instruction& instruction : function.code) {
+    if (instruction.op == Op::branch) instruction.target = new_position[instruction.target];
+  }
+  mark_blocks(function.code);
 }
 
 Operand add_constant(Program& program, Operand::Kind kind, std::uint8_t width,
@@ -178,7 +193,7 @@ Program ModuleDecoder::run() {
   for (const syntax::Function& function : source_.functions) {
     program_.functions.push_back(Decoder(*this, function).run());
     hoist_uniforms(program_, program_.functions.back());
-    mark_blocks(program_.functions.back().code);
+    coalesce_moves(program_.functions.back());
   }
   check_calls();
   return std::move(program_);

@@ -297,6 +297,10 @@ Instruction& Decoder::emit(Op op, Type type, Operand result, Sources sources) {
   instruction.results[0] = result;
   std::ranges::copy(sources, instruction.sources.begin());
   instruction.place = place_;
+  if (op == Op::load || op == Op::store) {
+    instruction.target = align_up(function_.frame_bytes, sizeof(std::uint64_t));
+    function_.frame_bytes = instruction.target + sizeof(std::uint64_t);
+  }
   return instruction;
 }
 

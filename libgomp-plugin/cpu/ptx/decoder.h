@@ -2,6 +2,7 @@
 // What the files of the decoder share.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <optional>
@@ -159,6 +160,9 @@ class Decoder {
 };
 
 Operand add_constant(Program& program, Operand::Kind kind, std::uint8_t width, std::uint64_t value);
+void remove_instructions(Function& function,
+                         const std::function<bool(const Instruction&)>& unwanted);
+void coalesce_moves(Function& function);
 // Replaces each register that has one value throughout a launch by a constant.
 void hoist_uniforms(Program& program, Function& function);
 

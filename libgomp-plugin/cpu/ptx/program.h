@@ -169,6 +169,7 @@ struct Instruction {
   std::array<Operand, 4> results;
   std::array<Operand, 5> sources;
   std::int64_t offset = 0;
+  // For a load or a store, the offset of a word in the frame that native code may use.
   std::uint32_t target = 0;
   std::uint32_t place = 0;    // indexes the program's places
   Handler handler = nullptr;  // set by the engine, unless the warp's scheduler runs the instruction
@@ -247,13 +248,13 @@ void for_each_read(FunctionType& function, InstructionType& instruction, Visit v
   }
 }
 
-template <class Visit>
-void for_each_written(const Function& function, const Instruction& instruction, Visit visit) {
-  for (const Operand result : instruction.results) {
+template <class FunctionType, class InstructionType, class Visit>
+void for_each_written(FunctionType& function, InstructionType& instruction, Visit visit) {
+  for (auto& result : instruction.results) {
     if (result) visit(result);
   }
   if (instruction.op != Op::call) return;
-  for (const Operand result : function.calls[instruction.target].results) visit(result);
+  for (auto& result : function.calls[instruction.target].results) visit(result);
 }
 
 // Raises a DriverError that names the line of anything that is malformed or not supported.

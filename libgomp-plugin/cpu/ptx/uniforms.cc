@@ -41,34 +41,30 @@ void hoist_uniforms(Program& program, Function& function) {
     }
   };
 
-  std::vector<Instruction> kept;
-  std::vector<std::uint32_t> new_position;
   for (Instruction& instruction : function.code) {
-    new_position.push_back(kept.size());
     for_each_read(function, instruction, substitute);
     for_each_written(function, instruction, [&](Operand row) { constants.erase(row.offset); });
     const Operand result = instruction.results[0];
     const bool is_uniform = depends_only_on_constants(instruction) &&
                             (result.kind == Operand::Kind::temporary || writes[result.offset] == 1);
     if (is_uniform && instruction.op == Op::move) {
-      constants[result.offset] = instruction.sources[0];
+      instruction.results[0] = constants[result.offset] = instruction.sources[0];
     } else if (is_uniform && function.is_kernel) {
       instruction.results[0] = constants[result.offset] =
           add_constant(program, Operand::Kind::uniform, result.width, 0);
       function.prologue.push_back(instruction);
-    } else {
-      kept.push_back(instruction);
     }
   }
 
-  for (Instruction& instruction : kept) {
-    if (instruction.op == Op::branch) instruction.target = new_position[instruction.target];
+  remove_instructions(function, [](const Instruction& instruction) {
+    return instruction.results[0].is_constant();
+  });
+  for (Instruction& instruction : function.code) {
     // A use may stand before its definition.
     for_each_read(function, instruction, [&](Operand& operand) {
       if (operand.kind == Operand::Kind::reg) substitute(operand);
     });
   }
-  function.code = std::move(kept);
 }
 
 }  // namespace gangway::runtime::cpu

@@ -228,10 +228,11 @@ TEST(waits_between_lanes, 2, 70, 1) {
   __shared__ volatile unsigned turn;
   if (t == 0) turn = 69;
   __syncthreads();
-  while (turn != t) {
+  // If the store came after the loop, ptxas could make the lanes meet before it.
+  for (unsigned seen; (seen = turn) != ~0u;) {
+    if (seen == t) turn = t - 1;
     if (t % 2) __nanosleep(10);
   }
-  turn = t - 1;
   __syncthreads();
   EXPECT(turn == ~0u);
 }
