@@ -22,12 +22,17 @@ bool has_variable_section(tree clause) {
          variably_modified_type_p(TREE_TYPE(OMP_CLAUSE_DECL(clause)), NULL_TREE);
 }
 
-// A `loop` over C++ iterators becomes a `simd` loop that copies them, which is right only if a
+// A `loop` over C++ iterators becomes a `simd` loop over their distance, which is right only if a
 // thread has one chunk.
-bool may_copy_iterator(tree clause) {
-  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-  return (code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LASTPRIVATE) &&
-         RECORD_OR_UNION_TYPE_P(TREE_TYPE(OMP_CLAUSE_DECL(clause)));
+bool is_iterator_loop(const gimple* loop) {
+  if (!lang_GNU_CXX() || gimple_omp_for_kind(loop) != GF_OMP_FOR_KIND_SIMD ||
+      !find_clause(loop, OMP_CLAUSE_BIND)) {
+    return false;
+  }
+  for (size_t i = 0; i < gimple_omp_for_collapse(loop); ++i) {
+    if (DECL_ARTIFICIAL(gimple_omp_for_index(loop, i))) return true;
+  }
+  return false;
 }
 
 bool must_stay(gimple* statement) {
@@ -42,11 +47,8 @@ bool must_stay(gimple* statement) {
                              OMP_CLAUSE_DEPEND);
     default: break;
   }
-  const std::vector<tree> clauses = clauses_of(statement);
-  const bool is_simd =
-      is_a<gomp_for*>(statement) && gimple_omp_for_kind(statement) == GF_OMP_FOR_KIND_SIMD;
-  return std::ranges::any_of(clauses, has_variable_section) ||
-         (is_simd && std::ranges::any_of(clauses, may_copy_iterator));
+  return (is_a<gomp_for*>(statement) && is_iterator_loop(statement)) ||
+         std::ranges::any_of(clauses_of(statement), has_variable_section);
 }
 
 void make_cyclic(gimple* loop) {
