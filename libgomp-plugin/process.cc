@@ -16,6 +16,8 @@ namespace {
 // Found as the plugin is loaded: its name may be relative to a folder that the program then leaves.
 const std::filesystem::path& support_folder = *new std::filesystem::path(own_file().parent_path());
 
+std::atomic<bool> any_opened = false;
+
 // The process whose profile is being kept, or 0.
 std::atomic<pid_t> profiled_process = 0;
 
@@ -25,6 +27,27 @@ std::atomic<pid_t> profiled_process = 0;
 }
 
 }  // namespace
+
+// The driver loads its compiler late, so that library's exit handlers run before ours and would
+// tear it down under the thread that makes variants.  But `exit` destroys its caller's thread-local
+// objects before it runs any handler.
+class Process::ExitWatch {
+ public:
+  // Another thread's end need not be the program's.
+  static ExitWatch* start_if_main_thread() {
+    if (gettid() != getpid()) return nullptr;
+    thread_local ExitWatch watch;
+    return &watch;
+  }
+
+  ~ExitWatch() {
+    if (!any_opened) return;
+    for (const Slot& slot : instance().devices_)
+      if (slot.accelerator && !slot.inherited) slot.accelerator->resources().specialiser.finish();
+  }
+};
+
+Process::ExitWatch* const Process::main_thread_watch_ = ExitWatch::start_if_main_thread();
 
 Process& Process::instance() {
   static Process& process = *new Process;
@@ -53,8 +76,8 @@ void Process::open(unsigned ordinal) {
     profiled_process.compare_exchange_strong(none, getpid());
   devices_[ordinal].accelerator = std::make_unique<Accelerator>(*driver_, ordinal, support_folder);
   // Being registered later, this runs before the handlers of libgomp and of the driver.
-  static std::once_flag registered;
-  std::call_once(registered, [] { std::atexit(at_exit); });
+  if (!any_opened.exchange(true)) std::atexit(at_exit);
+  ExitWatch::start_if_main_thread();
 }
 
 void Process::close(unsigned ordinal) { devices_[ordinal].accelerator.reset(); }

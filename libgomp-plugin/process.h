@@ -32,9 +32,13 @@ class Process {
     bool inherited = false;
   };
 
+  class ExitWatch;
+
   Process();
   static void at_exit();
   static void after_fork();
+
+  static ExitWatch* const main_thread_watch_;
 
   std::unique_ptr<Driver> driver_;
   std::vector<Slot> devices_;

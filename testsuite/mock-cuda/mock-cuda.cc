@@ -108,6 +108,10 @@ void release(DeviceAddress address) {
 
 // A code image has to carry its own length.
 std::string compile(const char* ptx) {
+  // Like the real compiler, this one is set up at its first use, and cannot survive its teardown.
+  static std::atomic<bool> torn_down = false;
+  [[maybe_unused]] static const int registered = std::atexit([] { torn_down = true; });
+  if (torn_down) std::abort();
   const std::string code = device().compile(ptx);
   return std::to_string(code.size()) + " " + code;
 }

@@ -2,6 +2,7 @@
 // One kernel, whose launches break its facts one by one; or, with an argument, never do.
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { size = 1024 };
 
@@ -17,6 +18,7 @@ static void scan(double* to, const double* from, int rows, int width) {
 static void step(const char* name, double* to, const double* from, int width) {
   fprintf(stderr, "== %s\n", name);
   scan(to, from, 100, width);
+#pragma acc wait
 #pragma acc update self(to [0:100 * width])
   double sum = 0;
   for (int i = 0; i < 100 * width; i++) sum += to[i] * (1 + i % 7);
@@ -46,7 +48,10 @@ int main(int argc, char** argv) {
 #pragma acc enter data copyin(b [0:size])
   step("first", a, b, 4);
   if (argc > 1) {
-    for (int round = 0; round < 600; round++) scan(a, b, 100, 4);
+    // A kernel is charged with all the time until it is waited for.
+    scan(a, b, 100, 4);
+    usleep(10000);
+#pragma acc wait
     return 0;
   }
   step("swapped", b, a, 4);
