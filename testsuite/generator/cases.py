@@ -91,7 +91,7 @@ class Case:
             shapes[1:] = [rng.sample(pair, 2) for pair in itertools.combinations(self.sizes, 2)]
         for sizes in shapes:
             bound = rng.choice((20, 40) if code.values.is_dense else (20, 99, 5000))
-            places += [Place(self.array("a", sizes, bound, rng.choice((0, 0, 1, 2))), Access.READ)]
+            places += [Place(self.array("a", sizes, bound, rng.choice((0, 0, 1, 4))), Access.READ)]
         return places
 
     def gang_loop(self, scope: Scope, region: Region | None = None) -> Lines:

@@ -65,6 +65,9 @@ class Expressions:
                 unused.remove(counter)
             if self.chance(0.05):
                 return f"{size.text} - 1 - {counter}"
+            windows = [c.text for c in scope.counters if c.size.value <= 2 * dimension.halo + 1]
+            if windows and self.chance(0.5):
+                return plus(f"{counter} + {windows[-1]}", -dimension.halo)
             return plus(counter, self.rng.randint(-dimension.halo, dimension.halo))
         if size.value > 1 and not self.is_plain and self.chance(0.6):
             rank = self.chance(0.5)

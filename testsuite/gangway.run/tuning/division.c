@@ -1,6 +1,8 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
 // Divisions and square roots that share their steps are still rounded as IEEE 754 asks, for
-// ordinary operands and for extreme ones. { dg-final { scan-ptx {rcp\.approx} } } { dg-final {
-// scan-ptx {rsqrt\.approx} } }
+// ordinary operands and for extreme ones.
+// { dg-final { scan-ptx {rcp\.approx} } }
+// { dg-final { scan-ptx {rsqrt\.approx} } }
 #include <math.h>
 #include <stdint.h>
 #include <string.h>

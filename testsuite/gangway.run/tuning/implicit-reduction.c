@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
 // A variable that an inner loop only accumulates into is reduced, though no clause says so.
 // { dg-option-sets "-O0" "-O2" }
 #include "check.h"

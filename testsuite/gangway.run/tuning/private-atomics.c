@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
 // Atomics that a block gathers first: in a whole window, in and beyond a window, and in registers.
 // { dg-final { scan-ptx {red\.shared\.add\.u32} } }
 // { dg-final { scan-ptx {red\.shared\.add\.f64} } }

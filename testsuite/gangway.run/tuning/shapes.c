@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
 // The grid follows the trip counts, and a nest's lanes follow its strides.
 // { dg-environments "GANGWAY_SPECIALISE=0" "GANGWAY_SPECIALISE=always" }
 // { dg-final { scan-trace {launch \S+shapes.c:15 \S+ gangs=4 workers=1 vector_length=256} } }

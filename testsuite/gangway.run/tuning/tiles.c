@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
 // Nests that go through shared memory, at sizes that leave ragged boxes on every side.
 // { dg-environments "GANGWAY_SPECIALISE=0" "GANGWAY_SPECIALISE=always" }
 // { dg-final { scan-ptx {mma\.sync\.aligned\.m8n8k4} } }
