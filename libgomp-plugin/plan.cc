@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -48,41 +49,49 @@ Word sign_extend(Word value, Word bits) {
   return binary(PlanOp::ashr, binary(PlanOp::shl, value, shift), shift);
 }
 
-bool finishes_at(const image::Plan& plan, std::size_t index) {
-  while (index < plan.steps.size() && plan.steps[index].op == PlanOp::jump)
-    index = plan.steps[index].immediate;
-  return index >= plan.steps.size() || plan.steps[index].op == PlanOp::finish;
-}
-
 // An address with an integer added or taken away keeps its origin, wherever it now points.
 DeviceAddress origin_of(PlanOp op, DeviceAddress a, DeviceAddress b) {
   if (op == PlanOp::add && a == 0) return b;
   return (op == PlanOp::add || op == PlanOp::sub) && b == 0 ? a : 0;
 }
 
-// An empty grid has nothing to run.
-void launch(PlanTarget& target, const image::PlanStep& step, PlanRegisters& registers,
-            bool is_last) {
-  auto& [values, origins] = registers;
-  Geometry geometry;
-  const std::size_t axes = geometry.grid.size();
-  for (std::size_t axis = 0; axis < axes; ++axis) {
-    geometry.grid.at(axis) = values[step.operands[axis]];
-    geometry.block.at(axis) = values[step.operands[axes + axis]];
-  }
-  if (geometry.gangs() == 0) return;
+// A launch waits here until the plan needs it done, since only then is it known to be the last.
+class PendingLaunch {
+ public:
+  PendingLaunch(PlanTarget& target, PlanRegisters& registers)
+      : target_(target), registers_(registers) {}
 
-  // The parameters are gathered after the registers.
-  const std::size_t first = values.size();
-  for (const std::uint32_t index : std::span(step.operands).subspan(2 * axes)) {
-    values.push_back(values[index]);
-    origins.push_back(origins[index]);
+  void replace(const image::PlanStep& step) {
+    issue();
+    const std::size_t axes = launch_.geometry.grid.size();
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      launch_.geometry.grid.at(axis) = registers_.values[step.operands[axis]];
+      launch_.geometry.block.at(axis) = registers_.values[step.operands[axes + axis]];
+    }
+    const std::span operands = std::span(step.operands).subspan(2 * axes);
+    registers_.parameters.resize(operands.size());
+    registers_.parameter_origins.resize(operands.size());
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+      registers_.parameters[index] = registers_.values[operands[index]];
+      registers_.parameter_origins[index] = registers_.origins[operands[index]];
+    }
+    launch_.kernel = step.immediate;
+    launch_.parameters = registers_.parameters;
+    launch_.origins = registers_.parameter_origins;
+    is_pending_ = launch_.geometry.gangs() != 0;
   }
-  target.launch({static_cast<std::size_t>(step.immediate), geometry,
-                 std::span(values).subspan(first), std::span(origins).subspan(first), is_last});
-  values.resize(first);
-  origins.resize(first);
-}
+
+  void issue(bool is_last = false) {
+    launch_.is_last = is_last;
+    if (std::exchange(is_pending_, false)) target_.launch(launch_);
+  }
+
+ private:
+  PlanTarget& target_;
+  PlanRegisters& registers_;
+  Launch launch_;
+  bool is_pending_ = false;
+};
 
 }  // namespace
 
@@ -90,6 +99,7 @@ void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& t
               PlanRegisters& registers) {
   registers.values.assign(plan.registers, 0);
   registers.origins.assign(plan.registers, 0);
+  PendingLaunch launch(target, registers);
   for (std::size_t next = 0; next < plan.steps.size();) {
     const image::PlanStep& step = plan.steps[next++];
     const auto operand = [&](std::size_t index) { return registers.values[step.operands[index]]; };
@@ -115,19 +125,26 @@ void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& t
       case PlanOp::multiprocessors: set(target.properties().multiprocessors); break;
       case PlanOp::compute_capability: set(target.properties().compute_capability); break;
       case PlanOp::resident_blocks: set(target.resident_blocks(n, operand(0))); break;
-      case PlanOp::load: set(target.load({operand(0), std::min(n, sizeof(Word))})); break;
-      case PlanOp::scratch: set_allocation(target.scratch(n, operand(0))); break;
+      case PlanOp::load:
+        launch.issue();
+        set(target.load({operand(0), std::min(n, sizeof(Word))}));
+        break;
+      case PlanOp::scratch:
+        launch.issue();
+        set_allocation(target.scratch(n, operand(0)));
+        break;
       case PlanOp::counter: set_allocation(target.counter()); break;
       case PlanOp::jump: next = n; break;
       case PlanOp::branch:
         if (operand(0) != 0) next = n;
         break;
-      case PlanOp::launch: launch(target, step, registers, finishes_at(plan, next)); break;
-      case PlanOp::finish: return;
+      case PlanOp::launch: launch.replace(step); break;
+      case PlanOp::finish: next = plan.steps.size(); break;
       default:
         set(binary(step.op, operand(0), operand(1)), origin_of(step.op, origin(0), origin(1)));
     }
   }
+  launch.issue(true);
 }
 
 }  // namespace gangway::runtime

@@ -48,6 +48,8 @@ class PlanTarget {
 struct PlanRegisters {
   std::vector<Word> values;
   std::vector<DeviceAddress> origins;
+  std::vector<Word> parameters;
+  std::vector<DeviceAddress> parameter_origins;
 };
 
 void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& target,
