@@ -10,6 +10,8 @@ namespace {
 
 // Each takes eight bytes of a kernel's parameters, and an entry that libgomp walks past.
 constexpr size_t most_scalars_of_a_structure = 48;
+// With a subscript that varies, every thread would first copy them to its stack.
+constexpr ptrdiff_t most_elements_of_a_structure = 6;
 
 // Whether a clause says more about the item of the one before it.
 bool continues_item(tree clause) {
@@ -293,7 +295,11 @@ bool Arguments::pass_structure(Group group) {
     return ArgumentBlock::fits_slots(TREE_TYPE(scalar)) &&
            (!is_captured_reference(scalar) || int_size_in_bytes(TREE_TYPE(TREE_TYPE(scalar))) > 0);
   };
-  if (scalars.empty() || !std::ranges::all_of(scalars, travels)) return false;
+  const auto is_element = [](tree scalar) { return TREE_CODE(scalar) == ARRAY_REF; };
+  if (scalars.empty() || !std::ranges::all_of(scalars, travels) ||
+      (!is_lambda && std::ranges::count_if(scalars, is_element) > most_elements_of_a_structure)) {
+    return false;
+  }
 
   const std::vector<tree> places = scalars_of(block_.rebuild(object), most_scalars_of_a_structure);
   for (size_t i = 0; i < scalars.size(); ++i) {

@@ -19,17 +19,38 @@ bool derives_pointer(gimple* statement, const Handles& handles) {
          gimple_assign_rhs_code(statement) != COND_EXPR && is_based_on(source, handles);
 }
 
-}  // namespace
-
-std::optional<ArrayAccesses> find_accesses(gimple_seq statements, const Object& array,
-                                           tree element_type) {
-  Handles handles{array.handle()};
+Handles handles_from(gimple_seq statements, tree array) {
+  Handles handles{array};
   for (size_t known = 0; std::exchange(known, handles.size()) != handles.size();) {
     for_each_statement(statements, [&](gimple* statement) {
       if (derives_pointer(statement, handles)) handles.insert(gimple_assign_lhs(statement));
     });
   }
+  return handles;
+}
 
+bool mentions(gimple* statement, const Handles& handles) {
+  for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+    if (is_based_on(gimple_op(statement, i), handles)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool only_loads_through(gimple_seq statements, tree pointer) {
+  const Handles handles = handles_from(statements, pointer);
+  return !any_statement(statements, [&](gimple* statement) {
+    const bool loads = gimple_assign_single_p(statement) &&
+                       REFERENCE_CLASS_P(gimple_assign_rhs1(statement)) &&
+                       !is_based_on(gimple_assign_lhs(statement), handles);
+    return !loads && !derives_pointer(statement, handles) && mentions(statement, handles);
+  });
+}
+
+std::optional<ArrayAccesses> find_accesses(gimple_seq statements, const Object& array,
+                                           tree element_type) {
+  const Handles handles = handles_from(statements, array.handle());
   ArrayAccesses accesses;
   const auto is_element = [&](tree operand) {
     return REFERENCE_CLASS_P(operand) && is_based_on(operand, handles) &&
@@ -42,9 +63,7 @@ std::optional<ArrayAccesses> find_accesses(gimple_seq statements, const Object& 
     } else if (gimple_assign_single_p(statement) && is_element(gimple_assign_lhs(statement))) {
       accesses.stores.insert(statement);
     } else {
-      for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
-        if (is_based_on(gimple_op(statement, i), handles)) return true;
-      }
+      return mentions(statement, handles);
     }
     return false;
   });

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/region-variables.h"
 
+#include "gcc-plugin/lower/array-accesses.h"
+
 namespace gangway::plugin {
 
-RegionVariables::RegionVariables(const Arguments& arguments, bool is_openacc)
-    : arguments_(arguments) {
-  for (tree clause : arguments.meanings()) add(clause, is_openacc);
+RegionVariables::RegionVariables(const gomp_target* region, const Arguments& arguments)
+    : region_(region), arguments_(arguments) {
+  for (tree clause : arguments.meanings()) add(clause, is_gimple_omp_oacc(region));
   // A clause on an array of variable length comes with one that makes its pointer private.
   std::erase_if(privates_, [&](const Private& item) {
     return !item.object.is_indirect() && variable_length_.contains(item.object.handle());
@@ -38,6 +40,7 @@ void RegionVariables::apply(gimple_seq* body, const HostFunction& function,
         build_simple_mem_ref(with_facts(out.address(variable), may_overlap ? 0 : facts));
   }
   const VariableSet unaliased = restrict_pointers(usage, function);
+  omit_copies_back(*body, usage, unaliased, function);
   for (tree pointer : pointers_) {
     const Access access = usage.of(pointer).itself;
     if (!access.any()) continue;
@@ -85,6 +88,37 @@ void RegionVariables::add(tree clause, bool is_openacc) {
     if (!is_private && !object.is_indirect() && POINTER_TYPE_P(object.type())) {
       pointers_.insert(variable);
     }
+  }
+}
+
+// What the region only reads, and cannot reach in any other way, comes back as it went.  But
+// programs do pass one array as two arguments, and in OpenACC its last clause decides the copy.
+void RegionVariables::omit_copies_back(gimple_seq body, const Usage& usage,
+                                       const VariableSet& unaliased,
+                                       const HostFunction& function) const {
+  const auto is_unchanged_variable = [&](tree variable) {
+    const Access access = usage.of(variable).itself;
+    return mapped_.contains(variable) && !DECL_VALUE_EXPR(variable) &&
+           function.is_confined(variable) && access.read && !access.may_change();
+  };
+  const auto is_unchanged_target = [&](tree base) {
+    if (!is_map(base, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE}))
+      return false;
+    tree pointer = named_variable(base);
+    return pointer && unaliased.contains(pointer) && usage.of(pointer).itself.read &&
+           only_loads_through(body, pointer);
+  };
+  bool may_decide_for_another = false;
+  for (tree clause : clauses_of(region_)) {
+    if (!maps_data(clause)) continue;
+    tree variable = named_variable(clause);
+    if (is_map(clause, {GOMP_MAP_TOFROM}) &&
+        (variable ? is_unchanged_variable(variable)
+                  : !may_decide_for_another && is_unchanged_target(OMP_CLAUSE_CHAIN(clause)))) {
+      OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_TO);
+    }
+    may_decide_for_another |= is_gimple_omp_oacc(region_) && !variable &&
+                              (OMP_CLAUSE_MAP_KIND(clause) & GOMP_MAP_FLAG_FROM) != 0;
   }
 }
 

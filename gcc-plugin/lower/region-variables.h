@@ -9,7 +9,7 @@ namespace gangway::plugin {
 
 class RegionVariables {
  public:
-  RegionVariables(const Arguments& arguments, bool is_openacc);
+  RegionVariables(const gomp_target* region, const Arguments& arguments);
 
   [[nodiscard]] VariableSet gang_private() const;
   // Makes the lowered body use copies of its own, and pointers with what is known about them.
@@ -19,6 +19,10 @@ class RegionVariables {
   void add(tree clause, bool is_openacc);
   VariableSet restrict_pointers(const Usage& usage, const HostFunction& function) const;
 
+  void omit_copies_back(gimple_seq body, const Usage& usage, const VariableSet& unaliased,
+                        const HostFunction& function) const;
+
+  const gomp_target* region_;
   const Arguments& arguments_;
   std::vector<Private> privates_;
   VariableSet variable_length_;  // pointers to such arrays

@@ -133,7 +133,7 @@ gbind* lower_region_copy(const gomp_target* region, gimple_seq copy, const Varia
                          HostFunction& function) {
   const ir::Construct construct = construct_of(region);
   const location_t location = gimple_location(region);
-  const RegionVariables variables(arguments, construct != ir::Construct::target);
+  const RegionVariables variables(region, arguments);
   ConstructLowering::Surroundings surroundings{construct, variables.gang_private()};
   Sizes sizes = sizes_of(region, construct);
   if (construct == ir::Construct::target) {
