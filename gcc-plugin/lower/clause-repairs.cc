@@ -63,6 +63,7 @@ class EnclosingClosure {
 
   void bypass() {
     if (!can_be_bypassed()) return;
+    point_this_at_its_object();
     gimple_seq body = gimple_omp_body(region_);
     for_each_statement(body, [&](gimple* statement) {
       for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
@@ -122,6 +123,29 @@ class EnclosingClosure {
     };
     return std::ranges::none_of(clauses_of(region_), attaches) &&
            !any_statement(gimple_omp_body(region_), needs_closure);
+  }
+
+  // GCC ties a mapped *this to the closure's pointer.  The variable `this` only looks it up, which
+  // libgomp does before it maps anything.
+  void point_this_at_its_object() const {
+    for (tree clause : clauses_of(region_)) {
+      if (!is_map(clause, {GOMP_MAP_ALWAYS_POINTER})) continue;
+      const auto found = variables_.find(field_of(OMP_CLAUSE_DECL(clause)));
+      if (found == variables_.end() || !id_equal(DECL_NAME(found->second), "this")) continue;
+      const auto names_it = [&](tree other) {
+        return other && named_variable(other) == found->second;
+      };
+      std::unordered_set<tree> lookup;
+      for (tree other : clauses_of(region_)) {
+        if (names_it(other) || (maps_data(other) && integer_zerop(OMP_CLAUSE_SIZE(other)) &&
+                                names_it(OMP_CLAUSE_CHAIN(other))))
+          lookup.insert(other);
+      }
+      remove_clauses(gimple_omp_target_clauses_ptr(region_),
+                     [&](tree other) { return lookup.contains(other); });
+      OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FIRSTPRIVATE_POINTER);
+      OMP_CLAUSE_DECL(clause) = found->second;
+    }
   }
 
   void drop_closure_clauses(gimple* directive) const {

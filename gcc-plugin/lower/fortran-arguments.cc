@@ -27,6 +27,20 @@ std::optional<Member> member_loaded_by(gimple* statement) {
   return Member{base, offset.to_constant()};
 }
 
+// gfortran writes has_device_addr of an array as firstprivate.  An allocatable gets a device
+// address only from a use_device_addr around the region.
+bool has_device_address(tree variable, const gimple* region) {
+  return any_statement(gimple_body(current_function_decl), [&](gimple* statement) {
+    const auto converts = [&](tree clause) {
+      return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_USE_DEVICE_ADDR &&
+             OMP_CLAUSE_DECL(clause) == variable;
+    };
+    return std::ranges::any_of(clauses_of(statement), converts) &&
+           any_statement(gimple_omp_body(statement),
+                         [&](gimple* inner) { return inner == region; });
+  });
+}
+
 }  // namespace
 
 bool Arguments::note_descriptor_read(gimple* statement) {
@@ -115,6 +129,8 @@ bool Arguments::pass_array_base(Group group) {
 bool Arguments::pass_private_allocatable(tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
   if (!is_plain_allocatable(variable) || is_optional(variable)) return false;
+  if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && has_device_address(variable, region_))
+    return false;
   const Object object(variable);
   const std::vector<tree> members = scalars_of(object.place(), SIZE_MAX);
   const std::vector<tree> places = scalars_of(block_.rebuild(object), SIZE_MAX);

@@ -187,6 +187,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
 
   gbind* around = make_bind();
   gsi_replace(&at, around, false);
+  gimple_bind_add_stmt(around, region);  // so that what encloses it can still be found
   std::optional<Arguments> arguments;
   {
     const Temporaries temporaries(around);
