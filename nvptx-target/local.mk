@@ -67,6 +67,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/plan.cc nvptx-target/plan.h \
   nvptx-target/polyhedral/affine.cc nvptx-target/polyhedral/affine.h \
   nvptx-target/polyhedral/arrays.cc \
+  nvptx-target/polyhedral/auto-loops.cc \
   nvptx-target/polyhedral/bounds.cc \
   nvptx-target/polyhedral/codegen.cc nvptx-target/polyhedral/codegen.h \
   nvptx-target/polyhedral/dependences.cc nvptx-target/polyhedral/dependences.h \

@@ -57,7 +57,7 @@ void parallelize(Unit& unit) {
   const std::vector<Value*> whole = dispatches_of(plan);
   if (whole.size() != 1 || plan.blocks.size() != 1) return;
   Function& body = *unit.module.callee(*whole.front());
-  if (!leaves_choice_to_us(unit, body)) return;
+  if (!leaves_choice_to_us(unit, body)) return settle_auto_loops(unit, body);
   const Regrouping regrouping =
       body.construct == Construct::kernels ? Regrouping::allowed : Regrouping::forbidden;
   plan.construct = body.construct = Construct::kernels;

@@ -11,6 +11,9 @@ namespace gangway::polyhedral {
 // Replaces the `dispatch` of such a region by a plan that dispatches its kernels.
 void parallelize(Unit& unit);
 
+// In any other region, gives levels to the `auto` loops that are independent.
+void settle_auto_loops(Unit& unit, ir::Function& function);
+
 // Takes out of a function's loops what hides their independence: scalars in memory, values that
 // are carried only to be read afterwards, and gfortran's ways with temporaries and `maxval`.
 // Afterwards every stack variable is `scoped`.

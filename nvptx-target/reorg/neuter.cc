@@ -107,6 +107,11 @@ class Neuterer {
       }
       const Levels group = threads_.group_in(loops_.around(block));
       for (Value* value : *block) {
+        // The one thread that the program means here is the leader.
+        if (value->op == Op::position && group & level(static_cast<Axis>(value->immediate))) {
+          value->replace_with(function_.constant(Type::i32, 0));
+          continue;
+        }
         const Activities next = activities(*value);
         perform(next, group, value);
         if (is_final && group && next == leader_acts && value->op != Op::combine)
