@@ -73,6 +73,10 @@ void examine(const Unit& unit, const Loop& nest, const analysis::Loops& loops) {
 
 void settle_auto_loops(Unit& unit, Function& function) {
   if (std::ranges::none_of(function.instructions(), is_auto)) return;
+  // No level was left for these, perhaps in a routine that has since been inlined.
+  for (Value* value : function.instructions())
+    if (value->loop.order == LoopAttributes::Order::independent && !value->loop.levels)
+      make_sequential(*value);
   std::vector<const Block*> headers;
   {
     const analysis::Loops loops(function);

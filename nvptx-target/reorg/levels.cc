@@ -3,6 +3,7 @@
 // layout treats it only as a statement of what may be parallel.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/reorg/reorg.h"
@@ -41,9 +42,9 @@ class Assigner {
     return inside;
   }
 
-  void assign(const Loop& loop, Levels free) {
+  void assign(const Loop& loop, Levels free, bool is_in_open_loop = false) {
     const auto assign_children = [&](Levels left) {
-      for (const Loop* child : loop.children) assign(*child, left);
+      for (const Loop* child : loop.children) assign(*child, left, is_in_open_loop);
     };
     if (!loop.is_parallel()) return assign_children(free);
     Levels& levels = loop.counted()->loop.levels;
@@ -53,7 +54,9 @@ class Assigner {
     const auto is_read = [&](const Value* reduce) { return !is_only_combined(*reduce, loops_); };
     if (std::ranges::any_of(loop.header->phis(), is_read)) free &= ~gangs;
     const auto [taken, has_open_child] = survey(loop);
-    levels = outermost(free & outside_of(taken) & ~(has_open_child ? lanes : 0));
+    // The innermost of several open loops takes one level, and leaves the rest to those around it.
+    if (!std::exchange(is_in_open_loop, true) || has_open_child || taken)
+      levels = outermost(free & outside_of(taken) & ~(has_open_child ? lanes : 0));
     assign_children(free & inside_of(levels));
     const Levels left = free & outside_of(survey(loop).first);
     // A tiled loop is two for GCC, which between them take every level.

@@ -290,6 +290,8 @@ void ask_for_blocks(Launch& launch, const Loop& loop, const Layout& layout) {
   if (!(levels & gangs) || layout.has_lone_gang_loop) return;
   const bool is_in_kernel = &loop.header->function == &launch.kernel;
   Value* iterations = is_in_kernel ? launch.host.iterations(*loop.counted()) : nullptr;
+  // A program that reads its position may count on as many gangs as workers, on any device.
+  if (layout.is_pinned) launch.can_use(launch.host.plan().i64(cost::pinned_workers));
   if (!iterations || layout.is_pinned) return launch.can_use(nullptr);
   Builder& plan = launch.host.plan();
   Value* span = plan.binary(Op::mul, levels & workers ? launch.workers : plan.i64(1),
