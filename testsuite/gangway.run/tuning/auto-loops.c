@@ -1,7 +1,8 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
 // An `auto` loop inside a gang loop gets lanes if it is independent, and stays in order if not.
 // { dg-options "-fopt-info-omp" }
-// { dg-final { scan-messages {auto-loops.c:16:\d+: optimized: loop runs on 32 vector lanes} } }
-// { dg-final { scan-messages {auto-loops.c:18:\d+: optimized: loop stays sequential} } }
+// { dg-final { scan-messages {auto-loops.c:17:\d+: optimized: loop runs on 32 vector lanes} } }
+// { dg-final { scan-messages {auto-loops.c:19:\d+: optimized: loop stays sequential} } }
 #include "check.h"
 
 enum { ROWS = 5, LENGTH = 100 };

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The grid follows the trip counts, and a nest's lanes follow its strides.
 // { dg-environments "GANGWAY_SPECIALISE=0" "GANGWAY_SPECIALISE=always" }
-// { dg-final { scan-trace {launch \S+shapes.c:15 \S+ gangs=4 workers=1 vector_length=256} } }
-// { dg-final { scan-trace {launch \S+shapes.c:21 \S+ gangs=\d+ workers=16 vector_length=8} } }
-// { dg-final { scan-trace {launch \S+shapes.c:21 \S+ gangs=3 workers=1 vector_length=256} } }
-// { dg-final { scan-trace {launch \S+shapes.c:31 \S+ gangs=157 workers=1 vector_length=128} } }
+// { dg-final { scan-trace {launch \S+shapes.c:16 \S+ gangs=4 workers=1 vector_length=256} } }
+// { dg-final { scan-trace {launch \S+shapes.c:22 \S+ gangs=\d+ workers=16 vector_length=8} } }
+// { dg-final { scan-trace {launch \S+shapes.c:22 \S+ gangs=3 workers=1 vector_length=256} } }
+// { dg-final { scan-trace {launch \S+shapes.c:32 \S+ gangs=157 workers=1 vector_length=128} } }
 #include "check.h"
 
 enum { SIZE = 200000 };
