@@ -2,16 +2,16 @@
 // Kernels with barriers, for OpenCL and for nvcc.  Work-groups have 256 items, and data is a square
 // of side `n`.
 #ifdef __CUDACC__
-#define kernel extern "C" __global__
-#define global
-#define local __shared__
+#define __kernel extern "C" __global__
+#define __global
+#define __local __shared__
 #define barrier(flags) __syncthreads()
 #define get_local_id(axis) threadIdx.x
 #define get_group_id(axis) blockIdx.x
 #endif
 
-kernel void product(global const float* in, global float* out, long side) {
-  local float a[16][16], b[16][16];
+__kernel void product(__global const float* in, __global float* out, long side) {
+  __local float a[16][16], b[16][16];
   const int n = side, x = get_local_id(0) % 16, y = get_local_id(0) / 16;
   const int row = get_group_id(0) / (n / 16) * 16 + y, column = get_group_id(0) % (n / 16) * 16 + x;
   float sum = 0;
@@ -25,8 +25,8 @@ kernel void product(global const float* in, global float* out, long side) {
   out[row * n + column] = sum;
 }
 
-kernel void transpose(global const float* in, global float* out, long side) {
-  local float tile[16][17];
+__kernel void transpose(__global const float* in, __global float* out, long side) {
+  __local float tile[16][17];
   const int n = side, x = get_local_id(0) % 16, y = get_local_id(0) / 16;
   const int row = get_group_id(0) / (n / 16) * 16, column = get_group_id(0) % (n / 16) * 16;
   tile[y][x] = in[(row + y) * n + column + x];
@@ -34,8 +34,8 @@ kernel void transpose(global const float* in, global float* out, long side) {
   out[(column + y) * n + row + x] = tile[x][y];
 }
 
-kernel void tree_sum(global const float* in, global float* out, long side) {
-  local float sums[256];
+__kernel void tree_sum(__global const float* in, __global float* out, long side) {
+  __local float sums[256];
   const int t = get_local_id(0);
   sums[t] = in[get_group_id(0) * 256 + t];
   for (int rest = 128; rest > 0; rest /= 2) {
@@ -45,8 +45,8 @@ kernel void tree_sum(global const float* in, global float* out, long side) {
   if (t == 0) out[get_group_id(0)] = sums[0];
 }
 
-kernel void scan(global const float* in, global float* out, long side) {
-  local float sums[256];
+__kernel void scan(__global const float* in, __global float* out, long side) {
+  __local float sums[256];
   const int t = get_local_id(0);
   float sum = in[get_group_id(0) * 256 + t];
   for (int distance = 1; distance < 256; distance *= 2) {

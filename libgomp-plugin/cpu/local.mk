@@ -60,7 +60,9 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/check/shadow.cc \
   libgomp-plugin/cpu/check/shadow.h \
   libgomp-plugin/cpu/check/timeline.cc \
-  libgomp-plugin/cpu/check/timeline.h
+  libgomp-plugin/cpu/check/timeline.h \
+  libgomp-plugin/cpu/check/uses.cc \
+  libgomp-plugin/cpu/check/uses.h
 
 support_PROGRAMS += lib/gangway/libgangway-cpu.so
 lib_gangway_libgangway_cpu_so_SOURCES = libgomp-plugin/cpu-library.cc

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "libgomp-plugin/cpu/check/findings.h"
+#include "libgomp-plugin/cpu/check/uses.h"
 #include "libgomp-plugin/cpu/engine/access.h"
 #include "libgomp-plugin/cpu/engine/observer.h"
 
@@ -21,25 +22,24 @@ constexpr unsigned polls_per_question = 1024;
 
 constexpr std::uint32_t max_stamped_place = 0xffff;
 
-// Whether the first use of what a load gives is to store it again.
-bool is_copy(const Instruction& load) {
-  Operand value = load.results[0];
-  for (const Instruction* next = &load + 1; next->op < Op::branch; ++next) {
-    const auto use = std::ranges::find(next->sources, value);
-    if (use == next->sources.end()) continue;
-    const bool resizes = next->op == Op::convert && !is_float(next->type) && !is_float(next->from);
-    if (next->op != Op::move && !resizes)
-      return next->op == Op::store && use != next->sources.begin();
-    value = next->results[0];
-  }
-  return false;
+// Says whether that changed memory.
+template <class Word>
+bool replace(std::byte* place, Word value) {
+  const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(place));
+  const bool changes = cell.load(relaxed) != value;
+  cell.store(value, relaxed);
+  return changes;
 }
 
-// A right program copies a struct with its padding, and realloc copies a whole block.
-bool may_copy_unwritten(const Suspect& suspect, const Shadow& shadow, std::uint64_t offset) {
+bool is_same_turn(Stamp a, Stamp b) { return a.interval == b.interval && a.thread == b.thread; }
+
+// The device library copies whole blocks, and padding follows something that has been written.
+bool may_read_unwritten(const Suspect& suspect, const Shadow& shadow, std::uint64_t offset) {
   constexpr std::uint64_t reach = 64;
   const Instruction& instruction = suspect.instruction;
-  if (instruction.op != Op::load || !is_copy(instruction)) return false;
+  if (instruction.op != Op::load) return false;
+  if (const Use use = use_of_loaded_value(instruction); use != Use::copy)
+    return use == Use::optional;
   const Place& place = suspect.context.launch->module.program().places[instruction.place];
   if (place.file.starts_with("nvptx-target/device-lib/")) return true;
   for (std::uint64_t near = offset - std::min(offset, reach); near < offset; ++near) {
@@ -66,7 +66,6 @@ class Checker::BlockChecker final : public Observer {
 
   void begin_block(const Context& context) override {
     if (blank_shared_states_.empty()) lay_out_shared(context);
-    // The previous block's accesses were to other memory.
     std::memcpy(static_cast<void*>(shared_states_.data()), blank_shared_states_.data(),
                 blank_shared_states_.size());
     timeline_.begin_block(block_number(context));
@@ -86,7 +85,16 @@ class Checker::BlockChecker final : public Observer {
     if (stamp.atomic != 0 && instruction.op != Op::store) timeline_.acquire();
     const unsigned first_thread = context.warp() * warp_size;
     Suspect suspect{context, instruction, checker_.memory_};
-    for (const unsigned lane : Bits{lanes_to_check(context, instruction, addresses)}) {
+    Mask lanes = lanes_to_check(context, instruction, addresses);
+    suspect.lane = lowest(lanes);
+    suspect.address = addresses[suspect.lane];
+    if (stamp.atomic == 0 && instruction.count == 1) {
+      stamp.thread = first_thread;
+      const unsigned size = size_of(instruction.type);
+      if (size == 4) lanes = pass_ordinary<std::uint32_t>(suspect, addresses, lanes, stamp);
+      if (size == 8) lanes = pass_ordinary<std::uint64_t>(suspect, addresses, lanes, stamp);
+    }
+    for (const unsigned lane : Bits{lanes}) {
       suspect.lane = lane;
       suspect.address = addresses[lane];
       stamp.thread = first_thread + lane;
@@ -108,8 +116,25 @@ class Checker::BlockChecker final : public Observer {
   void warp_worked() override { checker_.watchdog_.note_progress(); }
 
  private:
+  // Device memory, or the block's shared memory.
+  struct Region {
+    std::uint64_t start = 0;  // generic
+    std::uint64_t bytes = 0;
+    std::byte* memory = nullptr;
+    Shadow shadow;
+    std::uint32_t oldest = 0;  // earlier stamps are from another launch, or another block's memory
+  };
+
+  [[nodiscard]] Region region_of(const Context& context, Space space) const {
+    if (space == Space::shared)
+      return {shared_window, context.shared_bytes, context.shared, shared_, block_start_};
+    return {context.memory_base, context.launch->arena.extent(), host_pointer(context.memory_base),
+            checker_.memory_.shadow(), checker_.intervals_.launch_start()};
+  }
+
   void lay_out_shared(const Context& context) {
-    const std::size_t words = context.shared_bytes / word_bytes + 1;
+    // A vector access that starts inside may end outside.
+    const std::size_t words = align_up(context.shared_bytes + 1, row_alignment) / word_bytes;
     shared_states_ = std::vector<WordState>(words);
     shared_histories_ = std::vector<WordHistory>(words);
     shared_ = {shared_states_.data(), shared_histories_.data()};
@@ -142,17 +167,74 @@ class Checker::BlockChecker final : public Observer {
     for (unsigned i = 0; i < instruction.count; ++i, place += size) {
       const std::uint64_t value =
           get_bits(suspect.context, instruction.sources[1 + i], suspect.lane);
-      const auto exchange = [&]<class Word>(Word word) {
-        const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(place));
-        changed |= cell.load(relaxed) != word;
-        cell.store(word, relaxed);
-      };
-      if (size == 8) exchange(value);
-      if (size == 4) exchange(static_cast<std::uint32_t>(value));
-      if (size == 2) exchange(static_cast<std::uint16_t>(value));
-      if (size == 1) exchange(static_cast<std::uint8_t>(value));
+      if (size == 8) changed |= replace(place, value);
+      if (size == 4) changed |= replace<std::uint32_t>(place, value);
+      if (size == 2) changed |= replace<std::uint16_t>(place, value);
+      if (size == 1) changed |= replace<std::uint8_t>(place, value);
     }
     return changed;
+  }
+
+  // The following blocks usually go on through the same arrays.
+  static void prefetch(const Region& region, std::uint64_t offset, unsigned bytes, bool read_only) {
+    constexpr unsigned distance = 8192;
+    constexpr unsigned line_bytes = 64;
+    if (offset >= region.bytes || region.bytes - offset < distance + bytes) return;
+    offset += distance;
+    __builtin_prefetch(region.shadow.states + offset / word_bytes);
+    for (unsigned at = 0; at < bytes; at += line_bytes * word_bytes / sizeof(WordHistory)) {
+      __builtin_prefetch(region.memory + offset + at);
+      if (!read_only) __builtin_prefetch(region.shadow.histories + (offset + at) / word_bytes);
+    }
+  }
+
+  // The quick way, for accesses of whole words that no other thread has written in this launch.
+  // Returns the lanes from the first that needs a closer look.
+  template <class Element>
+  Mask pass_ordinary(const Suspect& first, const PerLane<std::uint64_t>& addresses, Mask lanes,
+                     Stamp stamp) {
+    constexpr unsigned words = sizeof(Element) / word_bytes;
+    constexpr unsigned ready = valid_bits(whole_word) | written_bits(whole_word);
+    const Context& context = first.context;
+    const Space space = space_of(first.instruction, first.address);
+    if (space != Space::global && space != Space::shared) return lanes;
+    const Region region = region_of(context, space);
+    const bool read_only = first.instruction.ordering == Ordering::read_only;
+    const Row values = context.row(first.instruction.sources[1]);
+    const unsigned first_thread = stamp.thread;
+    stamp.bytes = whole_word;
+    if (space == Space::global)
+      prefetch(region, first.address - region.start, warp_size * sizeof(Element), read_only);
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = lowest(lanes);
+      const std::uint64_t offset = addresses[lane] - region.start;
+      if (offset >= region.bytes || offset % sizeof(Element) != 0) break;
+      const std::size_t word = offset / word_bytes;
+      const WordState* states = region.shadow.states + word;
+      if (const unsigned state = states[0].load(relaxed) & states[words - 1].load(relaxed);
+          state != ready) {
+        if (stamp.writes == 0 || state != valid_bits(whole_word)) break;
+        mark_written(region.shadow, word, word + words, whole_word);
+      }
+      if (read_only) continue;
+
+      WordHistory& history = region.shadow.histories[word];
+      const Stamp write = history.write.load(relaxed);
+      const Stamp read = history.read.load(relaxed);
+      stamp.thread = first_thread + lane;
+      const bool others_read = read.interval >= region.oldest && !is_same_turn(read, stamp);
+      if (stamp.writes == 0) {
+        if (write.interval >= region.oldest && write.writes != 0) break;
+        if (others_read) history.write.store(read, relaxed);
+        history.read.store(stamp, relaxed);
+      } else {
+        if (write.interval >= region.oldest || others_read) break;
+        if (replace(region.memory + offset, get<Element>(values, lane))) {
+          history.write.store(stamp, std::memory_order_release);
+        }
+      }
+    }
+    return lanes;
   }
 
   [[gnu::always_inline]] void check(const Suspect& suspect, Stamp stamp) {
@@ -160,15 +242,13 @@ class Checker::BlockChecker final : public Observer {
     const Instruction& instruction = suspect.instruction;
     const Space space = space_of(instruction, suspect.address);
     if (space != Space::global && space != Space::shared) return;
-    const bool shared = space == Space::shared;
-    const std::uint64_t offset = suspect.address - (shared ? shared_window : context.memory_base);
+    const Region region = region_of(context, space);
+    const std::uint64_t offset = suspect.address - region.start;
     const unsigned bytes = access_bytes(instruction);
-    if (offset >= (shared ? context.shared_bytes : context.launch->arena.extent())) {
-      suspect.report_bad_address();
-    }
+    if (offset >= region.bytes) suspect.report_bad_address();
     if ((offset & (bytes - 1)) != 0) suspect.report_misaligned();
 
-    const Shadow& shadow = shared ? shared_ : checker_.memory_.shadow();
+    const Shadow& shadow = region.shadow;
     const std::size_t first = offset / word_bytes;
     const std::size_t end = first + (bytes + word_bytes - 1) / word_bytes;
     const unsigned part =
@@ -185,7 +265,7 @@ class Checker::BlockChecker final : public Observer {
         instruction.op == Op::store ||
         (instruction.op == Op::atomic && instruction.mode_as<Atomic>() == Atomic::exch);
     if (!overwrites && (in_any & written_bits(part)) == 0 &&
-        !may_copy_unwritten(suspect, shadow, offset))
+        !may_read_unwritten(suspect, shadow, offset))
       suspect.report_unwritten();
     if (instruction.ordering == Ordering::read_only) return;
     if (stamp.writes != 0 && (in_all & written_bits(part)) != written_bits(part)) {
@@ -193,12 +273,12 @@ class Checker::BlockChecker final : public Observer {
     }
 
     const bool silent =
-        stamp.writes != 0 && stamp.atomic == 0 &&
-        !store_early(suspect, shared ? context.shared + offset : host_pointer(suspect.address));
+        stamp.writes != 0 && stamp.atomic == 0 && !store_early(suspect, region.memory + offset);
     stamp.bytes = part;
-    const std::uint32_t oldest = shared ? block_start_ : checker_.intervals_.launch_start();
-    for (std::size_t word = first; word < end; ++word) {
-      record(suspect, shadow.histories[word], stamp, silent, oldest);
+    // An element's first word stands for it.
+    const unsigned step = std::max(size_of(instruction.type) / word_bytes, 1U);
+    for (std::size_t word = first; word < end; word += step) {
+      record(suspect, shadow.histories[word], stamp, silent, region.oldest);
     }
   }
 
@@ -218,12 +298,10 @@ class Checker::BlockChecker final : public Observer {
                                      bool silent, std::uint32_t oldest) {
     const Stamp write = history.write.load(std::memory_order_acquire);
     const Stamp read = history.read.load(std::memory_order_acquire);
-    const auto is_own = [&](Stamp other) {
-      return other.interval == stamp.interval && other.thread == stamp.thread;
-    };
     const auto is_concurrent = [&](Stamp other) {
-      return other.interval >= oldest && !is_own(other) && (other.bytes & stamp.bytes) != 0 &&
-             !timeline_.precedes(other, stamp.thread) && !checker_.intervals_.exhausted();
+      return other.interval >= oldest && !is_same_turn(other, stamp) &&
+             (other.bytes & stamp.bytes) != 0 && !timeline_.precedes(other, stamp.thread) &&
+             !checker_.intervals_.exhausted();
     };
     const auto check_against = [&](Stamp other) {
       if ((other.atomic == 0 || stamp.atomic == 0) && is_concurrent(other)) {
@@ -239,7 +317,7 @@ class Checker::BlockChecker final : public Observer {
     } else {
       if (write.writes != 0 && write.interval >= oldest) {
         check_against(write);
-      } else if (read.interval >= oldest && !is_own(read)) {
+      } else if (read.interval >= oldest && !is_same_turn(read, stamp)) {
         history.write.store(read, std::memory_order_release);
       }
       history.read.store(stamp, std::memory_order_release);

@@ -49,8 +49,11 @@ namespace {
   const std::uint64_t kept = base.width == 4 ? window_bytes - 1 : ~std::uint64_t{0};
   const std::uint64_t window = window_of(instruction.space);
   PerLane<std::uint64_t> addresses;
-  for (const unsigned lane : Bits{context.active}) {
-    addresses[lane] = window + ((get_bits(context, base, lane) + instruction.offset) & kept);
+  const Row bases = context.row(base);
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    const std::uint64_t value =
+        base.width == 4 ? get<std::uint32_t>(bases, lane) : get<std::uint64_t>(bases, lane);
+    addresses[lane] = window + ((value + instruction.offset) & kept);
   }
   if (context.observer) context.observer->access(context, instruction, addresses);
   if (context.traffic) context.traffic->count(context, instruction, addresses);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+// { dg-no-check "all iterations store to the global `row`" }
 // `kernels` copies its scalars, and honours what its loops promise.
 // { dg-option-sets "-O0" "-O2" }
 #include "check.h"
