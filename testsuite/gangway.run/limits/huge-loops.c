@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Loops of more than 2^31 and 2^32 iterations, and an array of more than 4 GiB.  The CPU device
-// gets these right too, in minutes.
+// Loops of more than 2^31 and 2^32 iterations, and an array of more than 4 GiB.
 // { dg-require-effective-target gpu }
 // { dg-option-sets "-O2 -fopenacc" "-O2 -fopenmp" }
 #include <limits.h>
