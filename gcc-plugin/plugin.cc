@@ -27,6 +27,14 @@ void insert_pass(const char* plugin, opt_pass* pass, const char* before) {
   register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
 }
 
+// What GCC says about an OpenACC loop's parallelism is about the host's half of the region.
+void silence_host_loop_remarks() {
+  if (dump_file_info* dump = g->get_dumps()->get_dump_file_info_by_switch("tree-oaccloops")) {
+    dump->alt_state = 0;
+    dump->alt_filename = nullptr;
+  }
+}
+
 }  // namespace
 }  // namespace gangway::plugin
 
@@ -40,6 +48,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   const bool is_link_time = std::string_view(lang_hooks.name) == "GNU GIMPLE";
   if (is_link_time || !(flag_openacc || flag_openmp) || !offloading_requested()) return 0;
   suppress_gcc_offloading();
+  silence_host_loop_remarks();
   if (flag_openacc) declare_constants_of_routines();
   register_callback(
       plugin->base_name, PLUGIN_PRE_GENERICIZE,

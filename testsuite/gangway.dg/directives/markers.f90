@@ -1,6 +1,7 @@
 ! SPDX-License-Identifier: GPL-3.0-or-later
 ! What the IR is told about a Fortran loop nest.
-! { dg-options "-fgangway-dump=link" }
+! { dg-options "-fgangway-dump=link -fopt-info-omp" }
+! { dg-final { scan-messages-not {assigned OpenACC} } }
 ! { dg-final { scan-messages {to b[0-9]+, b[0-9]+ \[order=independent levels=gang,vector tile=} } }
 ! { dg-final { scan-messages-times {index i32 \[[^\]]*flags=nsw} 2 } }
 ! { dg-final { scan-messages-times {load ptr %[0-9]+ \[flags=restrict} 3 } }
