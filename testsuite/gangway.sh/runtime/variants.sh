@@ -34,13 +34,13 @@ during member
 
 # A kernel that is used much has its variant from the first launch of the next run.
 export GANGWAY_SPECIALISE=1
-succeeds ./a.out slow
+succeeds ./a.out often
 output_has 'gangway: load'
-prints 'gangway: variant facts.c:10' ./a.out slow
+prints 'gangway: variant facts.c:10' ./a.out often
 sed -i '/^gangway: launch/q' output
 output_has 'gangway: variant'
 
 # The program ends while its variant is being made, by a driver that is about to be torn down.
 export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=gpu
-succeeds ./a.out slow
-prints 'gangway: variant' ./a.out slow
+succeeds ./a.out often
+prints 'gangway: variant' ./a.out often

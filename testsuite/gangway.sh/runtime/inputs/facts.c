@@ -2,7 +2,6 @@
 // One kernel, whose launches break its facts one by one; or, with an argument, never do.
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { size = 1024 };
 
@@ -48,9 +47,8 @@ int main(int argc, char** argv) {
 #pragma acc enter data copyin(b [0:size])
   step("first", a, b, 4);
   if (argc > 1) {
-    // A kernel is charged with all the time until it is waited for.
-    scan(a, b, 100, 4);
-    usleep(10000);
+    // Just enough launches for a variant, however short they are.
+    for (int round = 0; round < 500; round++) scan(a, b, 100, 4);
 #pragma acc wait
     return 0;
   }
