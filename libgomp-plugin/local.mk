@@ -22,6 +22,7 @@ support_PROGRAMS += lib/gangway/libgomp-plugin-nvptx.so.1
 lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/acc-events.cc libgomp-plugin/acc-events.h \
   libgomp-plugin/accelerator.cc libgomp-plugin/accelerator.h \
+  libgomp-plugin/brief-lock.h \
   libgomp-plugin/device-log.cc libgomp-plugin/device-log.h \
   libgomp-plugin/entry-points.cc \
   libgomp-plugin/execution.cc libgomp-plugin/execution.h \

@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "libgomp-plugin/brief-lock.h"
 #include "libgomp-plugin/driver.h"
 
 namespace gangway::runtime {
@@ -46,7 +47,7 @@ class MemoryPool {
 
    private:
     MemoryPool& pool_;
-    const std::lock_guard<std::mutex> lock_;
+    const std::lock_guard<BriefLock> lock_;
   };
 
   // Freeing has two steps, since queued work may still use a block that the program has given up.
@@ -70,7 +71,7 @@ class MemoryPool {
   Device& device_;
   const std::size_t cache_limit_;
   const bool exact_;
-  std::mutex mutex_;
+  BriefLock mutex_;
   std::map<DeviceAddress, Block> in_use_;
   std::map<std::size_t, SizeClass> small_;
   std::vector<Extent> large_;  // unused, oldest first

@@ -95,22 +95,47 @@ class PendingLaunch {
 
 }  // namespace
 
-void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& target,
-              PlanRegisters& registers) {
-  registers.values.assign(plan.registers, 0);
-  registers.origins.assign(plan.registers, 0);
+PreparedPlan::PreparedPlan(const image::Plan& plan) : initial_values_(plan.registers) {
+  // Steps that have no result name one all the same, which only makes this cautious.
+  std::vector<unsigned> writers(plan.registers);
+  for (const image::PlanStep& step : plan.steps)
+    if (step.result < writers.size()) ++writers[step.result];
+
+  std::vector<Word> new_index;
+  for (const image::PlanStep& source : plan.steps) {
+    new_index.push_back(steps_.size());
+    Step step{source.op, source.result, {}, static_cast<Word>(source.immediate), &source};
+    std::copy_n(source.operands.begin(), std::min(source.operands.size(), step.operands.size()),
+                step.operands.begin());
+    if (step.op == PlanOp::constant && writers.at(step.result) == 1)
+      initial_values_[step.result] = step.immediate;
+    else
+      steps_.push_back(step);
+  }
+  new_index.push_back(steps_.size());
+  for (Step& step : steps_)
+    if (step.op == PlanOp::jump || step.op == PlanOp::branch)
+      step.immediate = new_index.at(step.immediate);
+}
+
+void PreparedPlan::evaluate(const Arguments& arguments, PlanTarget& target,
+                            PlanRegisters& registers) const {
+  registers.values = initial_values_;
+  registers.origins.assign(initial_values_.size(), 0);
+  Word* const values = registers.values.data();
+  DeviceAddress* const origins = registers.origins.data();
   PendingLaunch launch(target, registers);
-  for (std::size_t next = 0; next < plan.steps.size();) {
-    const image::PlanStep& step = plan.steps[next++];
-    const auto operand = [&](std::size_t index) { return registers.values[step.operands[index]]; };
-    const auto origin = [&](std::size_t index) { return registers.origins[step.operands[index]]; };
+  for (std::size_t next = 0; next < steps_.size();) {
+    const Step& step = steps_[next++];
+    const auto operand = [&](std::size_t index) { return values[step.operands[index]]; };
+    const auto origin = [&](std::size_t index) { return origins[step.operands[index]]; };
     const auto set = [&](Word value, DeviceAddress allocation = 0) {
-      registers.values[step.result] = value;
-      registers.origins[step.result] = allocation;
+      values[step.result] = value;
+      origins[step.result] = allocation;
     };
     const auto copy = [&](std::size_t index) { set(operand(index), origin(index)); };
     const auto set_allocation = [&](DeviceAddress address) { set(address, address); };
-    const auto n = static_cast<Word>(step.immediate);
+    const Word n = step.immediate;
     switch (step.op) {
       case PlanOp::constant: set(n); break;
       case PlanOp::move: copy(0); break;
@@ -138,8 +163,8 @@ void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& t
       case PlanOp::branch:
         if (operand(0) != 0) next = n;
         break;
-      case PlanOp::launch: launch.replace(step); break;
-      case PlanOp::finish: next = plan.steps.size(); break;
+      case PlanOp::launch: launch.replace(*step.source); break;
+      case PlanOp::finish: next = steps_.size(); break;
       default:
         set(binary(step.op, operand(0), operand(1)), origin_of(step.op, origin(0), origin(1)));
     }

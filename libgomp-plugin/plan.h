@@ -52,7 +52,26 @@ struct PlanRegisters {
   std::vector<DeviceAddress> parameter_origins;
 };
 
-void evaluate(const image::Plan& plan, const Arguments& arguments, PlanTarget& target,
-              PlanRegisters& registers);
+// A plan as it is quickest to evaluate: compact, and with its constants already in their registers.
+class PreparedPlan {
+ public:
+  PreparedPlan() = default;
+  // `plan` must outlive this.
+  explicit PreparedPlan(const image::Plan& plan);
+
+  void evaluate(const Arguments& arguments, PlanTarget& target, PlanRegisters& registers) const;
+
+ private:
+  struct Step {
+    image::PlanOp op;
+    std::uint32_t result;
+    std::array<std::uint32_t, 3> operands;
+    Word immediate;
+    const image::PlanStep* source;  // for a launch's further operands
+  };
+
+  std::vector<Word> initial_values_;
+  std::vector<Step> steps_;
+};
 
 }  // namespace gangway::runtime

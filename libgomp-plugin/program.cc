@@ -11,6 +11,7 @@ void Region::read() {
   const std::lock_guard lock(reading_);
   if (is_read_) return;
   description_ = program_.reader_.region(index_);
+  plan_ = PreparedPlan(description_.plan);
   site_ = &Site::at(description_.file, description_.line);
   plan_waits_ =
       std::ranges::count(description_.plan.steps, image::PlanOp::load, &image::PlanStep::op) != 0;
@@ -27,6 +28,11 @@ const image::Region& Region::description() {
 const Site& Region::site() {
   description();
   return *site_;
+}
+
+const PreparedPlan& Region::plan() {
+  description();
+  return plan_;
 }
 
 unsigned Region::device_ordinal() const { return program_.resources_.ordinal; }

@@ -27,6 +27,7 @@ class Region {
 
   const image::Region& description();
   const Site& site();
+  const PreparedPlan& plan();
   [[nodiscard]] unsigned device_ordinal() const;
   // Whether the plan reads device memory, and so may have to wait for earlier work.
   bool plan_waits();
@@ -45,6 +46,7 @@ class Region {
   std::mutex reading_;
   std::atomic<bool> is_read_ = false;
   image::Region description_;
+  PreparedPlan plan_;
   const Site* site_ = nullptr;
   bool plan_waits_ = false;
   std::deque<RegionKernel> kernels_;

@@ -13,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include "libgomp-plugin/brief-lock.h"
 #include "libgomp-plugin/lane.h"
 
 namespace gangway::runtime {
@@ -80,7 +81,7 @@ class Shadows {
   template <class Predicate>
   void settle_if(Predicate needed);
 
-  std::mutex mutex_;
+  BriefLock mutex_;
   std::vector<Shadow*> open_;
   // The usual launch finds from this that it has nothing to settle, without taking the lock.
   std::atomic<std::size_t> open_count_ = 0;
