@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // A clause is a run of loads from one address space, none of which needs another's result, so that
 // all are in flight together.  ptxas would gather them itself, but it knows nothing of aliasing and
-// so moves no load past a store.  A clause ends at a load that depends on it, at a write that may
+// so moves no load past a store, nor past a branch.  A clause ends at a loop, at a write that may
 // reach the next load, at any barrier, atomic, volatile access or call, and when its registers are
 // spent.
 #include <algorithm>
+#include <set>
 
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/analysis/alignment.h"
@@ -98,29 +99,74 @@ class Merger {
   analysis::Alignment& alignment_;
 };
 
-std::vector<std::vector<Value*>> gather_loads(const Block& block, analysis::Aliasing& aliasing) {
+// Blocks that follow each other with no loop or exit in between.  The `sure` ones all run if the
+// first does.
+struct Trace {
+  std::vector<const Block*> blocks;
+  std::set<const Block*> sure;
+};
+
+std::vector<Trace> traces_of(const Function& function) {
+  const analysis::Dominators dominators(function);
+  std::vector<Trace> traces;
+  std::vector<Trace> later;  // for the blocks that only some paths take
+  std::size_t furthest = 0;  // that any path from the trace's start has reached
+  bool is_open = false;
+  for (const Block* block : dominators.order()) {
+    const std::size_t rank = dominators.rank(block);
+    const auto is_earlier = [&](const Block* other) { return dominators.rank(other) < rank; };
+    const auto is_later = [&](const Block* other) { return dominators.rank(other) > rank; };
+    if (!is_open || !dominators.dominates(traces.back().blocks.front(), block) ||
+        !std::ranges::all_of(dominators.predecessors(block), is_earlier)) {
+      traces.emplace_back();
+      furthest = rank;
+    }
+    traces.back().blocks.push_back(block);
+    if (furthest == rank)
+      traces.back().sure.insert(block);
+    else
+      later.push_back({{block}, {block}});
+    is_open = !block->successors().empty() && std::ranges::all_of(block->successors(), is_later);
+    for (const Block* next : block->successors())
+      furthest = std::max<std::size_t>(furthest, dominators.rank(next));
+  }
+  std::ranges::move(later, std::back_inserter(traces));
+  return traces;
+}
+
+// A load that needs the open clause waits for a later round, unless this is the last.
+void gather_loads(const Trace& trace, analysis::Aliasing& aliasing, bool is_last_round,
+                  std::set<const Value*>& placed, std::vector<std::vector<Value*>>& clauses) {
   Gatherer gatherer;
   std::size_t words = 0;
   std::vector<Value*> stores;  // since the open clause
-  for (Value* value : block) {
-    if (!analysis::is_plain(*value) || value->op == Op::store) {
-      gatherer.pass_over(value);
-      if (analysis::is_plain(*value)) stores.push_back(value);
-      if (!analysis::is_plain(*value) && analysis::writes_memory(*value)) gatherer.close_group();
-      continue;
+  for (const Block* block : trace.blocks)
+    for (Value* value : *block) {
+      const bool is_plain = analysis::is_plain(*value);
+      const bool is_candidate = is_plain && value->op == Op::load && trace.sure.contains(block) &&
+                                !placed.contains(value);
+      const std::size_t size = (bytes_of(value->type) + 3) / 4;
+      const auto may_reach_it = [&](Value* store) { return aliasing.may_overlap(value, store); };
+      const bool fits = is_candidate && gatherer.open_size() &&
+                        words + size <= cost::clause_words &&
+                        value->space == gatherer.groups.back().front()->space &&
+                        std::ranges::none_of(stores, may_reach_it);
+      if (fits && gatherer.try_to_join(value)) {
+        words += size;
+      } else if (is_candidate && (!fits || is_last_round)) {
+        gatherer.start_group(value);
+        words = size;
+        stores.clear();
+      } else {
+        gatherer.pass_over(value);
+        if (is_plain && value->op == Op::store) stores.push_back(value);
+        if (!is_plain && analysis::writes_memory(*value)) gatherer.close_group();
+      }
     }
-    const std::size_t size = (bytes_of(value->type) + 3) / 4;
-    const auto may_reach_it = [&](Value* store) { return aliasing.may_overlap(value, store); };
-    words += size;
-    if (gatherer.open_size() && words <= cost::clause_words &&
-        value->space == gatherer.groups.back().front()->space &&
-        std::ranges::none_of(stores, may_reach_it) && gatherer.try_to_join(value))
-      continue;
-    gatherer.start_group(value);
-    words = size;
-    stores.clear();
+  for (const std::vector<Value*>& clause : gatherer.groups) {
+    placed.insert(clause.begin(), clause.end());
+    clauses.push_back(clause);
   }
-  return std::move(gatherer.groups);
 }
 
 // The runs of stores that nothing between them reads or overwrites.
@@ -145,10 +191,12 @@ void form_clauses(Unit& unit) {
     analysis::Aliasing aliasing(*function);
     analysis::Alignment alignment(unit.module);
     std::vector<std::vector<Value*>> runs;
-    for (const Block* block : function->blocks) {
-      std::ranges::move(gather_loads(*block, aliasing), std::back_inserter(runs));
+    std::set<const Value*> placed;
+    for (const Trace& trace : traces_of(*function))
+      for (const bool is_last_round : {false, false, true})
+        gather_loads(trace, aliasing, is_last_round, placed, runs);
+    for (const Block* block : function->blocks)
       std::ranges::move(store_runs(*block, aliasing), std::back_inserter(runs));
-    }
     // Later runs first, while the loads that their addresses come from still stand.
     for (const std::vector<Value*>& run : std::vector(runs.rbegin(), runs.rend()))
       Merger(aliasing, alignment).merge(run);
