@@ -9,29 +9,17 @@ namespace gangway::openmp {
 
 #pragma omp declare target
 
-inline unsigned thread_index() {
-  unsigned index;
-  __asm__("mov.u32 %0, %%tid.x;" : "=r"(index));
-  return index;
-}
+#define SPECIAL_REGISTER(FUNCTION, NAME)              \
+  inline unsigned FUNCTION() {                        \
+    unsigned value;                                   \
+    __asm__("mov.u32 %0, %%" NAME ";" : "=r"(value)); \
+    return value;                                     \
+  }
 
-inline unsigned block_threads() {
-  unsigned count;
-  __asm__("mov.u32 %0, %%ntid.x;" : "=r"(count));
-  return count;
-}
-
-inline unsigned block_index() {
-  unsigned index;
-  __asm__("mov.u32 %0, %%ctaid.x;" : "=r"(index));
-  return index;
-}
-
-inline unsigned block_count() {
-  unsigned count;
-  __asm__("mov.u32 %0, %%nctaid.x;" : "=r"(count));
-  return count;
-}
+SPECIAL_REGISTER(thread_index, "tid.x")
+SPECIAL_REGISTER(block_threads, "ntid.x")
+SPECIAL_REGISTER(block_index, "ctaid.x")
+SPECIAL_REGISTER(block_count, "nctaid.x")
 
 inline void meet_block() { __asm__ volatile("barrier.sync 0;" ::: "memory"); }
 
