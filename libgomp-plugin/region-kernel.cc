@@ -9,6 +9,9 @@ namespace gangway::runtime {
 namespace {
 
 constexpr std::chrono::milliseconds time_before_variant{5};
+// The first launches also pay for loading, and for other processes' turns on the device.
+constexpr unsigned launches_before_variant = 3;
+constexpr std::chrono::milliseconds time_of_few_launches{200};
 // This much is charged for each launch, so that kernels which are never waited for count too.
 constexpr std::chrono::microseconds time_of_launch{10};
 constexpr unsigned most_variants_made = 4;
@@ -77,6 +80,7 @@ Kernel& RegionKernel::choose(const Launch& launch) {
     if (order_->result) load_variant(*order_->result);
     order_.reset();
   }
+  if (counts_time_) ++launches_;
   charge(time_of_launch);
   return variant_ != nullptr ? *variant_ : load_general();
 }
@@ -85,6 +89,7 @@ void RegionKernel::start_over() {
   variant_ = nullptr;
   order_.reset();
   time_used_ = {};
+  launches_ = 0;
   counts_time_ = false;
   const Recipe wanted = recipe();
   if (wanted.facts.empty()) return;
@@ -105,6 +110,7 @@ void RegionKernel::add_time(std::chrono::nanoseconds time) {
 
 void RegionKernel::charge(std::chrono::nanoseconds time) {
   if (!counts_time_ || (time_used_ += time) < time_before_variant) return;
+  if (launches_ < launches_before_variant && time_used_ < time_of_few_launches) return;
   counts_time_ = false;
   ++variants_made_;
   order_ = resources_.specialiser.make_in_background(recipe());

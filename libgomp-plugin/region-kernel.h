@@ -48,10 +48,11 @@ class RegionKernel {
   std::mutex mutex_;
   std::vector<std::unique_ptr<Module>> modules_;  // earlier variants may still be running
   LaunchFacts facts_;
-  // These three are for the present facts.
+  // These four are for the present facts.
   Kernel* variant_ = nullptr;
   std::shared_ptr<const Specialiser::Order> order_;
   std::chrono::nanoseconds time_used_{};
+  unsigned launches_ = 0;
   unsigned variants_made_ = 0;
 };
 

@@ -21,7 +21,7 @@
 namespace gangway::runtime {
 namespace {
 
-constexpr std::chrono::seconds longest_wait_at_end{2};
+constexpr std::chrono::seconds longest_wait_at_end{1};
 
 // Unlike a pipe, it needs no reader while it is written, and raises no SIGPIPE.
 class MemoryFile {

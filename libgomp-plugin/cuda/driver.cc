@@ -82,15 +82,12 @@ class Context {
 
 class CudaKernel final : public Kernel {
  public:
-  CudaKernel(const Context& context, CUmodule module, const std::string& name) : context_(context) {
+  CudaKernel(const Context& context, CUmodule module, const std::string& name, bool has_twin)
+      : context_(context) {
     CONTEXT_CALL(cuModuleGetFunction, &handle_, module, name.c_str());
     CONTEXT_CALL(cuFuncGetAttribute, &registers_, CU_FUNC_ATTRIBUTE_NUM_REGS, handle_);
-    const CUresult result =
-        api.cuModuleGetFunction(&twin_, module, concat(name, twin_suffix).c_str());
-    if (result == CUDA_ERROR_NOT_FOUND)
-      twin_ = nullptr;
-    else
-      check(result, "cuModuleGetFunction");
+    if (has_twin)
+      CONTEXT_CALL(cuModuleGetFunction, &twin_, module, concat(name, twin_suffix).c_str());
   }
 
   [[nodiscard]] CUfunction handle() const { return handle_; }
@@ -120,14 +117,15 @@ class CudaKernel final : public Kernel {
 
 class CudaModule final : public Module {
  public:
-  CudaModule(const Context& context, std::string_view code) : context_(context) {
+  CudaModule(const Context& context, std::string_view code)
+      : context_(context), has_twin_(code.find(twin_suffix) != code.npos) {
     CONTEXT_CALL(cuModuleLoadData, &handle_, code.data());
   }
   ~CudaModule() override { context_.destroy(api.cuModuleUnload, handle_); }
 
   Kernel& kernel(const std::string& name) override {
     const std::lock_guard lock(mutex_);
-    return kernels_.try_emplace(name, context_, handle_, name).first->second;
+    return kernels_.try_emplace(name, context_, handle_, name, has_twin_).first->second;
   }
 
   DeviceAddress variable(const std::string& name) override {
@@ -138,6 +136,8 @@ class CudaModule final : public Module {
 
  private:
   const Context& context_;
+  // A module has one kernel.  Asking for a twin that isn't there is an error to compute-sanitizer.
+  const bool has_twin_;
   CUmodule handle_ = nullptr;
   std::mutex mutex_;
   std::map<std::string, CudaKernel> kernels_;

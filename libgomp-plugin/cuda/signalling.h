@@ -13,7 +13,7 @@
 namespace gangway::runtime::cuda {
 
 // A twin's name is its kernel's, and this.
-inline constexpr std::string_view twin_suffix = "$signal";
+inline constexpr std::string_view twin_suffix = "$with_signal";
 
 // `ptx` is a module from Gangway's emitter.
 std::string with_signalling_twins(std::string_view ptx);

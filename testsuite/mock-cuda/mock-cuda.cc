@@ -122,14 +122,6 @@ std::unique_ptr<Module> load(const void* image) {
   return device().load({end + 1, bytes});
 }
 
-Kernel& find_kernel(Module& module, const char* name) {
-  try {
-    return module.kernel(name);
-  } catch (const DriverError&) {
-    throw CUDA_ERROR_NOT_FOUND;
-  }
-}
-
 // The CPU device may put work off until someone waits for it, but a signalling twin is only polled.
 void launch(Stream& stream, Kernel& kernel, const Geometry& geometry, void** extra) {
   std::span<const std::byte> parameters;
@@ -203,7 +195,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image)
   IN_CONTEXT(hand_out(module, load(image)))
 CUresult cuModuleUnload(CUmodule module) IN_CONTEXT(delete &object(module))
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name)
-  IN_CONTEXT(*function = reinterpret_cast<CUfunction>(&find_kernel(object(module), name)))
+  IN_CONTEXT(*function = reinterpret_cast<CUfunction>(&object(module).kernel(name)))
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule module, const char* name)
   IN_CONTEXT(*address = object(module).variable(name))
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute, CUfunction function)
