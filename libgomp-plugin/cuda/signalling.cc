@@ -77,8 +77,8 @@ std::string twin_of(std::string_view kernel) {
 
 std::string with_signalling_twins(std::string_view ptx) {
   std::string module(ptx);
-  // Threads that are done would join the barriers of those that are not.
-  if (has_any(ptx, {"bar.", "barrier."})) return module;
+  // Threads that are done would join the barriers of the others, and hold up their shuffles.
+  if (has_any(ptx, {"bar.", "barrier.", ".sync"})) return module;
   for (std::size_t at = 0; (at = ptx.find(entry_start, at)) != ptx.npos;) {
     at += entry_start.size();
     const std::string_view kernel = up_to_end_of_body(ptx.substr(at));
