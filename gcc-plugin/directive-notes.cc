@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/directive-notes.h"
 
+#include "gcc-plugin/object-sections.h"
 #include "nvptx-target/image/registration.h"
 
 // clang-format off
@@ -43,27 +44,15 @@ Role role_of(const gimple* statement) {
 
 std::set<location_t> capturing_directives;
 
-// The registration object defines it.
-tree hook() {
-  tree name = get_identifier(GANGWAY_DIRECTIVE_HOOK);
-  if (symtab_node* known = symtab_node::get_for_asmname(name)) return known->decl;
-  tree type = build_function_type_list(void_type_node, const_ptr_type_node, unsigned_type_node,
-                                       unsigned_type_node, const_ptr_type_node, const_ptr_type_node,
-                                       NULL_TREE);
-  tree decl = build_fn_decl(GANGWAY_DIRECTIVE_HOOK, type);
-  SET_DECL_ASSEMBLER_NAME(decl, name);
-  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
-  DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
-  DECL_VISIBILITY_SPECIFIED(decl) = 1;
-  cgraph_node::get_create(decl);
-  return decl;
-}
-
 gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned flags) {
   const auto table = [&](unsigned argument) {
     return flags != 0 ? unshare_expr(gimple_call_arg(directive, argument)) : null_pointer_node;
   };
-  gcall* call = gimple_build_call(hook(), 5, file, build_int_cst(unsigned_type_node, line),
+  tree type = build_function_type_list(void_type_node, const_ptr_type_node, unsigned_type_node,
+                                       unsigned_type_node, const_ptr_type_node, const_ptr_type_node,
+                                       NULL_TREE);
+  gcall* call = gimple_build_call(registration_function(GANGWAY_DIRECTIVE_HOOK, type), 5, file,
+                                  build_int_cst(unsigned_type_node, line),
                                   build_int_cst(unsigned_type_node, flags), table(sizes_argument),
                                   table(kinds_argument));
   gimple_set_location(call, gimple_location(directive));

@@ -10,6 +10,12 @@ lib/gangway/plugin/$(GCC_MAJOR)/gangway.so: gcc-plugin/gangway.so
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@.new && mv -f $@.new $@
 
 gcc_plugin_gangway_so_SOURCES = \
+  gcc-plugin/auto/candidates.cc \
+  gcc-plugin/auto/candidates.h \
+  gcc-plugin/auto/plain-loops.cc \
+  gcc-plugin/auto/plain-loops.h \
+  gcc-plugin/auto/region-copy.cc \
+  gcc-plugin/auto/region-copy.h \
   gcc-plugin/clone/bodies.cc \
   gcc-plugin/clone/bodies.h \
   gcc-plugin/clone/long-double.cc \

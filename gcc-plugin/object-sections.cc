@@ -102,6 +102,18 @@ void define_host_table(const std::string& unit, const std::vector<HostEntry>& en
 
 }  // namespace
 
+tree registration_function(const char* symbol, tree type) {
+  tree name = get_identifier(symbol);
+  if (symtab_node* known = symtab_node::get_for_asmname(name)) return known->decl;
+  tree decl = build_fn_decl(symbol, type);
+  SET_DECL_ASSEMBLER_NAME(decl, name);
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+  DECL_VISIBILITY(decl) = VISIBILITY_HIDDEN;
+  DECL_VISIBILITY_SPECIFIED(decl) = 1;
+  cgraph_node::get_create(decl);
+  return decl;
+}
+
 std::string host_key(tree decl) {
   return std::string(TREE_PUBLIC(decl) ? "" : driver::local_key_prefix) + symbol_name(decl);
 }

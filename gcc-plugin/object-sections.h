@@ -18,6 +18,9 @@ struct HostEntry {
 // The host_key of a region's outlined host function, or of a `declare target` variable.
 std::string host_key(tree decl);
 
+// Declares a function that the registration object defines.
+tree registration_function(const char* symbol, tree type);
+
 // Keeps GCC from writing its own offload bytecode and tables.  Called from plugin_init.
 void suppress_gcc_offloading();
 

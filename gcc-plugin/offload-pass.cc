@@ -29,7 +29,7 @@ bool is_exported_constant(tree variable) {
          (g->have_offload || (flag_openacc && is_parameter));
 }
 
-void compile_device_code() {
+void compile_device_code(AutoMode mode) {
   std::vector<HostEntry> regions;
   Unit unit;
   for (tree decl : offload_funcs) {
@@ -48,7 +48,9 @@ void compile_device_code() {
   FOR_EACH_DEFINED_FUNCTION(function) {
     if (is_exported_routine(*function)) unit.require(function->decl);
   }
-  const ir::Module module = unit.finish();
+  PlainLoops plain_loops(mode, unit);
+  ir::Module module = unit.finish();
+  plain_loops.finish(module, regions);
   if (!module.globals.empty()) g->have_offload = true;  // so that the IR is written
   ir::verify(module, "translation from GIMPLE");
   write_object_sections(ir::print(module), regions, unit.mapped_variables());
@@ -60,13 +62,14 @@ const pass_data offload_pass_data = {
 
 class OffloadPass : public simple_ipa_opt_pass {
  public:
-  explicit OffloadPass(gcc::context* context) : simple_ipa_opt_pass(offload_pass_data, context) {}
+  OffloadPass(gcc::context* context, AutoMode mode)
+      : simple_ipa_opt_pass(offload_pass_data, context), mode_(mode) {}
 
   bool gate(function* /*unused*/) override { return !seen_error(); }
 
   unsigned execute(function* /*unused*/) override {
     try {
-      compile_device_code();
+      compile_device_code(mode_);
     } catch (const std::exception& failure) {
       fatal_error(UNKNOWN_LOCATION, "internal error in Gangway: %s", failure.what());
     }
@@ -74,13 +77,16 @@ class OffloadPass : public simple_ipa_opt_pass {
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) drop_device_code(*node);
     return TODO_remove_functions;
   }
+
+ private:
+  AutoMode mode_;
 };
 
 }  // namespace
 
-opt_pass* make_offload_pass(gcc::context* context) {
+opt_pass* make_offload_pass(gcc::context* context, AutoMode mode) {
   register_device_dump();
-  return new OffloadPass(context);
+  return new OffloadPass(context, mode);
 }
 
 }  // namespace gangway::plugin

@@ -22,6 +22,17 @@ bool offloading_requested() {
   return targets && std::string_view(targets).find("nvptx") != std::string_view::npos;
 }
 
+AutoMode auto_mode(const plugin_name_args& plugin) {
+  AutoMode mode = AutoMode::off;
+  for (const plugin_argument& argument : std::span(plugin.argv, plugin.argc)) {
+    if (std::string_view(argument.key) != "auto") continue;
+    mode = argument.value ? AutoMode::always : AutoMode::if_profitable;
+    if (argument.value && std::string_view(argument.value) != "always")
+      error("%<-fgangway-auto=%> takes only %<always%>, not %qs", argument.value);
+  }
+  return mode;
+}
+
 void insert_pass(const char* plugin, opt_pass* pass, const char* before) {
   register_pass_info place = {pass, before, 1, PASS_POS_INSERT_BEFORE};
   register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &place);
@@ -46,7 +57,10 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
     return 1;
   }
   const bool is_link_time = std::string_view(lang_hooks.name) == "GNU GIMPLE";
-  if (is_link_time || !(flag_openacc || flag_openmp) || !offloading_requested()) return 0;
+  const AutoMode mode = auto_mode(*plugin);
+  if (is_link_time || !(flag_openacc || flag_openmp || mode != AutoMode::off) ||
+      !offloading_requested())
+    return 0;
   suppress_gcc_offloading();
   silence_host_loop_remarks();
   if (flag_openacc) declare_constants_of_routines();
@@ -59,7 +73,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   insert_pass(plugin->base_name, make_variant_keeping_pass(g), "omplower");
   insert_pass(plugin->base_name, make_target_hiding_pass(g), "omplower");
   insert_pass(plugin->base_name, make_target_showing_pass(g), "lower");
-  insert_pass(plugin->base_name, make_offload_pass(g), "opt_local_passes");
+  insert_pass(plugin->base_name, make_offload_pass(g, mode), "opt_local_passes");
   insert_pass(plugin->base_name, make_directive_notes_pass(g), "local-fnsummary");
   return 0;
 }

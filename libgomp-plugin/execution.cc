@@ -10,7 +10,7 @@
 namespace gangway::runtime {
 
 void Execution::run(const Arguments& arguments) {
-  region_.plan().evaluate(arguments, *this, lane_.plan_registers());
+  region_.plan().evaluate(arguments, this, lane_.plan_registers());
 }
 
 Word Execution::default_size(unsigned axis) { return libgomp::GOMP_PLUGIN_acc_default_dim(axis); }

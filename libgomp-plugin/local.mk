@@ -33,6 +33,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/libgomp.h \
   libgomp-plugin/memory-pool.cc libgomp-plugin/memory-pool.h \
   libgomp-plugin/pending-copies.cc libgomp-plugin/pending-copies.h \
+  libgomp-plugin/plain-loops.cc \
   libgomp-plugin/plan.cc libgomp-plugin/plan.h \
   libgomp-plugin/process.cc libgomp-plugin/process.h \
   libgomp-plugin/profile.cc libgomp-plugin/profile.h \

@@ -58,7 +58,7 @@ DeviceAddress origin_of(PlanOp op, DeviceAddress a, DeviceAddress b) {
 // A launch waits here until the plan needs it done, since only then is it known to be the last.
 class PendingLaunch {
  public:
-  PendingLaunch(PlanTarget& target, PlanRegisters& registers)
+  PendingLaunch(PlanTarget* target, PlanRegisters& registers)
       : target_(target), registers_(registers) {}
 
   void replace(const image::PlanStep& step) {
@@ -83,11 +83,11 @@ class PendingLaunch {
 
   void issue(bool is_last = false) {
     launch_.is_last = is_last;
-    if (std::exchange(is_pending_, false)) target_.launch(launch_);
+    if (std::exchange(is_pending_, false)) target_->launch(launch_);
   }
 
  private:
-  PlanTarget& target_;
+  PlanTarget* target_;
   PlanRegisters& registers_;
   Launch launch_;
   bool is_pending_ = false;
@@ -118,7 +118,7 @@ PreparedPlan::PreparedPlan(const image::Plan& plan) : initial_values_(plan.regis
       step.immediate = new_index.at(step.immediate);
 }
 
-void PreparedPlan::evaluate(const Arguments& arguments, PlanTarget& target,
+void PreparedPlan::evaluate(const Arguments& arguments, PlanTarget* target,
                             PlanRegisters& registers) const {
   registers.values = initial_values_;
   registers.origins.assign(initial_values_.size(), 0);
@@ -143,27 +143,41 @@ void PreparedPlan::evaluate(const Arguments& arguments, PlanTarget& target,
       case PlanOp::select: copy(operand(0) != 0 ? 1 : 2); break;
       case PlanOp::slot: set(arguments.slots.at(n), arguments.origins.at(n)); break;
       case PlanOp::requested: set(arguments.requested.at(n)); break;
-      case PlanOp::default_size: set(target.default_size(n)); break;
+      case PlanOp::default_size: set(target->default_size(n)); break;
       case PlanOp::adjusted:
-        if (operand(0) != operand(1)) target.adjusted(n, operand(0), operand(1));
+        if (operand(0) != operand(1)) target->adjusted(n, operand(0), operand(1));
         break;
-      case PlanOp::multiprocessors: set(target.properties().multiprocessors); break;
-      case PlanOp::compute_capability: set(target.properties().compute_capability); break;
-      case PlanOp::resident_blocks: set(target.resident_blocks(n, operand(0))); break;
+      case PlanOp::multiprocessors: set(target->properties().multiprocessors); break;
+      case PlanOp::compute_capability: set(target->properties().compute_capability); break;
+      case PlanOp::resident_blocks: set(target->resident_blocks(n, operand(0))); break;
       case PlanOp::load:
         launch.issue();
-        set(target.load({operand(0), std::min(n, sizeof(Word))}));
+        set(target->load({operand(0), std::min(n, sizeof(Word))}));
         break;
       case PlanOp::scratch:
         launch.issue();
-        set_allocation(target.scratch(n, operand(0)));
+        set_allocation(target ? target->scratch(n, operand(0)) : 0);
         break;
-      case PlanOp::counter: set_allocation(target.counter()); break;
+      case PlanOp::counter: set_allocation(target->counter()); break;
       case PlanOp::jump: next = n; break;
       case PlanOp::branch:
         if (operand(0) != 0) next = n;
         break;
       case PlanOp::launch: launch.replace(*step.source); break;
+      case PlanOp::host_load:
+        set(operand(1) == 0 ? 0
+                            : arguments.host->host_load({operand(0), std::min(n, sizeof(Word))}));
+        break;
+      case PlanOp::accept: set(arguments.host->accept(static_cast<Signed>(operand(0)))); break;
+      case PlanOp::upload:
+        arguments.host->upload({operand(0), operand(2)}, operand(1),
+                               values[step.source->operands.back()]);
+        break;
+      case PlanOp::download:
+        launch.issue();
+        arguments.host->download({operand(0), operand(2)}, operand(1),
+                                 values[step.source->operands.back()]);
+        break;
       case PlanOp::finish: next = steps_.size(); break;
       default:
         set(binary(step.op, operand(0), operand(1)), origin_of(step.op, origin(0), origin(1)));

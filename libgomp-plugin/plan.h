@@ -14,12 +14,23 @@ namespace gangway::runtime {
 
 using Word = std::uint64_t;
 
+// What the plan of a plain loop asks of the host; image::PlanOp describes each step.
+class HostSteps {
+ public:
+  virtual ~HostSteps() = default;
+  virtual Word host_load(const Extent& from) = 0;
+  virtual bool accept(std::int64_t nanoseconds) = 0;
+  virtual void upload(const Extent& to, Word host, DeviceAddress original) = 0;
+  virtual void download(const Extent& from, Word host, DeviceAddress original) = 0;
+};
+
 // What libgomp passes for one execution of a region.  A value's origin is the address of the
 // allocation that all accesses through it stay in, or 0 if that isn't known.
 struct Arguments {
   std::vector<Word> slots;
   std::vector<DeviceAddress> origins;
   std::array<Word, 3> requested{};  // gangs, workers and vector length, or 0
+  HostSteps* host = nullptr;        // for a plain loop
 };
 
 struct Launch {
@@ -59,7 +70,8 @@ class PreparedPlan {
   // `plan` must outlive this.
   explicit PreparedPlan(const image::Plan& plan);
 
-  void evaluate(const Arguments& arguments, PlanTarget& target, PlanRegisters& registers) const;
+  // `target` may be null for a plain loop that will not be accepted.
+  void evaluate(const Arguments& arguments, PlanTarget* target, PlanRegisters& registers) const;
 
  private:
   struct Step {

@@ -68,11 +68,13 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/polyhedral/affine.cc nvptx-target/polyhedral/affine.h \
   nvptx-target/polyhedral/arrays.cc \
   nvptx-target/polyhedral/auto-loops.cc \
+  nvptx-target/polyhedral/automatic.h \
   nvptx-target/polyhedral/bounds.cc \
   nvptx-target/polyhedral/codegen.cc nvptx-target/polyhedral/codegen.h \
   nvptx-target/polyhedral/dependences.cc nvptx-target/polyhedral/dependences.h \
   nvptx-target/polyhedral/editing.cc nvptx-target/polyhedral/editing.h \
   nvptx-target/polyhedral/fusion.cc \
+  nvptx-target/polyhedral/gain.cc \
   nvptx-target/polyhedral/guard.cc nvptx-target/polyhedral/guard.h \
   nvptx-target/polyhedral/listing.cc \
   nvptx-target/polyhedral/mapping.cc \
@@ -88,6 +90,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/polyhedral/skeleton.cc nvptx-target/polyhedral/skeleton.h \
   nvptx-target/polyhedral/split.cc \
   nvptx-target/polyhedral/statements.cc nvptx-target/polyhedral/statements.h \
+  nvptx-target/polyhedral/transfers.cc \
   nvptx-target/polyhedral/tuning.h \
   nvptx-target/ptx/arithmetic.cc \
   nvptx-target/ptx/calls.cc \

@@ -113,7 +113,16 @@ CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir:
   CompiledProgram result;
   for (const auto& [name, function] : program.module.functions) {
     if (function->role != ir::Role::region) continue;
-    result.image.regions.push_back(compile_region(program, *function, data, options));
+    try {
+      result.image.regions.push_back(compile_region(program, *function, data, options));
+    } catch (const CompileError&) {
+      // No one asked for a plain loop to be offloaded, and an empty plan leaves it to the host.
+      if (function->construct != ir::Construct::automatic) throw;
+      result.image.regions.emplace_back();
+      Unit(program, options)
+          .remark(function->location,
+                  "loop stays on the host: the device lacks something that it uses");
+    }
     result.region_keys.push_back(function->host_key);
   }
   result.image.data = data.finish(result.variable_keys);

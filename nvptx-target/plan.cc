@@ -51,6 +51,10 @@ std::optional<PlanOp> same_step(Op op) {
     case Op::multiprocessors: return PlanOp::multiprocessors;
     case Op::compute_capability: return PlanOp::compute_capability;
     case Op::counter: return PlanOp::counter;
+    case Op::host_load: return PlanOp::host_load;
+    case Op::accept: return PlanOp::accept;
+    case Op::upload: return PlanOp::upload;
+    case Op::download: return PlanOp::download;
     case Op::offset: return PlanOp::add;
     case Op::trunc:
     case Op::zext:
@@ -177,7 +181,8 @@ class Encoder {
       throw InternalError("a launch plan cannot run '" + std::string(ir::info(value.op).text) +
                           "'");
     const Register result = step(*op, operands, value.immediate);
-    const bool may_spill = value.op <= Op::ashr || value.op == Op::trunc;
+    const bool may_spill =
+        value.op <= Op::ashr || value.op == Op::trunc || value.op == Op::host_load;
     set(value, may_spill ? canonical(result, value.type) : result);
   }
 

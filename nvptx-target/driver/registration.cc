@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
@@ -55,6 +56,7 @@ image::Registration registration;
 void* storage;  // of the arrays of both
 bool registered;
 image::DirectiveHook runtime_hook;
+decltype(&gangway_offload_loop) offload_loop;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
 
@@ -79,6 +81,7 @@ bool load_runtime() {
   void* const plugin = open_plugin();
   if (plugin == nullptr) return false;
   runtime_hook = reinterpret_cast<image::DirectiveHook>(dlsym(plugin, image::runtime_hook_name));
+  offload_loop = reinterpret_cast<decltype(offload_loop)>(dlsym(plugin, "gangway_offload_loop"));
   claim_variable =
       reinterpret_cast<decltype(claim_variable)>(dlsym(plugin, "gangway_claim_variable"));
   release_variable =
@@ -163,6 +166,7 @@ void build_tables() {
 
 [[gnu::destructor(101)]] void unregister_image() {
   if (!registered) return;
+  registered = false;
   GOMP_offload_unregister_ver(version, &host_table, nvidia_ptx_device, &registration);
   for (auto* variable = host_table.variables; variable != host_table.variables_end; variable += 2) {
     release_variable(*variable);
@@ -178,6 +182,22 @@ void build_tables() {
 void note_directive(const char* file, unsigned line, unsigned flags, const std::size_t* sizes,
                     const std::uint16_t* kinds) {
   if (runtime_hook != nullptr) runtime_hook(file, line, flags, sizes, kinds);
+}
+
+[[gnu::visibility("hidden")]] bool try_loop(image::LoopSite* site, const std::uint64_t* slots,
+                                            bool always) asm(GANGWAY_LOOP_HOOK);
+bool try_loop(image::LoopSite* site, const std::uint64_t* slots, bool always) {
+  // Threads may lose each other's counts, which only changes when the loop asks next.
+  const std::atomic_ref skips(site->calls_to_skip);
+  if (const std::uint64_t left = skips.load(std::memory_order_relaxed); left != 0) {
+    skips.store(left - 1, std::memory_order_relaxed);
+    return false;
+  }
+  if (!registered) return false;
+  const std::uintptr_t* entry = std::find(host_table.functions, host_table.functions_end,
+                                          reinterpret_cast<std::uintptr_t>(site));
+  return entry != host_table.functions_end &&
+         offload_loop(&registration, entry - host_table.functions, site, slots, always);
 }
 
 }  // namespace gangway::driver

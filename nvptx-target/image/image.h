@@ -61,6 +61,12 @@ enum class PlanOp : std::uint8_t {
   branch,  // go to step n if a != 0
   launch,  // kernel n; operands: grid x, y, z, block x, y, z, then one for each 64-bit parameter
   finish,
+
+  // For plain loops.  No step before `accept` needs a device.
+  host_load,  // n bytes of host memory at a, zero-extended, if b != 0
+  accept,     // whether to go on, given that the device would save about a nanoseconds
+  upload,     // c bytes from host address b to a, and also to the fourth operand unless that is 0
+  download,   // c bytes from a to host address b; only those that differ from the fourth's, if any
 };
 
 struct PlanStep {

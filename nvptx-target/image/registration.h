@@ -26,6 +26,15 @@ using DirectiveHook = void (*)(const char* file, unsigned line, unsigned flags,
 #define GANGWAY_DIRECTIVE_HOOK "__gangway_directive"
 inline constexpr const char* runtime_hook_name = "gangway_note_directive";
 
+// A plain loop of -fgangway-auto is known by the address of one of these, which starts as zeros.
+struct LoopSite {
+  void* state;  // the runtime's
+  std::uint64_t calls_to_skip;
+};
+// bool (LoopSite*, const std::uint64_t* slots, bool always), in each program or library: true if
+// the loop has been run on a device.
+#define GANGWAY_LOOP_HOOK "__gangway_offload_loop"
+
 struct Registration {
   const char* image;
   std::uint64_t image_bytes;
@@ -42,3 +51,7 @@ struct Registration {
 // map it only once: to the image whose claim comes first.
 extern "C" bool gangway_claim_variable(std::uintptr_t address);
 extern "C" void gangway_release_variable(std::uintptr_t address);
+// The same.  `index` is the loop's place among the functions of the host table.
+extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,
+                                     std::size_t index, gangway::image::LoopSite* site,
+                                     const std::uint64_t* slots, bool always);

@@ -258,6 +258,7 @@ enum class Construct : std::uint8_t {
   kernels,
   target,          // OpenMP, lowered to gang, worker and vector loops
   target_general,  // OpenMP as GCC expands it, with calls to GOMP_*
+  automatic,       // a plain loop, whose pointers are the host's
 };
 
 // The sizes that a region's clauses ask for.

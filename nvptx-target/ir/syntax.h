@@ -50,8 +50,8 @@ template <>
 inline constexpr std::string_view words<Role>[] = {"function", "region", "plan", "parallel",
                                                    "kernel"};
 template <>
-inline constexpr std::string_view words<Construct>[] = {"parallel", "serial", "kernels", "target",
-                                                        "target_general"};
+inline constexpr std::string_view words<Construct>[] = {"parallel", "serial",         "kernels",
+                                                        "target",   "target_general", "automatic"};
 
 template <class Enum>
 constexpr std::string_view word(Enum value) {

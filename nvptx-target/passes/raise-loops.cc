@@ -156,7 +156,10 @@ class Raiser {
     const bool is_signed = op == Op::slt || op == Op::sle;
     const bool inclusive = (op == Op::sle || op == Op::ule) == stays_if_true;
     const bool counts_up = (side == 0) == stays_if_true;
-    const bool cannot_wrap = (std::abs(step) == 1 && !inclusive) || (is_signed && signed_flag);
+    // A 64-bit counter would take centuries to wrap.
+    const bool is_long = counter->type == Type::i64 && counts_up;
+    const bool cannot_wrap =
+        (std::abs(step) == 1 && (!inclusive || is_long)) || (is_signed && signed_flag);
     if (counts_up != (step > 0) || !cannot_wrap) return std::nullopt;
     return Test{
         counter, bound, step, is_signed ? Op::slt : Op::ult, inclusive, is_signed ? nsw : nuw};
@@ -170,7 +173,8 @@ class Raiser {
     Value* gaps = builder.binary_constant(Op::sub, distance, !test.inclusive);
     Value* trips = builder.binary_constant(
         Op::add, builder.binary_constant(Op::udiv, gaps, std::abs(test.step)), 1);
-    Value* runs = builder.binary(test.inclusive ? Op::sle : test.strict, low, high);
+    const Op inclusive = test.strict == Op::slt ? Op::sle : Op::ule;
+    Value* runs = builder.binary(test.inclusive ? inclusive : test.strict, low, high);
     return builder.select(runs, trips, builder.constant(start->type, 0));
   }
 

@@ -48,7 +48,7 @@ void examine(const Unit& unit, const Loop& nest, const analysis::Loops& loops) {
       if (!nest.encloses(loop) || !is_auto(loop->header->last()) ||
           find_recurrence(*loop, loops, Regrouping::forbidden))
         continue;
-      const Dependences::Verdict verdict = dependences.examine(*loop);
+      const Dependences::Verdict verdict = dependences.examine(*loop, false);
       if (verdict.obstacle.empty() && verdict.privates.empty())
         found.push_back(loop);
       else if (!verdict.obstacle.empty())

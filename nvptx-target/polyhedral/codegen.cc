@@ -6,18 +6,13 @@
 
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
+#include "nvptx-target/polyhedral/editing.h"
 
 namespace gangway::polyhedral {
 namespace {
 
 using namespace ir;
 using Kind = Node::Kind;
-
-// The same offsets, from another base.
-Value* rebased(Builder& builder, Value* pointer, Value* base) {
-  if (pointer->op != Op::offset) return base;
-  return builder.offset(rebased(builder, pointer->operand(0), base), pointer->operand(1));
-}
 
 Value* copy_expression(Value* value, Cloner& cloner, Builder& builder) {
   if (!value->block() || cloner.has(value)) return cloner(value);
@@ -34,10 +29,7 @@ class Generator {
     std::int64_t piece = sizeof(std::int64_t);
     for (const Access* access : array.accesses) piece = std::gcd(piece, access->instruction->align);
     piece = std::gcd(piece, array.strides.back().constant_term());
-    Value* size = builder_.select(
-        bytes.exists,
-        builder_.binary_constant(Op::add, builder_.binary(Op::sub, bytes.greatest, bytes.least), 1),
-        builder_.i64(0));
+    Value* size = Guard::length(builder_, bytes);
     Value* copy = builder_.emit(Op::dynamic_alloca, Type::ptr, {size});
     copy->align = sizeof(std::int64_t);
     Value* first = builder_.offset(array.base, bytes.least);

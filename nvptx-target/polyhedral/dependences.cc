@@ -33,7 +33,9 @@ std::string describe_conflict(const Access& a, const Access& b) {
   return "there is a dependence between " + describe(a) + " and " + describe(b);
 }
 
-std::string describe_opaque(const Value& instruction) {
+std::string describe_opaque(const Value& instruction, const Loop& loop) {
+  if (instruction.location.file != loop.counted()->location.file)
+    return "a function that it calls may touch any memory";
   const std::string line = " at line " + std::to_string(instruction.location.line);
   if (instruction.op == Op::call && instruction.operand(0)->op == Op::symbol)
     return "the call of '" + instruction.operand(0)->text + "'" + line + " may touch any memory";
@@ -119,9 +121,39 @@ bool Dependences::can_be_private(Value* base, const Loop& loop) {
          });
 }
 
-Dependences::Verdict Dependences::examine(const Loop& loop) {
+// No iteration reads what another left in it, and the last overwrites all that they left.
+bool Dependences::is_work_array(const Array& array, const Loop& loop) {
+  const Domain& iterations = model_.domain_in(loop);
+  const auto is_fit = [&](const Access* access) {
+    return loop.encloses(access->loop) && analysis::is_plain(*access->instruction);
+  };
+  const auto is_apart = [&](const Array& other) {
+    return &other == &array || model_.are_apart(array, other) ||
+           needs_overlap_test(model_, array, other);
+  };
+  if (!array.is_bounded || model_.reader.varies(array.base) || !iterations.is_exact ||
+      !std::ranges::all_of(array.accesses, is_fit) ||
+      std::ranges::all_of(array.accesses, &Access::writes) ||
+      !std::ranges::all_of(model_.arrays, is_apart) || !is_defined_before_use(array, loop))
+    return false;
+  const std::size_t outer = model_.depth_in(loop.parent);
+  const Set has_successor = (as_second(iterations.points) & same_iteration(outer) &
+                             runs_before(model_.depth_in(&loop), false))
+                                .without(Family::other);
+  Set written = Set::nothing();
+  Set written_last = Set::nothing();
+  for (const Access* access : array.accesses) {
+    if (!access->writes()) continue;
+    written |= access->elements.without(Family::counter, outer);
+    if (access->domain.is_exact)
+      written_last |= (access->elements - has_successor).without(Family::counter, outer);
+  }
+  return written.is_within(written_last);
+}
+
+Dependences::Verdict Dependences::examine(const Loop& loop, bool may_copy_work_arrays) {
   for (const Value* instruction : model_.opaque)
-    if (model_.loops.contains(loop, instruction)) return {describe_opaque(*instruction), {}};
+    if (model_.loops.contains(loop, instruction)) return {describe_opaque(*instruction, loop), {}};
 
   const std::size_t outer = model_.depth_in(loop.parent);
   const Set carried = same_iteration(outer) - same_iteration(model_.depth_in(&loop));
@@ -136,12 +168,18 @@ Dependences::Verdict Dependences::examine(const Loop& loop) {
   for (auto a = inside.begin(); a != inside.end(); ++a)
     for (auto b = a; b != inside.end(); ++b) {
       Value* base = (*a)->base;
-      if (base == (*b)->base && std::ranges::count(verdict.privates, base)) continue;
+      const Array* array = (*a)->array;
+      if ((base == (*b)->base && std::ranges::count(verdict.privates, base)) ||
+          std::ranges::count(verdict.work_arrays, array))
+        continue;
       const Set* pairs = conflict(**a, **b);
       if (!pairs || (*pairs & carried).is_empty()) continue;
-      if (base != (*b)->base || !can_be_private(base, loop))
+      if (base == (*b)->base && can_be_private(base, loop))
+        verdict.privates.push_back(base);
+      else if (may_copy_work_arrays && is_work_array(*array, loop))
+        verdict.work_arrays.push_back(array);
+      else
         return {describe_conflict(**a, **b), {}};
-      verdict.privates.push_back(base);
     }
   return verdict;
 }

@@ -28,13 +28,16 @@ class Dependences {
   struct Verdict {
     std::string obstacle;              // why the iterations cannot run at once; empty if they can
     std::vector<ir::Value*> privates;  // stack variables of which each then needs its own
+    // The same for arrays of the program, which the last iteration uses itself.
+    std::vector<const Array*> work_arrays = {};
   };
   // Looks at memory alone, and not at the header's phis.
-  Verdict examine(const analysis::Loop& loop);
+  Verdict examine(const analysis::Loop& loop, bool may_copy_work_arrays);
 
  private:
   bool is_defined_before_use(const Array& array, const analysis::Loop& loop);
   bool can_be_private(ir::Value* base, const analysis::Loop& loop);
+  bool is_work_array(const Array& array, const analysis::Loop& loop);
 
   Model& model_;
   std::map<std::pair<const Access*, const Access*>, std::optional<Set>> conflicts_;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/plan.h"
 
 namespace gangway::polyhedral {
 
@@ -15,6 +16,31 @@ using analysis::Loop;
 void replace_operand(Value* user, const Value* old, Value* replacement) {
   for (std::size_t i = 0; i < user->operands().size(); i++)
     if (user->operand(i) == old) user->set_operand(i, replacement);
+}
+
+Value* rebased(Builder& builder, Value* pointer, Value* base) {
+  if (pointer->op != Op::offset) return base;
+  return builder.offset(rebased(builder, pointer->operand(0), base), pointer->operand(1));
+}
+
+bool is_known_to_plan(std::vector<Value*> values) {
+  std::set<const Value*> seen;
+  while (!values.empty()) {
+    const Value* value = values.back();
+    values.pop_back();
+    if (!seen.insert(value).second || value->is_constant() || value->op == Op::parameter ||
+        value->op == Op::host_load)
+      continue;
+    if (!plan_can_compute(*value)) return false;
+    std::ranges::copy(value->operands(), std::back_inserter(values));
+  }
+  return true;
+}
+
+bool is_for_host(const Value& instruction) {
+  const Op op = instruction.op;
+  return op == Op::scratch || op == Op::host_load || op == Op::accept || op == Op::upload ||
+         op == Op::download;
 }
 
 Value* add_preheader(const Loop& loop) {
@@ -61,6 +87,21 @@ void make_private(Value* slot, const Value& loop, const analysis::Loops& loops) 
         work.push_back(user);
   }
   cloner(slot)->flags |= scoped;
+}
+
+Value* is_last_iteration(const Value& loop, Builder& builder) {
+  Value* result = builder.constant(Type::i1, 1);
+  for (std::int64_t d = 0; const auto& [start, step, trips] : dimensions_of(loop)) {
+    Value* index = loop.block()->first();
+    while (index && (index->op != Op::index || index->immediate != d)) index = index->next();
+    if (!index) index = Builder(loop.block()->first()).emit(Op::index, start->type, {}, d);
+    Value* distance = builder.binary(Op::mul, builder.binary_constant(Op::sub, trips, 1), step);
+    result =
+        builder.binary(Op::bit_and, result,
+                       builder.binary(Op::eq, index, builder.binary(Op::add, start, distance)));
+    d++;
+  }
+  return result;
 }
 
 Value* compute_before(const Loop& loop, const analysis::Loops& loops, Value* value,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Changes to loops that several steps make.
+// Questions and changes that several steps share.
 #pragma once
 
 #include "nvptx-target/analysis/loops.h"
@@ -8,6 +8,14 @@
 namespace gangway::polyhedral {
 
 void replace_operand(ir::Value* user, const ir::Value* old, ir::Value* replacement);
+
+// The same offsets, from another base.
+ir::Value* rebased(ir::Builder& builder, ir::Value* pointer, ir::Value* base);
+
+// Whether a plan can compute all of these from its arguments and the host's memory.
+bool is_known_to_plan(std::vector<ir::Value*> values);
+// Whether only a plan can run it.
+bool is_for_host(const ir::Value& instruction);
 
 // Puts a new block on the one edge into a loop, and returns its jump.
 ir::Value* add_preheader(const analysis::Loop& loop);
@@ -18,6 +26,9 @@ ir::Block* add_twin(const analysis::Loop& loop, ir::Value* entry, ir::Value* con
 
 // Gives each iteration its own instance of a stack variable that only the loop accesses.
 void make_private(ir::Value* slot, const ir::Value& loop, const analysis::Loops& loops);
+
+// For a builder in the loop's body.
+ir::Value* is_last_iteration(const ir::Value& loop, ir::Builder& builder);
 
 // Computes a value again at the builder, in front of a loop; null if it changes in the loop.
 ir::Value* compute_before(const analysis::Loop& loop, const analysis::Loops& loops,

@@ -108,6 +108,12 @@ Guard::Interval Guard::bytes_of(const Array& array) {
   return entry->second;
 }
 
+Value* Guard::length(Builder& builder, const Interval& interval) {
+  Value* distance = builder.binary(Op::sub, interval.greatest, interval.least);
+  return builder.select(interval.exists, builder.binary_constant(Op::add, distance, 1),
+                        builder.i64(0));
+}
+
 // Each stride must step over all that the dimensions with smaller strides can reach.
 void Guard::demand_distinct_elements(const Array& array) {
   const std::vector<Interval>& sides = subscripts_of(array);

@@ -21,14 +21,15 @@ class Guard {
   // The bytes that the boxes of an array cover, from its base.
   Interval bytes_of(const Array& array);
   Interval bytes_of(const Array& array, const std::vector<Box>& boxes);
+  static ir::Value* length(ir::Builder& builder, const Interval& interval);
   // The values of the model's parameters.
   [[nodiscard]] Lookup parameters() const;
 
+  void demand(ir::Value* condition);
   // An i1, or null if there is nothing to test.  It covers the intervals given so far.
   ir::Value* build();
 
  private:
-  void demand(ir::Value* condition);
   void demand_if(ir::Value* premise, ir::Value* condition);
   ir::Value* magnitude(ir::Value* value);
   ir::Value* product(ir::Value* a, ir::Value* b, ir::Value* matters);

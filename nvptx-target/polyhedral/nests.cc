@@ -17,9 +17,12 @@ namespace {
 using namespace ir;
 using analysis::Loop;
 
+// What a nest may still try, after the guard of an earlier attempt has failed.
+enum class Attempt { first, without_work_arrays, in_its_shape };
+
 struct Task {
   Block* header;
-  bool is_fallback;  // it runs only if the guard of a nest around it fails
+  Attempt attempt;
 };
 
 // What one nest leaves for later.
@@ -32,7 +35,7 @@ class Nest {
  public:
   Nest(Unit& unit, const Task& task, Regrouping regrouping, Agenda& agenda)
       : unit_(unit),
-        is_fallback_(task.is_fallback),
+        attempt_(task.attempt),
         regrouping_(regrouping),
         agenda_(agenda),
         loops_(task.header->function),
@@ -43,12 +46,12 @@ class Nest {
       return remark(nest_, "loop stays sequential: the region jumps into a loop");
     if (!nest_.counted()) {
       remark(nest_, "loop stays sequential: its trip count is not known when it starts");
-      return descend(nest_, is_fallback_);
+      return descend(nest_, attempt_);
     }
     if (nest_.is_parallel() && !has_open_loop()) return;
     if (!within_limit(cost::max_isl_operations, [&] { examine(); })) {
       remark(nest_, "the nest is too complex to analyze as a whole");
-      if (!nest_.is_parallel()) descend(nest_, is_fallback_);
+      if (!nest_.is_parallel()) descend(nest_, attempt_);
       return;
     }
     if (may_reschedule() && !within_limit(cost::max_isl_operations, [&] { find_order(); })) {
@@ -59,17 +62,17 @@ class Nest {
     if (schedule_) return reschedule();
     if (is_parallel(nest_)) return mark();
     report(nest_);
-    descend(nest_, is_fallback_);
+    descend(nest_, attempt_);
   }
 
  private:
   void remark(const Loop& loop, const std::string& message) const {
-    if (!is_fallback_) unit_.remark(loop.header->last()->location, message);
+    if (attempt_ == Attempt::first) unit_.remark(loop.header->last()->location, message);
   }
 
-  void descend(const Loop& loop, bool is_fallback) {
+  void descend(const Loop& loop, Attempt attempt) {
     for (const Loop* child : std::vector(loop.children.rbegin(), loop.children.rend()))
-      agenda_.tasks.push_back({child->header, is_fallback});
+      agenda_.tasks.push_back({child->header, attempt});
   }
 
   // Two levels that the user has made parallel are enough.
@@ -89,20 +92,29 @@ class Nest {
     Dependences& dependences = dependences_.emplace(model_.emplace(nest_, loops_));
     for (const Loop* loop : loops_.all()) {
       if (!nest_.encloses(loop) || !loop->counted() || loop->is_parallel()) continue;
+      // Copies serve only a band of parallel loops that starts at the top.
+      const bool may_copy = attempt_ == Attempt::first && !loop->children.empty() &&
+                            (loop == &nest_ || has_work_arrays());
       if (const Value* phi = find_recurrence(*loop, loops_, regrouping_)) {
         const unsigned line = phi->incoming(loop->latches.front())->location.line;
         verdicts_[loop].obstacle = "each iteration needs a value from the one before" +
                                    (line ? ", at line " + std::to_string(line) : "");
       } else {
-        verdicts_[loop] = dependences.examine(*loop);
+        verdicts_[loop] = dependences.examine(*loop, may_copy);
       }
     }
   }
 
+  [[nodiscard]] bool has_work_arrays() const {
+    const auto verdict = verdicts_.find(&nest_);
+    return verdict != verdicts_.end() && !verdict->second.work_arrays.empty();
+  }
+
   [[nodiscard]] bool may_reschedule() const {
-    return !is_fallback_ && !nest_.is_parallel() && unit_.is_enabled("reschedule") &&
-           std::ranges::all_of(verdicts_,
-                               [](const auto& entry) { return entry.second.privates.empty(); });
+    return attempt_ != Attempt::in_its_shape && !nest_.is_parallel() && !has_work_arrays() &&
+           unit_.is_enabled("reschedule") && std::ranges::all_of(verdicts_, [](const auto& entry) {
+             return entry.second.privates.empty();
+           });
   }
 
   void find_order() {
@@ -111,7 +123,7 @@ class Nest {
   }
 
   void dump() const {
-    if (is_fallback_) return;
+    if (attempt_ != Attempt::first) return;
     const std::string title =
         "nest at line " + std::to_string(nest_.counted()->location.line) + "\n";
     if (unit_.dumps("model"))
@@ -135,6 +147,34 @@ class Nest {
     return passes ? add_twin(nest_, entry, passes) : nullptr;
   }
 
+  // `loops` has the outer ones first.
+  void copy_work_array(const Array& array, std::vector<const Loop*> loops, Guard& guard) {
+    std::erase_if(loops, [&](const Loop* loop) {
+      return !std::ranges::count(verdicts_[loop].work_arrays, &array);
+    });
+    if (loops.empty()) return;
+    const Guard::Interval bytes = guard.bytes_of(array);
+    Builder builder(loops.back()->header->successors()[0]->first_ordinary());
+    Value* is_last = builder.constant(Type::i1, 1);
+    for (const Loop* loop : loops)
+      is_last = builder.binary(Op::bit_and, is_last, is_last_iteration(*loop->counted(), builder));
+    // The copy has the original's alignment.
+    constexpr std::int64_t align = alignof(std::max_align_t);
+    Value* address = builder.bitcast(builder.offset(array.base, bytes.least), Type::i64);
+    Value* skew = builder.binary_constant(Op::bit_and, address, align - 1);
+    Value* copy =
+        builder.emit(Op::dynamic_alloca, Type::ptr,
+                     {builder.binary_constant(Op::add, Guard::length(builder, bytes), align)});
+    copy->flags = scoped;
+    copy->align = align;
+    Value* base = builder.select(is_last, array.base,
+                                 builder.offset(copy, builder.binary(Op::sub, skew, bytes.least)));
+    for (const Access* access : array.accesses) {
+      Builder at(access->instruction);
+      access->instruction->set_operand(0, rebased(at, access->instruction->operand(0), base));
+    }
+  }
+
   void mark() {
     std::vector<const Loop*> found;
     for (const Loop* loop : loops_.all())
@@ -146,7 +186,13 @@ class Nest {
     Builder builder(add_preheader(nest_));
     Guard guard(*model_, builder);
     const bool is_separate = separates_all_arrays(*model_);
-    add_guard(guard, builder.before());
+    for (const Loop* loop : found)
+      for (const Array* array : verdicts_[loop].work_arrays)
+        guard.demand(builder.binary_constant(
+            Op::ule, Guard::length(builder, guard.bytes_of(*array)), cost::max_work_array_bytes));
+    Block* twin = add_guard(guard, builder.before());
+    if (has_work_arrays()) agenda_.tasks.push_back({twin, Attempt::without_work_arrays});
+    for (const Array& array : model_->arrays) copy_work_array(array, found, guard);
     // The innermost loop that may own a variable takes it.
     std::set<const Value*> taken;
     for (const Loop* loop : std::vector(found.rbegin(), found.rend())) {
@@ -185,11 +231,11 @@ class Nest {
     // Nests that see one array in different shapes fail a common guard, and pass their own.
     const bool retries = twin && !is_parallel(nest_) && nest_.children.size() > 1;
     remove_unreachable_blocks(function);
-    if (retries) descend(*analysis::Loops(function).around(twin), true);
+    if (retries) descend(*analysis::Loops(function).around(twin), Attempt::in_its_shape);
   }
 
   Unit& unit_;
-  const bool is_fallback_;
+  const Attempt attempt_;
   const Regrouping regrouping_;
   Agenda& agenda_;
   const analysis::Loops loops_;
@@ -208,7 +254,7 @@ void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
   {
     const analysis::Loops loops(function);
     for (const Loop* loop : loops.all())
-      if (!loop->parent) agenda.tasks.insert(agenda.tasks.begin(), {loop->header, false});
+      if (!loop->parent) agenda.tasks.insert(agenda.tasks.begin(), {loop->header, Attempt::first});
   }
   while (!agenda.tasks.empty()) {
     const Task task = agenda.tasks.back();

@@ -5,7 +5,6 @@
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
-#include "nvptx-target/plan.h"
 #include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 
@@ -20,19 +19,11 @@ bool calls(const Value& value, std::string_view name) {
          value.operand(0)->text == name;
 }
 
-bool is_known_to_plan(const Value& value, unsigned depth = 0) {
-  constexpr unsigned max_depth = 24;
-  return value.is_constant() || value.op == Op::parameter ||
-         (depth < max_depth && plan_can_compute(value) &&
-          std::ranges::all_of(value.operands(), [&](const Value* operand) {
-            return is_known_to_plan(*operand, depth + 1);
-          }));
-}
-
 // gfortran takes an array temporary from the heap, which is small on a device.
 void take_temporaries_off_heap(Function& function) {
   for (Value* call : function.instructions()) {
-    if (!call->block() || !calls(*call, "malloc") || !is_known_to_plan(*call->operand(1))) continue;
+    if (!call->block() || !calls(*call, "malloc") || !is_known_to_plan({call->operand(1)}))
+      continue;
     std::vector<Value*> releases = call->users();
     std::erase_if(releases, [](const Value* user) { return !calls(*user, "free"); });
     for (Value* release : releases) release->set_operand(1, function.undefined(Type::ptr));
@@ -47,6 +38,43 @@ void take_temporaries_off_heap(Function& function) {
     call->replace_with(slot);
     for (Value* release : releases) release->erase();
   }
+}
+
+// std::max and its kin choose between two addresses, and only then load.  Returns whether any did.
+bool load_before_choosing(Function& function) {
+  bool changed = false;
+  for (Value* load : function.instructions()) {
+    if (load->op != Op::load || !analysis::is_plain(*load) || predicate_of(*load)) continue;
+    const Value* choice = load->operand(0);
+    const auto load_from = [&](Value* address, Builder builder) {
+      Value* copy = Cloner(function).copy(*load, builder);
+      copy->set_operand(0, address);
+      return copy;
+    };
+    Builder builder(load);
+    const Value* earlier = load->previous();
+    while (earlier && !analysis::writes_memory(*earlier)) earlier = earlier->previous();
+    const auto is_no_header = [](const Block* from) { return from->last()->op != Op::loop; };
+    if (choice->op == Op::select) {
+      Value* first = load_from(choice->operand(1), builder);
+      first->add_operand(choice->operand(0));
+      Value* otherwise = builder.logical_not(choice->operand(0));
+      Value* second = load_from(choice->operand(2), builder);
+      second->add_operand(otherwise);
+      load->replace_with(builder.select(choice->operand(0), first, second));
+      changed = true;
+    } else if (choice->op == Op::phi && choice->block() == load->block() && !earlier &&
+               choice->users().size() == 1 && std::ranges::all_of(choice->blocks, is_no_header)) {
+      Value* merged = builder.phi(load->type);
+      for (std::size_t i = 0; i < choice->blocks.size(); i++) {
+        Block* edge = split_edge(choice->blocks[i], load->block());
+        merged->add_incoming(load_from(choice->operand(i), Builder(edge->last())), edge);
+      }
+      load->replace_with(merged);
+      changed = true;
+    }
+  }
+  return changed;
 }
 
 // Whether a parameter points to a scalar that a sequential loop writes, and nothing else reaches.
@@ -65,7 +93,9 @@ bool is_scalar_in_loop(Value* parameter, const std::vector<Value*>& touching_mem
   const auto write = std::ranges::find_if(users, [&](const Value* user) {
     return user->op == Op::store && loops.around(user->block());
   });
-  return write != users.end() && std::ranges::all_of(users, is_simple) &&
+  if (write == users.end() || !std::ranges::all_of(users, is_simple)) return false;
+  // With both flags, the program never takes the variable's address.
+  return (parameter->has(whole_object) && parameter->has(is_restrict)) ||
          std::ranges::none_of(touching_memory, [&](Value* other) {
            return !std::ranges::count(other->operands(), parameter) &&
                   aliasing.may_overlap(*write, other, true);
@@ -176,21 +206,6 @@ std::vector<Value*> last_value_chain(Value* phi, const Loop& outermost,
   }
 }
 
-Value* is_last_iteration(const Value& loop, Builder& builder) {
-  Value* result = builder.constant(Type::i1, 1);
-  for (std::int64_t d = 0; const auto& [start, step, trips] : dimensions_of(loop)) {
-    Value* index = loop.block()->first();
-    while (index && (index->op != Op::index || index->immediate != d)) index = index->next();
-    if (!index) index = Builder(loop.block()->first()).emit(Op::index, start->type, {}, d);
-    Value* distance = builder.binary(Op::mul, builder.binary_constant(Op::sub, trips, 1), step);
-    result =
-        builder.binary(Op::bit_and, result,
-                       builder.binary(Op::eq, index, builder.binary(Op::add, start, distance)));
-    d++;
-  }
-  return result;
-}
-
 void store_last_values(const Loop& loop, const analysis::Loops& loops) {
   for (Value* phi : loop.header->phis()) {
     const std::vector<Value*> chain =
@@ -272,7 +287,9 @@ void for_each_counted_loop(Function& function,
 void prepare(Function& function) {
   take_temporaries_off_heap(function);
   passes::expand_copies(function);
-  if (move_scalars_to_stack(function)) {
+  const bool had_choices = load_before_choosing(function);
+  if (had_choices) passes::forward_loads(function);
+  if (move_scalars_to_stack(function) || had_choices) {
     passes::promote_slots(function);
     passes::flatten_branches(function);
     passes::hoist(function);

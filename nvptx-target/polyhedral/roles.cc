@@ -29,7 +29,7 @@ class Assigner {
     move_variables_to_scratch();
     find_host_values();
     for (Value* value : skeleton_instructions())
-      if (value->is(OpInfo::terminator) || value->op == Op::scratch) need_operands(value);
+      if (value->is(OpInfo::terminator) || is_for_host(*value)) need_operands(value);
     while (!needy_.empty()) {
       Value* user = needy_.back();
       needy_.pop_back();
@@ -81,13 +81,13 @@ class Assigner {
   void find_host_values() {
     std::vector<Value*> work = skeleton_instructions();
     for (const Value* value : work)
-      if (host_can_run(*value) || value->op == Op::index || value->op == Op::scratch)
+      if (host_can_run(*value) || value->op == Op::index || is_for_host(*value))
         roles_.on_host.insert(value);
     while (!work.empty()) {
       const Value* value = work.back();
       work.pop_back();
       const auto is_there = [&](const Value* operand) { return is_on_host(operand); };
-      if (value->op != Op::scratch && !std::ranges::all_of(value->operands(), is_there) &&
+      if (!is_for_host(*value) && !std::ranges::all_of(value->operands(), is_there) &&
           roles_.on_host.erase(value))
         std::ranges::copy(value->users(), std::back_inserter(work));
     }

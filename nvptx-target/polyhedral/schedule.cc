@@ -200,31 +200,28 @@ class Scheduler {
     return found;
   }
 
-  // The smallest combination of the free counters that no statement depends on itself across.
+  // The smallest combination of the outer free counters, two or three, that leaves them parallel.
   [[nodiscard]] std::optional<Member> find_wavefront(const Problem& problem) const {
-    const std::size_t rank = problem.free_counters.at(problem.statements.front()).size();
-    const auto has_other_rank = [&](std::size_t statement) {
-      return problem.free_counters.at(statement).size() != rank;
-    };
-    if (rank < 2 || rank > 3 || std::ranges::any_of(problem.statements, has_other_rank))
-      return std::nullopt;
+    std::size_t rank = 3;
+    for (const std::size_t statement : problem.statements)
+      rank = std::min(rank, problem.free_counters.at(statement).size());
+    if (rank < 2) return std::nullopt;
     for (std::int64_t middle = 1; middle <= (rank == 3 ? cost::max_skew / 2 : 1); middle++)
       for (std::int64_t outer = 1; outer <= cost::max_skew; outer++) {
         Member member;
         for (const std::size_t statement : problem.statements) {
           const std::vector<std::size_t>& counters = problem.free_counters.at(statement);
-          Row& row = member.rows[statement] = unit_row(statement, counters.back());
+          Row& row = member.rows[statement] = unit_row(statement, counters[rank - 1]);
           row.coefficients[counters[rank - 2]] = middle;
           row.coefficients[counters.front()] = outer;
         }
         const auto is_respected = [&](const Dependence& dependence) {
-          const auto has_none = [&](Distance distance) {
-            return at_distance(dependence, member.rows[dependence.from], member.rows[dependence.to],
-                               distance)
-                .is_empty();
-          };
-          return has_none(Distance::negative) &&
-                 (dependence.from != dependence.to || has_none(Distance::zero));
+          const Row& from = member.rows[dependence.from];
+          const Row& to = member.rows[dependence.to];
+          return at_distance(dependence, from, to, Distance::negative).is_empty() &&
+                 (dependence.from != dependence.to ||
+                  at_distance(dependence, from, to, Distance::zero)
+                      .is_within(same_iteration(from.solved + 1)));
         };
         if (std::ranges::all_of(problem.dependences, is_respected)) return member;
       }

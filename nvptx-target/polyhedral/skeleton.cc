@@ -17,6 +17,12 @@ using namespace ir;
 
 bool heads_grid(const Block* block) { return block->last()->loop.levels & level(gang); }
 
+bool belongs_to_skeleton(const Block& block) {
+  for (const Value* value : block)
+    if (is_for_host(*value) || value->op == Op::ret) return true;
+  return heads_grid(&block);
+}
+
 // The blocks between one block's terminator and the point where all paths from it meet.
 struct Span {
   Block* from;
@@ -41,7 +47,7 @@ class SpanFinder {
       if (pending_.size() == 1 && returns_[block->id] && open_edges_ == 0 &&
           edges_from_outside(block) == 0)
         return Span{from_, between_, block};
-      if (heads_grid(block) || block->last()->op == Op::ret) return std::nullopt;
+      if (belongs_to_skeleton(*block)) return std::nullopt;
       pending_.erase(next);
       open_edges_ += edges_from_outside(block);
       between_.push_back(block);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
@@ -64,7 +65,7 @@ class Splitter {
       if (value->op == Op::unreachable) kernel_at(*value).builder.emit(Op::unreachable, Type::none);
       finish_kernel(value);
     } else if (roles_.on_host.contains(value)) {
-      if (value->op == Op::load) finish_kernel(value);
+      if (analysis::reads_memory(*value)) finish_kernel(value);
     } else {
       actions_.push_back(value);
       if (can_repeat(*value)) return;

@@ -36,11 +36,23 @@ inline constexpr std::int64_t max_fused_overhang = 4;
 // Lanes whose addresses are this close share sectors.
 inline constexpr std::int64_t max_neighbour_bytes = 32;
 
+// Every thread may get a copy of a work array; a larger one has parallelism enough inside it.
+inline constexpr std::int64_t max_work_array_bytes = 16 << 10;
+
 // One gang runs this many iterations in about the time of a launch.
 inline constexpr std::int64_t max_trips_for_lone_gang = 8192;
 inline constexpr std::int64_t max_tree_levels = 64;
 // So few iterations are better as launches of their inner loops than as gangs.
 inline constexpr std::uint64_t max_trips_left_to_plan = 16;
 inline constexpr std::int64_t threads_to_fill_device = 32768;
+
+// The gain from offloading a plain loop.  The host's figure is that of vectorised code, and the
+// transfers' that of pageable memory.
+inline constexpr std::int64_t host_instructions_per_nanosecond = 10;
+inline constexpr std::int64_t thread_nanoseconds = 10;  // for one instruction
+inline constexpr std::int64_t device_threads = 131072;
+inline constexpr std::int64_t launch_nanoseconds = 4000;
+inline constexpr std::int64_t offload_nanoseconds = 300'000;
+inline constexpr std::int64_t bytes_per_nanosecond = 3;
 
 }  // namespace gangway::cost

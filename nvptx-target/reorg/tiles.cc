@@ -383,8 +383,10 @@ std::vector<Layout> tiled_layouts(Unit& unit, const Function& function, const La
   };
   if (std::ranges::any_of(source.instructions(), acts_outside)) return {};
   const std::optional<ReferenceGroups> found = find_reference_groups(**loop, loops);
+  if (unit.dumps("groups"))
+    Unit::dump("finding reference groups",
+               describe(found.value_or(ReferenceGroups()), **loop, loops));
   if (!found) return {};
-  if (unit.dumps("groups")) Unit::dump("finding reference groups", describe(*found, **loop, loops));
   for (const ReferenceGroup& group : found->groups)
     unit.remark(group.value->location,
                 "this load goes through a tile in shared memory when the loops are long");

@@ -122,6 +122,17 @@ static double private_array(int on, int n, double* a, double* b) {
   return 0;
 }
 
+static double work_array(int on, int n, double* a, double* b) {
+#pragma acc kernels if (on)
+  for (int r = 0; r < n / 5; r++)
+    for (int q = 0; q < 4; q++) {
+      double* row = a + (r * 4 + q) * n;
+      for (int j = 0; j < n; j++) b[j] = row[n - 1 - j] + j;
+      for (int j = 0; j < n; j++) row[j] = b[j];
+    }
+  return 0;
+}
+
 static double array_across_nests(int on, int n, double* a, double* b) {
 #pragma acc kernels if (on)
   {
@@ -184,6 +195,14 @@ static double auto_loop(int on, int n, double* a, double* b) {
   return 0;
 }
 
+static double outer_directive(int on, int n, double* a, double* b) {
+  const int rows = a + 1 == b ? 1 : n;
+#pragma acc parallel loop if (on)
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < n; j++) b[i * n + j] = a[i * n + j] + j;
+  return 0;
+}
+
 typedef double Case(int on, int n, double* a, double* b);
 
 static void run(Case* function, int on, int n, int distance) {
@@ -209,10 +228,12 @@ static void compare(Case* function, int n, int distance) {
 
 int main(void) {
   Case* const apart[] = {iterate_until_still, indirect};
-  Case* const overlapping[] = {
-      swap_pointers,      scalars_between_nests, choose_a_nest, private_array,
-      array_across_nests, unsigned_edges,        structures,    in_place,
-      auto_loop};
+  Case* const overlapping[] = {swap_pointers,      scalars_between_nests,
+                               choose_a_nest,      private_array,
+                               array_across_nests, unsigned_edges,
+                               structures,         in_place,
+                               auto_loop,          work_array,
+                               outer_directive};
   for (size_t i = 0; i < sizeof apart / sizeof *apart; i++) {
     compare(apart[i], side, area);
     compare(apart[i], 0, area);

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Each case is a plain loop, chosen by the argument.  It prints a checksum of what it computed.
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { side = 40, area = side * side };
+static double a[area], b[area], total;
+static int size = side - 3;
+
+static double blend(double x, double y) { return 0.25 * x + sqrt(y); }
+
+static void smooth(int n, double* to, const double* from) {
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < n - 1; j++) to[i * side + j] = blend(from[(i - 1) * side + j + 1], j);
+}
+
+static void steps(void) {
+  for (int t = 0; t < 5; t++) {
+    smooth(size, b, a);
+    smooth(size, a, b);
+  }
+}
+
+static long results(void) {
+  long count = 0;
+  int i, j;
+  for (i = 0; i < size; i++)
+    for (j = 0; j < size; j++) count += a[i * side + j] > 7;
+  return count + 1000 * i + 100000 * j;
+}
+
+static void ordered_sum(void) {
+  for (int i = 0; i < size; i++)
+    for (int j = 0; j < size; j++) total += a[i * side + j] / 3;
+}
+
+// `few` ends with its page, and the condition keeps the loop inside it.
+static void beyond_the_end(void) {
+  const long page = sysconf(_SC_PAGESIZE);
+  char* pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages + page, page, PROT_NONE);
+  const double* few = (double*)(pages + page) - 2;
+  for (int i = 0; i < size; i++)
+    for (int j = 0; j < size; j++)
+      if (a[j] < 2) b[i * side + j] = j < 2 * a[j] + 1 ? few[j] + 1 : 2;
+}
+
+static void wraps(unsigned start) {
+  for (unsigned i = 0; i < (unsigned)size; i++)
+    for (unsigned j = 0; j < (unsigned)size; j++) b[start * start + i * size + j] = a[j];
+}
+
+int main(int argc, char** argv) {
+  for (int i = 0; i < area; i++) a[i] = strtol("13", NULL, 10) * i % 12;
+  const char* name = argv[argc - 1];
+  if (!strcmp(name, "steps")) steps();
+  if (!strcmp(name, "overlap")) smooth(size, a + 1, a);
+  if (!strcmp(name, "results")) total = results();
+  if (!strcmp(name, "ordered_sum")) ordered_sum();
+  if (!strcmp(name, "beyond_the_end")) beyond_the_end();
+  if (!strcmp(name, "wraps")) wraps(argc << 15);
+  for (int i = 0; i < area; i++) total = total * 0.99 + a[i] + 2 * b[i];
+  printf("%a\n", total);
+}
