@@ -10,7 +10,7 @@ succeeds "$bench/build" programs kernels 'gangway-gcc -fopenacc -fopt-info-omp' 
 output_lacks 'stays sequential'
 succeeds "$bench/build" programs auto 'gangway-gcc -fgangway-auto=always -fopt-info-omp' \
   "$bench/affine"
-for source in "$bench"/affine/*; do
-  output_has "$(basename "$source"):.*nest is rescheduled"
+for file in "$bench"/affine/*; do
+  output_has "$(basename "$file"):.*nest is rescheduled"
 done
 "$bench/compare" programs serial small

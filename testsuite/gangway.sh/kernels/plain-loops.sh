@@ -3,8 +3,8 @@
 # -fgangway-auto gives the serial bits, and uses the device only where it may and where it pays.
 source "$TESTSUITE/lib/test.sh"
 
-source=$TESTSUITE/gangway.sh/kernels/inputs/plain.c
-"$HOST_GCC" -ffp-contract=off "$source" -o serial -lm
+program=$TESTSUITE/gangway.sh/kernels/inputs/plain.c
+"$HOST_GCC" -ffp-contract=off "$program" -o serial -lm
 
 # agrees CASE device|host
 agrees() {
@@ -14,7 +14,7 @@ agrees() {
 
 for level in -O0 '-O2 -g'; do
   # shellcheck disable=SC2086 # Two options.
-  silent gangway-gcc $level -Wall -ffp-contract=off -fgangway-auto=always "$source" -lm
+  silent gangway-gcc $level -Wall -ffp-contract=off -fgangway-auto=always "$program" -lm
   agrees steps device
   (($(grep -c 'gangway: upload' output) == 2)) || fail 'the arrays left the device between steps'
   agrees results device
@@ -27,6 +27,6 @@ for level in -O0 '-O2 -g'; do
   done
 done
 
-silent gangway-gcc -O2 -ffp-contract=off -fgangway-auto "$source" -lm
+silent gangway-gcc -O2 -ffp-contract=off -fgangway-auto "$program" -lm
 agrees steps host
-fails_with 'takes only' gangway-gcc -fgangway-auto=never "$source" -lm
+fails_with 'takes only' gangway-gcc -fgangway-auto=never "$program" -lm

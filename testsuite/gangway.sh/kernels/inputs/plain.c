@@ -27,7 +27,7 @@ static void steps(void) {
 
 static long results(void) {
   long count = 0;
-  int i, j;
+  int i, j = 0;
   for (i = 0; i < size; i++)
     for (j = 0; j < size; j++) count += a[i * side + j] > 7;
   return count + 1000 * i + 100000 * j;
