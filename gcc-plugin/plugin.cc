@@ -65,6 +65,10 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   silence_host_loop_remarks();
   if (flag_openacc) declare_constants_of_routines();
   register_callback(
+      plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION,
+      [](void* function, void* /*data*/) { repair_template(static_cast<tree>(function)); },
+      nullptr);
+  register_callback(
       plugin->base_name, PLUGIN_PRE_GENERICIZE,
       [](void* function, void* /*data*/) { repair_directives(static_cast<tree>(function)); },
       nullptr);

@@ -94,11 +94,27 @@ tree unwrap(tree* node, int* /*walk_inside*/, void* /*data*/) {
   return NULL_TREE;
 }
 
+// Instantiating a template drops `host_data`, body and all.  It passes through as `data`, which can
+// have no use_device clause of its own.
+tree disguise_host_data(tree* node, int* /*walk_inside*/, void* /*data*/) {
+  if (TREE_CODE(*node) == OACC_HOST_DATA) TREE_SET_CODE(*node, OACC_DATA);
+  return NULL_TREE;
+}
+
+void restore_host_data(tree data) {
+  if (omp_find_clause(OMP_CLAUSES(data), OMP_CLAUSE_USE_DEVICE_PTR))
+    TREE_SET_CODE(data, OACC_HOST_DATA);
+}
+
+// The functions that are about to be compiled, and so are no templates.
+std::set<unsigned> repaired;
+
 tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   const tree_code code = TREE_CODE(*node);
   if (code == OMP_CLAUSE && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_ASYNC) {
     walk_tree(&OMP_CLAUSE_ASYNC_EXPR(*node), unwrap, nullptr, nullptr);
   }
+  if (code == OACC_DATA) restore_host_data(*node);
   if (code == OMP_TARGET) repair_target(*node);
   if (code == OACC_PARALLEL || code == OACC_SERIAL) repair_compute_region(*node);
   return NULL_TREE;
@@ -106,7 +122,14 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
 
 }  // namespace
 
+void repair_template(tree function) {
+  if (repaired.erase(DECL_UID(function)) || !flag_openacc || !lang_GNU_CXX()) return;
+  hash_set<tree> visited;
+  walk_tree_1(&DECL_SAVED_TREE(function), disguise_host_data, nullptr, &visited, nullptr);
+}
+
 void repair_directives(tree function) {
+  repaired.insert(DECL_UID(function));
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
 }

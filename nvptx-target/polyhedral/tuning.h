@@ -20,7 +20,7 @@ inline constexpr std::int64_t max_skew = 8;
 // Unsigned arithmetic with a larger factor is a hash, which is meant to wrap.
 inline constexpr std::int64_t max_wrapping_factor = 1 << 20;
 
-// The scheduler's estimates, in microseconds, as measured on an H100.
+// The scheduler's estimates, in microseconds, for a GPU like the H100.
 inline constexpr double nominal_trips = 1024;
 inline constexpr double launch_time = 3;
 inline constexpr double barrier_time = 0.5;
