@@ -17,9 +17,9 @@ std::vector<char> draw(int rows, int columns, Pixel pixel) {
 }
 
 int main() {
-  const int rows = 25, columns = 78, limit = 200;
+  const int rows = 25, columns = 78, middle = rows / 2, limit = 200;
   const auto picture = draw(rows, columns, [=](int x, int y) {
-    const std::complex<double> c(-2.1 + 2.8 * x / columns, 0.1 * (y - rows / 2));
+    const std::complex<double> c(-2.1 + 2.8 * x / columns, 0.1 * (y - middle));
     std::complex<double> z;
     int steps = 0;
     for (; steps < limit && std::norm(z) < 4; steps++) z = z * z + c;

@@ -10,7 +10,7 @@ static int N, Batch;
 static Complex *Signal, *Work, *Twiddles;
 
 // The number of passes is even, so the result ends where the signal began.
-static void setup(void) {
+static void setup() {
   N = pick(4096, 256), Batch = pick(1000, 13);
   Signal = (Complex *)random_f64(2 * N * Batch, RESULT_F64);
   Work = (Complex *)zero_f64(2 * N * Batch, INPUT), Twiddles = (Complex *)zero_f64(2 * N, INPUT);
@@ -65,7 +65,7 @@ static void pass(int n, int batch, int span, Complex *twiddles, Complex *in, Com
 }
 #endif
 
-static void step(void) {
+static void step() {
   Complex *in = Signal, *out = Work;
   for (int span = 1; span < N; span *= 4, std::swap(in, out)) pass(N, Batch, span, Twiddles, in, out);
 }

@@ -18,7 +18,7 @@ struct Matrix {
 static int N, *Start, *Column;
 static double *Value, *B, *X, *R, *P, *Q;
 
-static void setup(void) {
+static void setup() {
   int side = pick(48, 11);
   N = side * side * side;
   Start = (int *)resident((N + 1) * sizeof(int), INPUT);
@@ -101,7 +101,7 @@ static void multiply(Matrix a, View<double> x, View<double> y) {
 }
 #endif
 
-static void step(void) {
+static void step() {
   Matrix a = {N, {dev(Start)}, {dev(Column)}, {dev(Value)}};
   View<double> b{dev(B)}, x{dev(X)}, r{dev(R)}, p{dev(P)}, q{dev(Q)};
   double norm = sum_all(N, [=] DEVICE(int i) {

@@ -34,7 +34,7 @@ static LennardJones Potential = {1, 1, 6.25};
 static int N, *Counts, *Neighbours;
 static Vector *Position, *Velocity, *Force;
 
-static void setup(void) {
+static void setup() {
   int side = pick(64, 11);
   N = side * side * side;
   Position = (Vector *)random_f64(3 * N, INPUT), Velocity = (Vector *)random_f64(3 * N, RESULT_F64);
@@ -80,7 +80,7 @@ static void kick(int n, double dt, const Vector *force, Vector *velocity) {
   for (int i = 0; i < n; i++) velocity[i] += force[i] * dt;
 }
 
-static void step(void) {
+static void step() {
   scalar_result = forces(N, Potential, Counts, Neighbours, Position, Force);
   kick(N, time_step, Force, Velocity);
 }
@@ -109,7 +109,7 @@ __global__ void kick(int n, double dt, const Vector *__restrict__ force,
   if (i < n) velocity[i] += force[i] * dt;
 }
 
-static void step(void) {
+static void step() {
   double *total = cleared_scalar();
   forces<<<blocks(N, 64), dim3(4, 64)>>>(N, Potential, dev(Counts), dev(Neighbours), dev(Position),
                                          dev(Force), total);
