@@ -25,8 +25,8 @@ void repair_target(tree target) {
   });
 }
 
-// The `copy` clause that a reduction on this section implies.
-void map_section(tree region, tree section, location_t location) {
+// The `copy` clause that a reduction on this section implies.  `statement` ends with the region.
+void map_section(tree* statement, tree region, tree section, location_t location) {
   const auto add_map = [&](gomp_map_kind kind, tree item, tree size) {
     tree clause = build_map_clause(kind, item, size, location);
     OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSES(region), clause);
@@ -43,6 +43,9 @@ void map_section(tree region, tree section, location_t location) {
     tree element = TREE_TYPE(TREE_TYPE(section));
     tree count = size_binop(PLUS_EXPR, fold_convert(sizetype, last_array_index(TREE_TYPE(section))),
                             size_one_node);
+    // The body shares these values, and from GCC 14 on it is gimplified before the map clauses.
+    for (tree value : {start, count})
+      *statement = build2(COMPOUND_EXPR, void_type_node, unshare_expr(value), *statement);
     add_map(GOMP_MAP_FIRSTPRIVATE_POINTER, variable, bias);
     add_map(GOMP_MAP_TOFROM, build1(INDIRECT_REF, element, start),
             size_binop(MULT_EXPR, count, TYPE_SIZE_UNIT(element)));
@@ -75,13 +78,14 @@ tree loop_around(tree body, tree clauses, location_t location) {
 }
 
 // The gimplifier takes an array reduction on a loop, but not on the region.
-void repair_compute_region(tree region) {
+void repair_compute_region(tree* statement) {
+  tree region = *statement;
   tree moved = NULL_TREE;
   for (tree clause : remove_clauses(&OMP_CLAUSES(region), [](tree clause) {
          return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION &&
                 TREE_CODE(OMP_CLAUSE_DECL(clause)) == MEM_REF;
        })) {
-    map_section(region, OMP_CLAUSE_DECL(clause), OMP_CLAUSE_LOCATION(clause));
+    map_section(statement, region, OMP_CLAUSE_DECL(clause), OMP_CLAUSE_LOCATION(clause));
     OMP_CLAUSE_CHAIN(clause) = std::exchange(moved, clause);
   }
   if (moved) OMP_BODY(region) = loop_around(OMP_BODY(region), moved, EXPR_LOCATION(region));
@@ -116,7 +120,7 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   }
   if (code == OACC_DATA) restore_host_data(*node);
   if (code == OMP_TARGET) repair_target(*node);
-  if (code == OACC_PARALLEL || code == OACC_SERIAL) repair_compute_region(*node);
+  if (code == OACC_PARALLEL || code == OACC_SERIAL) repair_compute_region(node);
   return NULL_TREE;
 }
 
