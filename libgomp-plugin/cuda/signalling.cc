@@ -79,12 +79,12 @@ std::string with_signalling_twins(std::string_view ptx) {
   std::string module(ptx);
   // Threads that are done would join the barriers of the others, and hold up their shuffles.
   if (has_any(ptx, {"bar.", "barrier.", ".sync"})) return module;
-  for (std::size_t at = 0; (at = ptx.find(entry_start, at)) != ptx.npos;) {
-    at += entry_start.size();
-    const std::string_view kernel = up_to_end_of_body(ptx.substr(at));
-    // Inline assembly may hide braces in comments, or leave in a way that isn't redirected.
-    if (!kernel.empty() && !has_any(kernel, {"/", " ret;", "exit;"})) module += twin_of(kernel);
-  }
+  // A loaded module tells only whether it has some twin, so it must have just one kernel.
+  const std::size_t entry = ptx.find(entry_start);
+  if (entry == ptx.npos || entry != ptx.rfind(entry_start)) return module;
+  const std::string_view kernel = up_to_end_of_body(ptx.substr(entry + entry_start.size()));
+  // Inline assembly may hide braces in comments, or leave in a way that isn't redirected.
+  if (!kernel.empty() && !has_any(kernel, {"/", " ret;", "exit;"})) module += twin_of(kernel);
   return module;
 }
 
