@@ -43,7 +43,7 @@ Function* Unit::import(const std::string& name) {
 
 Function& Unit::require(const std::string& name) {
   Function* function = import(name);
-  if (!function) throw InternalError("the device library has no function " + name);
+  if (!function) throw InternalError("driver/device-library.cc does not list " + name);
   return *function;
 }
 

@@ -25,9 +25,11 @@ $(wrappers): $(driver)/wrapper.in config.status
 acceldir = $(supportdir)/accel/nvptx-none
 accel_PROGRAMS = lib/gangway/accel/nvptx-none/mkoffload
 lib_gangway_accel_nvptx_none_mkoffload_SOURCES = \
+  nvptx-target/driver/device-library.cc nvptx-target/driver/device-library.h \
   nvptx-target/driver/elf-file.cc nvptx-target/driver/elf-file.h \
   nvptx-target/driver/files.h \
   nvptx-target/driver/invocation.cc nvptx-target/driver/invocation.h \
+  nvptx-target/driver/ir-records.cc nvptx-target/driver/ir-records.h \
   nvptx-target/driver/mkoffload.cc \
   nvptx-target/driver/object-format.h
 lib_gangway_accel_nvptx_none_mkoffload_LDADD = nvptx-target/libgangway-target.a \

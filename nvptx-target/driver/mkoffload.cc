@@ -6,15 +6,15 @@
 #include <filesystem>
 #include <iostream>
 #include <set>
-#include <sstream>
 #include <stdexcept>
 
+#include "nvptx-target/driver/device-library.h"
 #include "nvptx-target/driver/elf-file.h"
 #include "nvptx-target/driver/files.h"
 #include "nvptx-target/driver/invocation.h"
+#include "nvptx-target/driver/ir-records.h"
 #include "nvptx-target/driver/object-format.h"
 #include "nvptx-target/ir/diagnostic.h"
-#include "nvptx-target/ir/text.h"
 #include "nvptx-target/pipeline.h"
 
 namespace gangway::driver {
@@ -32,32 +32,9 @@ bool has_section_with_prefix(const Sections& sections, const std::string& prefix
   return found != sections.end() && found->first.starts_with(prefix);
 }
 
-class UnitReader {
- public:
-  // The linker can name one object twice, so a unit that has been read is passed over.
-  void read(const std::string& records, const std::string& origin) {
-    std::istringstream in(records);
-    for (std::string unit, text; std::getline(in, unit) && std::getline(in, text, '\0');) {
-      if (!units_.insert(unit).second) continue;
-      ir::Module& module = modules_.emplace_back(ir::parse(text, origin));
-      for (auto& [name, function] : module.functions) {
-        function->host_key = qualified_key(unit, function->host_key);
-      }
-      for (auto& [name, global] : module.globals) {
-        global.host_key = qualified_key(unit, global.host_key);
-      }
-    }
-  }
-
-  std::vector<ir::Module> modules() && { return std::move(modules_); }
-
- private:
-  std::set<std::string> units_;
-  std::vector<ir::Module> modules_;
-};
-
 std::vector<ir::Module> read_objects(const std::vector<std::string>& objects) {
-  UnitReader reader;
+  std::set<std::string> units;
+  std::vector<ir::Module> modules;
   for (const std::string& object : objects) {
     Sections sections = read_excluded_sections(object);
     if (has_section_with_prefix(sections, ".gnu.offload_lto_.decls")) {
@@ -65,16 +42,11 @@ std::vector<ir::Module> read_objects(const std::vector<std::string>& objects) {
                                " was compiled for stock GCC's offloading; recompile it with "
                                "gangway-gcc, gangway-g++ or gangway-gfortran");
     }
-    reader.read(sections[ir_section], object);
+    // The linker can name one object twice.
+    for (const Record& record : split_records(sections[ir_section], object))
+      if (units.emplace(record.unit).second) modules.push_back(parse_record(record, object));
   }
-  return std::move(reader).modules();
-}
-
-std::vector<ir::Module> read_device_library() {
-  const fs::path path = support_file("device-lib.ir");
-  UnitReader reader;
-  reader.read(read_file(path), path);
-  return std::move(reader).modules();
+  return modules;
 }
 
 template <typename T>
@@ -127,8 +99,10 @@ void carry_ir_over(const Invocation& invocation) {
 
 void compile_and_register(Invocation invocation) {
   invocation.options.libdevice = support_file("libdevice.ptx");
+  std::vector<ir::Module> objects = read_objects(invocation.objects);
+  std::vector<ir::Module> library = read_device_library(support_file("device-lib.ir"), objects);
   const CompiledProgram program =
-      compile_program(read_objects(invocation.objects), read_device_library(), invocation.options);
+      compile_program(std::move(objects), std::move(library), invocation.options);
   if (invocation.save_temps) save_ptx(program.image, invocation.dump_base);
   write_object(support_file("registration.o"), {{GANGWAY_PAYLOAD_SECTION, make_payload(program)}},
                invocation.output);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "nvptx-target/ir/linker.h"
 
-#include <set>
 #include <span>
 
 #include "nvptx-target/ir/diagnostic.h"
@@ -135,6 +134,21 @@ std::vector<std::string> references(const Function& function) { return symbols(f
 
 std::vector<std::string> addresses_taken(const Function& function) {
   return symbols(function, false);
+}
+
+std::set<std::string> undefined_names(const std::vector<Module>& modules) {
+  std::set<std::string> result;
+  for (const Module& module : modules) {
+    std::set<std::string> used;
+    for (const auto& [name, function] : module.functions)
+      for (std::string& symbol : references(*function)) used.insert(std::move(symbol));
+    for (const auto& [name, global] : module.globals)
+      for (const Global::Relocation& word : global.relocations) used.insert(word.symbol);
+    for (const auto& [name, alias] : module.aliases) used.insert(alias.first);
+    for_each_definition(module, [&](const std::string& name, Linkage) { used.erase(name); });
+    result.merge(used);
+  }
+  return result;
 }
 
 Module link(std::vector<Module> objects, std::vector<Module> library) {

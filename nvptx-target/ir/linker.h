@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include <set>
+
 #include "nvptx-target/ir/ir.h"
 
 namespace gangway::ir {
@@ -9,6 +11,9 @@ namespace gangway::ir {
 // a weak one, and any definition in an object beats the library's.  The result has no aliases.
 // Two strong definitions of one name are a CompileError.
 Module link(std::vector<Module> objects, std::vector<Module> library);
+
+// The names that some module uses and does not itself define.
+std::set<std::string> undefined_names(const std::vector<Module>& modules);
 
 // The names of the symbols that a function uses, each once.
 std::vector<std::string> references(const Function& function);
