@@ -7,6 +7,7 @@ Each seed gives one region in each variant.  A case that fails is left in the fo
 
 import argparse
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -25,6 +26,13 @@ VARIANTS: dict[str, tuple[Syntax, str, cases.Model, str]] = {
     "fortran-omp": (Fortran(), "gfortran", OpenMp, "-fopenmp"),
 }
 TIME_LIMIT_S = 120
+# The host fallback never runs, yet costs more to optimise than all the rest of a build.  These
+# passes come after the device's code has been written.
+CHEAP_HOST_CODE = [
+    *(f"-fno-{name}" for name in ("dse", "gcse", "schedule-insns2", "tree-dominator-opts",
+                                  "tree-loop-optimize", "tree-pre", "tree-vectorize")),
+    *(f"-fdisable-rtl-{name}" for name in ("combine", "cse1", "cse2", "fwprop1", "fwprop2")),
+]
 
 
 class Failure(Exception):
@@ -47,7 +55,8 @@ class Hunter:
         except subprocess.TimeoutExpired:
             raise Failure(f"{shlex.join(command)}: timed out") from None
         if done.returncode:
-            raise Failure(f"{shlex.join(command)}: status {done.returncode}\n{done.stderr[:1500]}",
+            errors = re.sub(r".*note: disable pass.*\n", "", done.stderr)
+            raise Failure(f"{shlex.join(command)}: status {done.returncode}\n{errors[:1500]}",
                           done.stdout)
         return done.stdout
 
@@ -69,7 +78,7 @@ class Hunter:
         common += ["-ffree-line-length-none"] * (compiler == "gfortran")
         self.run(f"gangway-{compiler}", "-foffload=disable", *common)
         expected = self.run(f"./{name}")
-        self.run(f"gangway-{compiler}", model_flag, *self.flags, *common)
+        self.run(f"gangway-{compiler}", model_flag, *self.flags, *CHEAP_HOST_CODE, *common)
         if self.exports:
             source.with_suffix(".expected").write_text(expected)
             return set()
