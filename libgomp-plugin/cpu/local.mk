@@ -1,4 +1,6 @@
 noinst_LIBRARIES += libgomp-plugin/cpu/libgangway-cpu.a
+# The library exports one function, so the compiler may inline the rest.
+libgomp_plugin_cpu_libgangway_cpu_a_CXXFLAGS = $(AM_CXXFLAGS) -fno-semantic-interposition
 libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/arena.cc \
   libgomp-plugin/cpu/arena.h \

@@ -12,6 +12,8 @@ namespace {
 // Backward branches in a warp's turn.  Neighbouring warps touch neighbouring memory in the same
 // iteration, so short turns keep a block's accesses together.
 constexpr int turn_length = 16;
+// This much data stays in a CPU's caches, where prefetching it only costs time.
+constexpr std::size_t cached_bytes = std::size_t{16} << 20;
 
 }  // namespace
 
@@ -31,6 +33,10 @@ void Block::prepare(const Launch& launch) {
   const Geometry& geometry = launch.geometry;
   threads_ = launch.block_threads();
   number_threads(geometry.block);
+  all_warps_ = first_bits(align_up(threads_, warp_size) / warp_size);
+  for (const unsigned warp : Bits{all_warps_}) {
+    warps_[warp].prepare(launch, first_bits(threads_ - warp * warp_size));
+  }
   launch.describe(context_);
   observer_ = launch.make_observer ? launch.make_observer() : nullptr;
   context_.observer = observer_.get();
@@ -40,6 +46,7 @@ void Block::prepare(const Launch& launch) {
   context_.memory_base = launch.arena.base();
   context_.shared_bytes = launch.module.program().shared_bytes + geometry.dynamic_shared_bytes;
   context_.memory_bytes = launch.arena.extent();
+  context_.prefetches = context_.memory_bytes > cached_bytes;
   shared_.reserve(context_.shared_bytes);
   context_.shared = shared_.data();
   context_.stack_bytes = launch.stack_bytes;
@@ -53,17 +60,16 @@ void Block::start(std::uint64_t number) {
   const bool watched = context_.observer || context_.traffic;
   context_.direct_memory_bytes = watched ? 0 : context_.memory_bytes;
   context_.direct_shared_bytes = watched ? 0 : context_.shared_bytes;
+  context_.direct_stack_bytes = context_.observer ? 0 : context_.stack_bytes;
   for (unsigned axis = 0; axis < 3; ++axis) {
     const unsigned size = launch.geometry.grid[axis];
     const std::uint64_t rest = number < size ? 0 : number / size;
     context_.special(Special::block, axis) = number - rest * size;
     number = rest;
   }
-  runnable_ = live_ = first_bits(align_up(threads_, warp_size) / warp_size);
-  for (const unsigned warp : Bits{live_}) {
-    warps_[warp].start(launch, first_bits(threads_ - warp * warp_size));
-  }
-  if (std::exchange(barriers_used_, false)) barriers_ = {};
+  runnable_ = live_ = all_warps_;
+  for (const unsigned warp : Bits{live_}) warps_[warp].start();
+  for (const unsigned number : Bits{std::exchange(pending_barriers_, 0)}) barriers_[number] = {};
   if (context_.observer) context_.observer->begin_block(context_);
 }
 
@@ -76,9 +82,10 @@ void Block::select(unsigned warp) {
 }
 
 // A barrier counts warps, whatever the number of their live lanes.
-void Block::try_release(BarrierState& barrier) {
+void Block::try_release(unsigned number) {
+  BarrierState& barrier = barriers_[number];
   const bool complete = barrier.threads == 0
-                            ? barrier.arrived != 0 && (live_ & ~barrier.arrived) == 0
+                            ? (live_ & ~barrier.arrived) == 0
                             : std::popcount(barrier.arrived) * warp_size >= barrier.threads;
   if (!complete) return;
   if (observer_) {
@@ -88,12 +95,13 @@ void Block::try_release(BarrierState& barrier) {
     warps_[warp].release(barrier.voters, barrier.ayes);
   runnable_ |= barrier.waiting;
   barrier = {};
+  pending_barriers_ &= ~bit(number);
 }
 
 void Block::arrive(unsigned warp) {
   const Warp::Arrival& arrival = warps_[warp].arrival();
   BarrierState& barrier = barriers_[arrival.number];
-  barriers_used_ = true;
+  pending_barriers_ |= bit(arrival.number);
   const auto counted = [&](unsigned threads) {
     return threads == 0 ? align_up(threads_, warp_size) : threads;
   };
@@ -110,10 +118,10 @@ void Block::arrive(unsigned warp) {
     barrier.waiting |= bit(warp);
     runnable_ &= ~bit(warp);
   }
-  try_release(barrier);
+  try_release(arrival.number);
 }
 
-void Block::report_deadlock() {
+[[gnu::noinline]] void Block::report_deadlock() {
   const unsigned warp = lowest(live_);
   select(warp);
   const unsigned number = warps_[warp].arrival().number;
@@ -125,28 +133,27 @@ void Block::report_deadlock() {
 }
 
 // Returns whether other blocks should have a turn soon.
-bool Block::give_turn(unsigned warp) {
+bool Block::give_turn(unsigned warp, NativeCode native) {
   select(warp);
-  const Warp::Turn turn = warps_[warp].run(context_);
+  const Warp::Turn turn = warps_[warp].run(context_, native);
   if (observer_ && !context_.polled) observer_->warp_worked();
   if (turn == Warp::Turn::arrived) arrive(warp);
   if (turn == Warp::Turn::exited) {
     live_ &= ~bit(warp);
     runnable_ &= live_;
-    if (barriers_used_) {
-      for (BarrierState& barrier : barriers_) try_release(barrier);
-    }
+    for (const unsigned number : Bits{pending_barriers_}) try_release(number);
   }
   return turn == Warp::Turn::yielded || context_.polled;
 }
 
-Block::Progress Block::advance() {
+[[gnu::flatten]] Block::Progress Block::advance() {
+  const NativeCode native = context_.launch->module.native_tier().code(context_.launch->kernel);
   Progress progress;
   for (bool yielded = false; !yielded && live_ != 0;) {
     if (runnable_ == 0) report_deadlock();
     // With a seed, some warps sit a round out, and so fall behind the others.
     for (const unsigned warp : Bits{random_ ? runnable_ & (*random_)() : runnable_}) {
-      yielded |= give_turn(warp);
+      yielded |= give_turn(warp, native);
       progress.polled |= context_.polled;
       ++progress.turns;
     }

@@ -40,18 +40,19 @@ class Block {
 
   void number_threads(const std::array<unsigned, 3>& size);
   void select(unsigned warp);
-  bool give_turn(unsigned warp);
+  bool give_turn(unsigned warp, NativeCode native);
   void arrive(unsigned warp);
-  void try_release(BarrierState& barrier);
+  void try_release(unsigned number);
   [[noreturn]] void report_deadlock();
 
   Context context_;
   std::vector<Warp> warps_ = std::vector<Warp>(max_block_warps);
   unsigned threads_ = 0;
+  Mask all_warps_ = 0;
   Mask live_ = 0;
   Mask runnable_ = 0;
   std::array<BarrierState, 16> barriers_;
-  bool barriers_used_ = false;
+  Mask pending_barriers_ = 0;  // those at which some warp has arrived
 
   std::array<unsigned, 3> numbered_for_{};
   std::vector<PerLane<std::uint32_t>> thread_indices_;  // three for each warp

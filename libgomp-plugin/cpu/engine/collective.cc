@@ -48,18 +48,10 @@ Mask lanes_holding(const Exchange& exchange, Mask members, std::uint64_t value) 
 using Results = std::array<std::uint64_t, 2>;
 
 Results shuffle(const Context& context, const Instruction& instruction, const Exchange& exchange,
-                int lane) {
-  const int b = get<int>(context.row(instruction.sources[2]), lane) & 31;
-  const int c = get<int>(context.row(instruction.sources[3]), lane);
-  const int segment = c >> 8 & 31;
-  const int bound = (lane & segment) | (c & 31 & ~segment);
-  const auto mode = instruction.mode_as<Shuffle>();
-  int source = mode == Shuffle::up          ? lane - b
-               : mode == Shuffle::down      ? lane + b
-               : mode == Shuffle::butterfly ? lane ^ b
-                                            : (lane & segment) | (b & ~segment);
-  const bool in_range = mode == Shuffle::up ? source >= bound : source <= bound;
-  if (!in_range) source = lane;
+                unsigned lane) {
+  const auto [source, in_range] = shuffle_source(
+      instruction.mode_as<Shuffle>(), lane, get<unsigned>(context.row(instruction.sources[2]), lane),
+      get<unsigned>(context.row(instruction.sources[3]), lane));
   const bool present = (exchange.members[lane] & bit(source)) != 0;
   return {present ? exchange.values[0][source] : absent_value, in_range};
 }
@@ -92,7 +84,7 @@ Results outcome(const Context& context, const Instruction& instruction, const Ex
   const Mask members = exchange.members[lane];
   const PerLane<std::uint64_t>& values = exchange.values[0];
   switch (instruction.op) {
-    case Op::shuffle: return shuffle(context, instruction, exchange, static_cast<int>(lane));
+    case Op::shuffle: return shuffle(context, instruction, exchange, lane);
     case Op::vote:
       return {vote(instruction.mode_as<Vote>(), members, lanes_holding(exchange, members, 1))};
     case Op::match: {

@@ -16,6 +16,25 @@ constexpr unsigned mma_right_lane(unsigned lane, unsigned half, unsigned k) {
   return (lane % 4 * 2 + half) * mma_depth + k;
 }
 
+struct ShuffleSource {
+  unsigned lane;
+  bool in_range;
+};
+
+// `b` and `c` are PTX's operands.
+constexpr ShuffleSource shuffle_source(Shuffle mode, unsigned own_lane, unsigned b, unsigned c) {
+  const auto lane = static_cast<int>(own_lane);
+  const auto distance = static_cast<int>(b % warp_size);
+  const auto segment = static_cast<int>((c >> 8) % warp_size);
+  const int bound = (lane & segment) | (static_cast<int>(c % warp_size) & ~segment);
+  const int source = mode == Shuffle::up          ? lane - distance
+                     : mode == Shuffle::down      ? lane + distance
+                     : mode == Shuffle::butterfly ? lane ^ distance
+                                                  : (lane & segment) | (distance & ~segment);
+  const bool in_range = mode == Shuffle::up ? source >= bound : source <= bound;
+  return {static_cast<unsigned>(in_range ? source : lane), in_range};
+}
+
 // Lanes that have reached the same collective instruction in the same frame.
 struct Party {
   const Instruction* instruction = nullptr;

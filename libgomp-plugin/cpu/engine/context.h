@@ -48,11 +48,13 @@ struct Context {
   std::uint64_t memory_bytes = 0;  // in use when the launch began
   std::byte* shared = nullptr;
   std::uint64_t shared_bytes = 0;
-  // Native code accesses this much of the two by itself: all, or nothing if accesses are watched.
-  std::uint64_t direct_memory_bytes = 0;
-  std::uint64_t direct_shared_bytes = 0;
   std::byte* stacks = nullptr;  // the warp's, one after another
   std::uint64_t stack_bytes = 0;
+  // Native code accesses this much of the three by itself: all, or nothing if accesses are watched.
+  std::uint64_t direct_memory_bytes = 0;
+  std::uint64_t direct_shared_bytes = 0;
+  std::uint64_t direct_stack_bytes = 0;
+  std::uint32_t prefetches = 0;  // whether the data may be too large for the caches
   const std::byte* parameters = nullptr;
 
   const PerLane<std::uint32_t>* thread = nullptr;  // x, y and z

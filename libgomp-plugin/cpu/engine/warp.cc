@@ -40,16 +40,17 @@ void Rows::reserve(std::size_t bytes) {
   bytes_ = bytes;
 }
 
-void Warp::start(const Launch& launch, Mask lanes) {
-  live_ = root_.lanes = lanes;
+void Warp::prepare(const Launch& launch, Mask lanes) {
   root_.function = &launch.kernel;
+  root_.lanes = lanes;
   root_.rows.reserve(launch.kernel.frame_bytes);
-  if (launch.module.uses_stack_pointers()) {
-    for (const unsigned lane : Bits{lanes}) {
-      set_bits(root_.rows.data(), Function::stack_top, lane, launch.kernel.local_bytes);
-    }
+  uses_stack_pointers_ = launch.module.uses_stack_pointers();
+}
+
+void Warp::reset_stack() {
+  for (const unsigned lane : Bits{live_}) {
+    set_bits(root_.rows.data(), Function::stack_top, lane, root_.function->local_bytes);
   }
-  groups_.assign(1, {&root_, 0, lanes, State::ready});
 }
 
 void Warp::add(const Group& group) {
@@ -60,6 +61,11 @@ void Warp::add(const Group& group) {
     }
   }
   groups_.push_back(group);
+}
+
+// Takes over the lanes that native code has left waiting.
+void Warp::unpark(Context& context, Frame* frame) {
+  add({frame, context.meeting_point, std::exchange(context.parked, 0), State::ready});
 }
 
 std::optional<Warp::Group> Warp::take_next(Context& context) {
@@ -105,13 +111,11 @@ void Warp::execute(Context& context, Group group) {
   const NativeCode native = tier.code(function);
   context.rows = group.frame->rows.data();
   while (group.pc < context.meeting_point) {
-    if (native) {
+    if (native && code[group.pc].starts_block) {
       context.group = group.lanes;
       group.pc = native(&context, code, group.pc);
       group.lanes = context.group;
-      if (context.parked != 0) {
-        add({group.frame, context.meeting_point, std::exchange(context.parked, 0), State::ready});
-      }
+      if (context.parked != 0) unpark(context, group.frame);
       if (group.pc >= context.meeting_point) break;
     } else {
       ++context.interpreted;
@@ -172,8 +176,7 @@ bool Warp::transfer(Context& context, Group& group, const Instruction& instructi
 
 void Warp::call(Context& context, const Group& group, const Instruction& instruction) {
   const Call& site = group.frame->function->calls[instruction.target];
-  const LoadedModule& module = context.launch->module;
-  const Function& callee = module.program().functions[site.callee];
+  const Function& callee = context.launch->module.program().functions[site.callee];
   if (free_frames_.empty()) {
     free_frames_.push_back(frames_.emplace_back(std::make_unique<Frame>()).get());
   }
@@ -186,7 +189,7 @@ void Warp::call(Context& context, const Group& group, const Instruction& instruc
   frame.lanes = group.lanes;
   frame.rows.reserve(callee.frame_bytes);
 
-  for (const unsigned lane : Bits{module.uses_stack_pointers() ? group.lanes : 0}) {
+  for (const unsigned lane : Bits{uses_stack_pointers_ ? group.lanes : 0}) {
     const std::uint64_t base =
         align_up(get_bits(context, Function::stack_top, lane) + call_bytes, callee.local_alignment);
     if (base + callee.local_bytes > context.stack_bytes) {
@@ -274,27 +277,13 @@ void Warp::arrive(Context& context) {
   }
 }
 
-void Warp::release(unsigned voters, unsigned ayes) {
-  for (Group& group : groups_) {
-    const Instruction& instruction = group.instruction();
-    const auto kind = instruction.mode_as<Barrier>();
-    const unsigned outcome = kind == Barrier::all ? unsigned{ayes == voters} : ayes;
-    for (const unsigned lane : Bits{instruction.results[0] ? group.lanes : 0}) {
-      set_bits(group.frame->rows.data(), instruction.results[0], lane, outcome);
-    }
-    ++group.pc;
-    group.state = State::ready;
-  }
-}
-
 void Warp::report_deadlock(const Context& context, const std::string& reason) const {
   const Group& group = groups_.front();
   fault(context, group.instruction(), lowest(group.lanes), DriverError::Cause::other,
         "a barrier can never complete: " + reason);
 }
 
-Warp::Turn Warp::run(Context& context) {
-  context.live = live_;
+Warp::Turn Warp::schedule(Context& context) {
   do {
     while (const auto group = take_next(context)) {
       execute(context, *group);

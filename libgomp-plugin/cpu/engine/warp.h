@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "libgomp-plugin/cpu/engine/context.h"
+#include "libgomp-plugin/cpu/engine/native-tier.h"
 
 namespace gangway::runtime::cpu {
 
@@ -45,9 +45,17 @@ class Warp {
     yielded,  // it can go on
   };
 
-  void start(const Launch& launch, Mask lanes);
-  // `context` must already describe this warp's position and stacks.
-  Turn run(Context& context);
+  // Once for a launch, and then once for each block.
+  void prepare(const Launch& launch, Mask lanes);
+  void start() {
+    live_ = root_.lanes;
+    groups_.resize(1);
+    groups_[0] = {&root_, 0, live_, State::ready};
+    if (uses_stack_pointers_) reset_stack();
+  }
+  // `context` must already describe this warp's position and stacks.  `native` is the kernel's
+  // code, if it has any.
+  Turn run(Context& context, NativeCode native);
 
   [[nodiscard]] const Arrival& arrival() const { return arrival_; }
   // Ends the wait at a barrier, which `ayes` of `voters` threads reached with a true predicate.
@@ -76,7 +84,10 @@ class Warp {
     [[nodiscard]] const Instruction& instruction() const { return frame->function->code[pc]; }
   };
 
+  void reset_stack();
   void add(const Group& group);
+  void unpark(Context& context, Frame* frame);
+  Turn schedule(Context& context);
   std::optional<Group> take_next(Context& context);
   void execute(Context& context, Group group);
   bool transfer(Context& context, Group& group, const Instruction& instruction);
@@ -88,10 +99,52 @@ class Warp {
 
   std::vector<Group> groups_;
   Mask live_ = 0;
+  bool uses_stack_pointers_ = false;
   Arrival arrival_;
   Frame root_;
   std::vector<std::unique_ptr<Frame>> frames_;
   std::vector<Frame*> free_frames_;
 };
+
+// Most turns are those of a whole warp, whose kernel's code runs to a barrier of the whole block or
+// to its end.  They are short, and need no scheduler.
+inline Warp::Turn Warp::run(Context& context, NativeCode native) {
+  context.live = live_;
+  Group& whole = groups_[0];
+  const Instruction* const code = root_.function->code.data();
+  if (!native || groups_.size() != 1 || whole.frame != &root_ || !code[whole.pc].starts_block) {
+    return schedule(context);
+  }
+  context.rows = root_.rows.data();
+  context.meeting_point = UINT32_MAX;
+  context.group = live_;
+  whole.pc = native(&context, code, whole.pc);
+  const Instruction& next = code[whole.pc];
+  if (context.parked != 0) {
+    whole.lanes = context.group;
+    unpark(context, &root_);
+  } else if (next.op == Op::exit && !next.guard) {
+    return Turn::exited;
+  } else if (next.is_plain_barrier) {
+    whole.state = State::at_barrier;
+    arrival_ = {};
+    return Turn::arrived;
+  }
+  return schedule(context);
+}
+
+inline void Warp::release(unsigned voters, unsigned ayes) {
+  for (Group& group : groups_) {
+    const Instruction& instruction = group.instruction();
+    if (const Operand result = instruction.results[0]) {
+      const bool all = instruction.mode_as<Barrier>() == Barrier::all;
+      for (const unsigned lane : Bits{group.lanes}) {
+        set_bits(group.frame->rows.data(), result, lane, all ? unsigned{ayes == voters} : ayes);
+      }
+    }
+    ++group.pc;
+    group.state = State::ready;
+  }
+}
 
 }  // namespace gangway::runtime::cpu

@@ -32,8 +32,23 @@ class AccessWriter {
                        gccjit::block otherwise);
   void store_in_step(const Instruction& access, const Addresses& addresses,
                      std::span<const Value> values, rvalue lanes, gccjit::block otherwise);
+  // These two take any pattern.
+  std::vector<Value> gather(const Instruction& access, const Value& addresses, rvalue lanes,
+                            gccjit::block otherwise);
+  void scatter(const Instruction& access, const Value& addresses, std::span<const Value> values,
+               rvalue lanes, gccjit::block otherwise);
 
  private:
+  // What an instruction may access without the interpreter.
+  struct Memory {
+    rvalue start;  // the host's view
+    rvalue bytes;
+    rvalue to_offset;  // what is added to a lane's address
+  };
+
+  Memory memory_of(const Instruction& access);
+  Value locate_lanes(const Instruction& access, const Value& addresses, rvalue lanes,
+                     gccjit::block otherwise);
   rvalue locate(const Instruction& access, rvalue address, std::uint64_t bytes,
                 gccjit::block otherwise);
   rvalue locate_warp(const Instruction& access, const Addresses& addresses, rvalue lanes,

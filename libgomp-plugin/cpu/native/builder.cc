@@ -67,6 +67,17 @@ void Builder::update(const std::string& text, gccjit::lvalue place,
   add_asm(text, "+m", place, inputs);
 }
 
+rvalue Builder::access(const std::string& text, std::optional<gccjit::type> type,
+                       const std::vector<AsmInput>& inputs, const char* scratch) {
+  const gccjit::lvalue result = type ? variable(*type) : gccjit::lvalue();
+  gccjit::extended_asm statement = block_.add_extended_asm(text);
+  statement.set_volatile_flag(true);
+  if (type) statement.add_output_operand("=&v", result);
+  for (const auto& [constraint, value] : inputs) statement.add_input_operand(constraint, value);
+  statement.add_clobber("memory").add_clobber(scratch);
+  return result;
+}
+
 void Builder::prefetch(rvalue address) {
   block_.add_extended_asm("prefetcht0 %a0").add_input_operand("p", address);
 }

@@ -5,6 +5,7 @@
 #include <libgccjit++.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,10 @@ class Builder {
                      const std::vector<AsmInput>& inputs);
   // The same, for one that changes part of `place`.
   void update(const std::string& text, gccjit::lvalue place, const std::vector<AsmInput>& inputs);
+  // An instruction that reads or writes any memory and destroys `scratch`, a register.  It has a
+  // result only if there is a type.
+  rvalue access(const std::string& text, std::optional<gccjit::type> type,
+                const std::vector<AsmInput>& inputs, const char* scratch);
   void prefetch(rvalue address);
   // Calls a void function of two pointers.
   void call(rvalue address, rvalue first, rvalue second);

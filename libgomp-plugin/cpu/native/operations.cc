@@ -256,6 +256,13 @@ std::optional<Value> Operations::compute(const Instruction& instruction,
 
 std::array<Value, 2> Operations::shuffle(Shuffle mode, const Value& value, const Value& b,
                                          const Value& c) {
+  if (b.literal && c.literal) {
+    const auto source = [&](unsigned lane) { return shuffle_source(mode, lane, *b.literal, *c.literal); };
+    Mask in_range = 0;
+    for (const unsigned lane : Bits{all_lanes}) in_range |= Mask{source(lane).in_range} << lane;
+    return {simd_.rearrange(value, [&](unsigned lane) { return source(lane).lane; }),
+            simd_.literal(0, in_range)};
+  }
   const Value lane = simd_.ramp(4, 1);
   const Value last = like(lane, warp_size - 1);
   const Value distance = bit_and(b, last);

@@ -21,18 +21,18 @@ class Operations {
   Value add(const Value& a, const Value& b) { return lanewise("vpadd", a, b); }
   Value sub(const Value& a, const Value& b) { return lanewise("vpsub", a, b); }
   Value bit_and(const Value& a, const Value& b);
+  Value bit_or(const Value& a, const Value& b);
+  Value extend(bool with_sign, const Value& value);
+  Value multiply(const Value& a, const Value& b);
 
  private:
   Value like(const Value& model, std::uint64_t bits) { return simd_.literal(model.width, bits); }
   Value real(Type type, double value);
   Value lanewise(const std::string& stem, const Value& a, const Value& b);
-  Value bit_or(const Value& a, const Value& b);
   Value bit_xor(const Value& a, const Value& b);
-  Value extend(bool with_sign, const Value& value);
   Value shift(const std::string& stem, const Value& value, const Value& count);
   Value shift(const std::string& stem, const Value& value, unsigned count);
   Value shift_right(Type type, const Value& value, const Value& count);
-  Value multiply(const Value& a, const Value& b);
   Value multiply_wide(Type type, const Value& a, const Value& b);
   Value multiply_high(Type type, const Value& a, const Value& b);
   std::optional<Value> divide(const Instruction& instruction, const Value& a, const Value& b);

@@ -168,6 +168,50 @@ void Simd::store(std::span<const Value> values, rvalue base) {
   }
 }
 
+void Simd::store_masked(const Value& value, rvalue base, rvalue lanes) {
+  for (unsigned i = 0; i < value.pieces.size(); ++i) {
+    const gccjit::lvalue place = builder_.memory(words_.get_aligned(4), base, std::uint64_t{i} * bytes_);
+    builder_.update(avx512_ ? concat("vmovdqu", 8 * value.width, " %0%{%2%}, %1")
+                            : concat("vpmaskmov", integer_suffix(value.width), " %0, %2, %1"),
+                    place,
+                    {{"v", value.pieces[i]},
+                     {avx512_ ? "Yk" : "v", mask_piece(predicate(lanes), value.width, i)}});
+  }
+}
+
+// These instructions destroy their masks, so each works on a copy.
+Value Simd::gather(unsigned width, rvalue base, const Value& offsets, rvalue lanes) {
+  const std::string start = concat("vpgatherq", integer_suffix(width), " ", width == 8 ? "%0" : half(0));
+  const std::string text =
+      avx512_ ? concat("kmovd k7, %3; vpxord %x0, %x0, %x0; ", start, "%{k7%}, [%1 + %2]")
+              : concat("vmovdqa ymm15, %3; vpxor %x0, %x0, %x0; ", start, ", [%1 + %2], ",
+                       width == 8 ? "ymm15" : "xmm15");
+  std::vector<rvalue> parts;
+  for (unsigned i = 0; i < offsets.pieces.size(); ++i) {
+    const rvalue rest = builder_.shift_right(lanes, builder_.u32(i * this->lanes(8)));
+    parts.push_back(builder_.access(text, words_,
+                                    {{"r", base},
+                                     {"v", offsets.pieces[i]},
+                                     {avx512_ ? "r" : "v", mask_piece(predicate(rest), width, 0)}},
+                                    avx512_ ? "k7" : "xmm15"));
+  }
+  return width == 8 ? Value{8, parts, {}, std::nullopt} : join_halves(parts);
+}
+
+void Simd::scatter(const Value& value, rvalue base, const Value& offsets, rvalue lanes) {
+  const std::string text = concat("kmovd k7, %2; vpscatterq", integer_suffix(value.width),
+                                  " [%0 + %1]%{k7%}, ", value.width == 8 ? "%3" : half(3));
+  const std::vector<rvalue> parts = value.width == 8 ? value.pieces : split_in_halves(value);
+  for (unsigned i = 0; i < parts.size(); ++i) {
+    builder_.access(text, std::nullopt,
+                    {{"r", base},
+                     {"v", offsets.pieces[i]},
+                     {"r", mask_piece(predicate(lanes), 8, i)},
+                     {"v", parts[i]}},
+                    "k7");
+  }
+}
+
 void Simd::store_lanes(const Value& value, rvalue base, std::uint64_t offset, rvalue lanes) {
   for (unsigned i = 0; i < value.pieces.size(); ++i, offset += bytes_) {
     const gccjit::lvalue place = builder_.memory(words_, base, offset);
@@ -206,28 +250,36 @@ Value Simd::map_in_place(const std::string& mnemonic, const std::vector<Value>& 
   return map_pieces(mnemonic, operands, last, true);
 }
 
-Value Simd::widen(const std::string& mnemonic, const Value& value) {
+// Each half is the low one of a register.
+std::vector<rvalue> Simd::split_in_halves(const Value& value) {
   const std::string extract =
       concat(avx512_ ? "vextracti64x4 " : "vextracti128 ", half(0), ", %1, 1");
-  const std::string text = concat(mnemonic, " %0, ", half(1));
-  Value result{8, {}, {}, std::nullopt};
-  for (const rvalue& piece : value.pieces) {
-    result.pieces.push_back(operate(text, {piece}));
-    result.pieces.push_back(operate(text, {operate(extract, {piece})}));
+  std::vector<rvalue> halves;
+  for (const rvalue& piece : value.pieces) halves.insert(halves.end(), {piece, operate(extract, {piece})});
+  return halves;
+}
+
+Value Simd::join_halves(const std::vector<rvalue>& halves) {
+  const std::string insert =
+      concat(avx512_ ? "vinserti64x4" : "vinserti128", " %0, %1, ", half(2), ", 1");
+  Value result{4, {}, {}, std::nullopt};
+  for (std::size_t i = 0; i < halves.size(); i += 2) {
+    result.pieces.push_back(operate(insert, {halves[i], halves[i + 1]}));
   }
+  return result;
+}
+
+Value Simd::widen(const std::string& mnemonic, const Value& value) {
+  Value result{8, split_in_halves(value), {}, std::nullopt};
+  for (rvalue& piece : result.pieces) piece = operate(concat(mnemonic, " %0, ", half(1)), {piece});
   return result;
 }
 
 Value Simd::narrow(const std::string& mnemonic, const Value& value, const std::string& last) {
   const std::string text = concat(mnemonic, " ", half(0), ", %1", last.empty() ? "" : ", ", last);
-  const std::string insert =
-      concat(avx512_ ? "vinserti64x4" : "vinserti128", " %0, %1, ", half(2), ", 1");
-  Value result{4, {}, {}, std::nullopt};
-  for (std::size_t i = 0; i < value.pieces.size(); i += 2) {
-    result.pieces.push_back(
-        operate(insert, {operate(text, {value.pieces[i]}), operate(text, {value.pieces[i + 1]})}));
-  }
-  return result;
+  std::vector<rvalue> halves = value.pieces;
+  for (rvalue& piece : halves) piece = operate(text, {piece});
+  return join_halves(halves);
 }
 
 Value Simd::truncate(const Value& value) {
@@ -340,18 +392,20 @@ Value Simd::permute(const Value& value, const Value& sources) {
 }
 
 Value Simd::rearrange(const Value& value, const std::function<unsigned(unsigned)>& source) {
-  Value result{8, {}, {}, std::nullopt};
+  const unsigned words = value.width / 4;
+  const unsigned length = lanes(value.width);
+  Value result{value.width, {}, {}, std::nullopt};
   std::map<std::vector<unsigned>, rvalue> known;
-  for (unsigned first = 0; first < warp_size; first += lanes(8)) {
+  for (unsigned first = 0; first < warp_size; first += length) {
     std::vector<unsigned> sources;
-    for (unsigned lane = 0; lane < lanes(8); ++lane) sources.push_back(source(first + lane));
+    for (unsigned lane = 0; lane < length; ++lane) sources.push_back(source(first + lane));
     if (!known.contains(sources)) {
       // The least aligned run of pieces that has them all.
       const auto [low, high] = std::ranges::minmax(sources);
-      const unsigned count = std::bit_ceil((low ^ high) / lanes(8) + 1);
-      const auto table = std::span(value.pieces).subspan(low / lanes(8) & ~(count - 1), count);
+      const unsigned count = std::bit_ceil((low ^ high) / length + 1);
+      const auto table = std::span(value.pieces).subspan(low / length & ~(count - 1), count);
       known[sources] = pick(table, build(4, [&](unsigned word) {
-                              return builder_.u32(2 * sources[word / 2] + word % 2);
+                              return builder_.u32(words * sources[word / words] + word % words);
                             }));
     }
     result.pieces.push_back(known[sources]);

@@ -46,6 +46,10 @@ class Simd {
   // The lanes of each piece of `distances` load from that many bytes after the piece's place.
   Value load_near(unsigned width, std::span<const rvalue> places, const Value& distances);
   void store(std::span<const Value> values, rvalue base);
+  void store_masked(const Value& value, rvalue base, rvalue lanes);
+  // Each of `lanes` accesses memory at its own offset, of 8 bytes.  Only AVX-512 can scatter.
+  Value gather(unsigned width, rvalue base, const Value& offsets, rvalue lanes);
+  void scatter(const Value& value, rvalue base, const Value& offsets, rvalue lanes);
   // May rewrite the other lanes with what they hold.
   void store_lanes(const Value& value, rvalue base, std::uint64_t offset, rvalue lanes);
 
@@ -65,7 +69,7 @@ class Simd {
   Value select(const Value& condition, const Value& a, const Value& b);
   // Each lane takes the 4 bytes of the lane that `sources` names.
   Value permute(const Value& value, const Value& sources);
-  // Each lane takes the 8 bytes of the lane source(lane).
+  // Each lane takes the value of the lane source(lane).
   Value rearrange(const Value& value, const std::function<unsigned(unsigned)>& source);
 
  private:
@@ -78,6 +82,8 @@ class Simd {
   rvalue operate(const std::string& text, const std::vector<rvalue>& inputs, bool in_place = false);
   Value map_pieces(const std::string& mnemonic, const std::vector<Value>& operands,
                    const std::string& last, bool in_place);
+  std::vector<rvalue> split_in_halves(const Value& value);
+  Value join_halves(const std::vector<rvalue>& halves);
   rvalue load_piece(rvalue base, std::uint64_t offset);
   rvalue blend(unsigned width, rvalue mask, rvalue a, rvalue b);
   rvalue mask_piece(const Value& condition, unsigned width, unsigned piece);

@@ -226,6 +226,22 @@ class Translator {
     return *known;
   }
 
+  // Each way goes to its argument if it doesn't fit the addresses.  The handler is the last resort.
+  using Way = std::function<void(gccjit::block)>;
+  void try_in_turn(const std::vector<Way>& ways, rvalue lanes, const std::function<void()>& after_handler) {
+    const gccjit::block done = builder_.new_block();
+    for (const Way& way : ways) {
+      const gccjit::block otherwise = builder_.new_block();
+      way(otherwise);
+      builder_.jump(done);
+      builder_.continue_in(otherwise);
+    }
+    call_handler(lanes);
+    after_handler();
+    builder_.jump(done);
+    builder_.continue_in(done);
+  }
+
   void load(rvalue lanes) {
     const Instruction& access = instruction();
     const Addresses addresses = examine_addresses();
@@ -234,36 +250,37 @@ class Translator {
       if (!overwrites(access, access.results[i])) read(access.results[i]);
       results.push_back(simd_.variable(size_of(access.type)));
     }
-    const gccjit::block done = builder_.new_block();
-    gccjit::block next_try = builder_.new_block();
-    const auto finish = [&](const std::vector<Value>& values) {
+    const auto keep = [&](const std::vector<Value>& values) {
       for (unsigned i = 0; i < access.count; ++i) simd_.assign(results[i], values[i]);
-      builder_.jump(done);
-      builder_.continue_in(next_try);
     };
-
-    finish(accesses_.load_in_step(access, addresses, lanes, next_try));
-    if (addresses.step != 0 && access.count == 1) {
-      next_try = builder_.new_block();
-      finish({accesses_.load_clustered(access, addresses.lanes, lanes, next_try)});
+    std::vector<Way> ways;
+    if (access.space != Space::local) {
+      ways.emplace_back([&](auto otherwise) { keep(accesses_.load_in_step(access, addresses, lanes, otherwise)); });
+      if (addresses.step != 0 && access.count == 1) {
+        ways.emplace_back([&](auto otherwise) {
+          keep({accesses_.load_clustered(access, addresses.lanes, lanes, otherwise)});
+        });
+      }
     }
-    call_handler(lanes);
-    std::vector<Value> loaded;
-    for (unsigned i = 0; i < access.count; ++i) loaded.push_back(load_row(access.results[i]));
-    next_try = done;
-    finish(loaded);
+    ways.emplace_back([&](auto otherwise) { keep(accesses_.gather(access, addresses.lanes, lanes, otherwise)); });
+    try_in_turn(ways, lanes, [&] {
+      for (unsigned i = 0; i < access.count; ++i) simd_.assign(results[i], load_row(access.results[i]));
+    });
     for (unsigned i = 0; i < access.count; ++i) write(i, results[i], lanes);
   }
 
   void store(rvalue lanes) {
-    const gccjit::block scattered = builder_.new_block();
-    const gccjit::block done = builder_.new_block();
-    accesses_.store_in_step(instruction(), examine_addresses(), read_sources(1), lanes, scattered);
-    builder_.jump(done);
-    builder_.continue_in(scattered);
-    call_handler(lanes);
-    builder_.jump(done);
-    builder_.continue_in(done);
+    const Instruction& access = instruction();
+    const Addresses addresses = examine_addresses();
+    const std::vector<Value> values = read_sources(1);
+    std::vector<Way> ways;
+    if (access.space != Space::local) {
+      ways.emplace_back([&](auto otherwise) { accesses_.store_in_step(access, addresses, values, lanes, otherwise); });
+    }
+    if (simd_.has_avx512()) {
+      ways.emplace_back([&](auto otherwise) { accesses_.scatter(access, addresses.lanes, values, lanes, otherwise); });
+    }
+    try_in_turn(ways, lanes, [] {});
   }
 
   // Runs here only when no lane has to wait for a lane of another group.
@@ -276,19 +293,18 @@ class Translator {
     }
     const std::vector<Value> sources = read_sources();
     if (op == Op::mma) {
-      builder_.expect(lanes == builder_.u32(all_lanes), wait);
+      if (instruction().starts_block) builder_.expect(lanes == builder_.u32(all_lanes), wait);
       for (unsigned half = 0; half < 2; ++half) {
         write(half, operations_.multiply_matrices(half, sources[1], sources[2], sources[3 + half]),
               lanes);
       }
       return;
     }
-    const Value absent = simd_.splat(4, word(offsetof(Context, live)) & ~lanes);
-    rvalue content =
-        simd_
-            .compare(Type::u32, equal, operations_.bit_and(sources[0], absent), simd_.literal(4, 0))
-            .bits;
-    builder_.expect_among(lanes, content, wait);
+    if (instruction().starts_block) {
+      const Value absent = simd_.splat(4, word(offsetof(Context, live)) & ~lanes);
+      const Value awaited = operations_.bit_and(sources[0], absent);
+      builder_.expect_among(lanes, simd_.compare(Type::u32, equal, awaited, simd_.literal(4, 0)).bits, wait);
+    }
     if (op == Op::warp_barrier) {
       return builder_.expect(builder_.field(8, offsetof(Context, observer)) == builder_.u64(0),
                              wait);

@@ -100,8 +100,10 @@ void barrier(Decoder& decoder) {
   const Operand threads = counted ? decoder.read(first + 1, Type::u32) : Operand{};
   const Operand truth = reduces ? decoder.read(decoder.operand_count() - 1, Type::pred) : Operand{};
   const Operand result = reduces ? decoder.temporary(type) : Operand{};
-  decoder.emit(Op::barrier, type, result, {number, threads, truth}).mode =
-      static_cast<std::uint8_t>(kind);
+  Instruction& instruction = decoder.emit(Op::barrier, type, result, {number, threads, truth});
+  instruction.mode = static_cast<std::uint8_t>(kind);
+  instruction.is_plain_barrier = kind == Barrier::sync && !counted && !instruction.guard &&
+                                 number == decoder.literal(Type::u32, 0);
   if (reduces) decoder.write(type, result);
 }
 

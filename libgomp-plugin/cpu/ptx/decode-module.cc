@@ -14,13 +14,27 @@ using Kind = syntax::Expression::Kind;
 constexpr std::uint64_t variable_gap = 128;
 constexpr std::uint64_t max_shared_bytes = std::uint64_t{1} << 30;
 
-// A group of lanes can wait only at the start of a block.
+// Lanes can wait for each other only at the start of a block.  Those that have come together for a
+// shuffle or an mma are still together at the next one that has the same members.
 void mark_blocks(std::vector<Instruction>& code) {
   for (Instruction& instruction : code) instruction.starts_block = &instruction == code.data();
+  for (const Instruction& instruction : code) {
+    if (instruction.op == Op::branch) code[instruction.target].starts_block = true;
+  }
+  const Instruction* meeting = nullptr;
   for (std::size_t i = 0; i < code.size(); ++i) {
-    if (code[i].op == Op::branch) code[code[i].target].starts_block = true;
-    if (is_collective(code[i].op)) code[i].starts_block = true;
-    if (code[i].op >= Op::warp_barrier && i + 1 < code.size()) code[i + 1].starts_block = true;
+    Instruction& instruction = code[i];
+    const Op op = instruction.op;
+    if (instruction.starts_block) meeting = nullptr;
+    if (is_collective(op) && !(meeting && meeting->op == op && !meeting->guard && !instruction.guard &&
+                               meeting->sources[0] == instruction.sources[0])) {
+      instruction.starts_block = true;
+      meeting = &instruction;
+    }
+    if (meeting && std::ranges::count(instruction.results, meeting->sources[0]) != 0) meeting = nullptr;
+    if (op >= Op::warp_barrier && op != Op::shuffle && op != Op::mma && i + 1 < code.size()) {
+      code[i + 1].starts_block = true;
+    }
   }
 }
 

@@ -165,6 +165,7 @@ struct Instruction {
   std::uint8_t count = 1;
   bool guard_negated = false;
   bool starts_block = false;
+  bool is_plain_barrier = false;  // number 0, for the whole block, with no guard and no result
   Operand guard;
   std::array<Operand, 4> results;
   std::array<Operand, 5> sources;
