@@ -20,6 +20,9 @@ inline DeviceAddress device_address(const void* pointer) {
   return reinterpret_cast<DeviceAddress>(pointer);
 }
 
+// About this much data stays in a CPU's caches.
+inline constexpr std::size_t cached_bytes = std::size_t{16} << 20;
+
 class Arena {
  public:
   explicit Arena(std::size_t capacity);

@@ -4,6 +4,8 @@ libgomp_plugin_cpu_libgangway_cpu_a_CXXFLAGS = $(AM_CXXFLAGS) -fno-semantic-inte
 libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/arena.cc \
   libgomp-plugin/cpu/arena.h \
+  libgomp-plugin/cpu/copy.cc \
+  libgomp-plugin/cpu/copy.h \
   libgomp-plugin/cpu/device.cc \
   libgomp-plugin/cpu/machine.cc \
   libgomp-plugin/cpu/machine.h \

@@ -4,20 +4,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "libgomp-plugin/cpu/copy.h"
 #include "libgomp-plugin/settings.h"
 
 namespace gangway::runtime::cpu {
-namespace {
-
-// A copy of more than this is shared among the cores.
-constexpr std::size_t least_shared_copy = std::size_t{2} << 20;
-
-// A region may copy a constant array back into read-only memory.
-void copy_if_different(void* to, const void* from, std::size_t bytes) {
-  if (std::memcmp(to, from, bytes) != 0) std::memmove(to, from, bytes);
-}
-
-}  // namespace
 
 Machine::Machine(std::size_t memory) : arena_(memory) {
   if (settings().check) checker_.emplace(arena_);
@@ -56,20 +46,10 @@ void Machine::run(Launch& launch) noexcept {
 void Machine::copy(void* to, const void* from, std::size_t bytes) {
   if (faulted_) return;
   if (checker_) checker_->memory().copied(device_address(to), device_address(from), bytes);
-  const Extent source{device_address(from), bytes};
-  if (bytes <= least_shared_copy || source.overlaps({device_address(to), bytes})) {
-    return copy_if_different(to, from, bytes);
-  }
-  // The C library copies large pieces past the caches.
-  const std::size_t piece = align_up(bytes / workers_.cores() + 1, least_shared_copy / 2);
-  std::atomic<std::size_t> unclaimed = 0;
-  workers_.run([&](Workers::Job& job) {
-    job.recruit();
-    for (std::size_t at = 0; (at = unclaimed.fetch_add(piece)) < bytes;) {
-      copy_if_different(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at,
-                        std::min(piece, bytes - at));
-    }
-  });
+  // A region may copy a constant array back into read-only memory.
+  const bool to_host = !arena_.holds(device_address(to), bytes);
+  copy_memory(workers_, static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes,
+              to_host);
 }
 
 void Machine::clear(DeviceAddress to, std::size_t bytes) {

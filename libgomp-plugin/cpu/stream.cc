@@ -14,6 +14,9 @@ using Clock = std::chrono::steady_clock;
 constexpr std::array<unsigned, 3> max_grid{0x7fff'ffff, 0xffff, 0xffff};
 constexpr std::array<unsigned, 3> max_block{1024, 1024, 64};
 
+// As with CUDA, a larger upload of ordinary memory waits for the stream.
+constexpr std::size_t most_staged_bytes = std::size_t{64} << 10;
+
 // A point in a stream.  A queue that is gone has finished its work.
 struct Mark {
   std::weak_ptr<Queue> queue;
@@ -106,8 +109,8 @@ class CpuStream final : public Stream {
     require_memory(to, bytes);
     if (is_pinned(from)) {
       push_copy(host_pointer(to), from, bytes);
-    } else if (queue_->has_finished(queue_->last())) {
-      machine_->copy(host_pointer(to), from, bytes);
+    } else if (bytes > most_staged_bytes || queue_->has_finished(queue_->last())) {
+      queue_->run_now([&] { machine_->copy(host_pointer(to), from, bytes); });
     } else {
       const auto* source = static_cast<const std::byte*>(from);
       queue_->push([this, to, staged = std::vector(source, source + bytes)] {

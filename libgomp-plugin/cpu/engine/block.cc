@@ -12,8 +12,6 @@ namespace {
 // Backward branches in a warp's turn.  Neighbouring warps touch neighbouring memory in the same
 // iteration, so short turns keep a block's accesses together.
 constexpr int turn_length = 16;
-// This much data stays in a CPU's caches, where prefetching it only costs time.
-constexpr std::size_t cached_bytes = std::size_t{16} << 20;
 
 }  // namespace
 

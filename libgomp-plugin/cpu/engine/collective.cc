@@ -49,9 +49,10 @@ using Results = std::array<std::uint64_t, 2>;
 
 Results shuffle(const Context& context, const Instruction& instruction, const Exchange& exchange,
                 unsigned lane) {
-  const auto [source, in_range] = shuffle_source(
-      instruction.mode_as<Shuffle>(), lane, get<unsigned>(context.row(instruction.sources[2]), lane),
-      get<unsigned>(context.row(instruction.sources[3]), lane));
+  const auto [source, in_range] =
+      shuffle_source(instruction.mode_as<Shuffle>(), lane,
+                     get<unsigned>(context.row(instruction.sources[2]), lane),
+                     get<unsigned>(context.row(instruction.sources[3]), lane));
   const bool present = (exchange.members[lane] & bit(source)) != 0;
   return {present ? exchange.values[0][source] : absent_value, in_range};
 }

@@ -33,7 +33,8 @@ AccessWriter::Memory AccessWriter::memory_of(const Instruction& access) {
   const auto field = [this](std::size_t offset) -> rvalue { return builder_.field(8, offset); };
   rvalue offset = builder_.u64(access.offset);
   if (access.space == Space::shared) {
-    return {field(offsetof(Context, shared)), field(offsetof(Context, direct_shared_bytes)), offset};
+    return {field(offsetof(Context, shared)), field(offsetof(Context, direct_shared_bytes)),
+            offset};
   }
   if (access.space == Space::local) {
     return {field(offsetof(Context, stacks)), field(offsetof(Context, direct_stack_bytes)), offset};
@@ -130,11 +131,17 @@ Value AccessWriter::load_clustered(const Instruction& access, const Value& addre
 void AccessWriter::store_in_step(const Instruction& access, const Addresses& addresses,
                                  std::span<const Value> values, rvalue lanes,
                                  gccjit::block otherwise) {
-  if (values.size() == 1) {
-    return simd_.store_masked(values[0], locate_warp(access, addresses, lanes, otherwise), lanes);
-  }
-  builder_.expect(lanes == builder_.u32(all_lanes), otherwise);
-  simd_.store(values, locate_warp(access, addresses, lanes, otherwise));
+  const rvalue place = locate_warp(access, addresses, lanes, otherwise);
+  const gccjit::block partly = values.size() == 1 ? builder_.new_block() : otherwise;
+  builder_.expect(lanes == builder_.u32(all_lanes), partly);
+  simd_.store(values, place);
+  if (values.size() != 1) return;
+  const gccjit::block done = builder_.new_block();
+  builder_.jump(done);
+  builder_.continue_in(partly);
+  simd_.store_masked(values[0], place, lanes);
+  builder_.jump(done);
+  builder_.continue_in(done);
 }
 
 std::vector<Value> AccessWriter::gather(const Instruction& access, const Value& addresses,

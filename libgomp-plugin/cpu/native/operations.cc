@@ -257,7 +257,9 @@ std::optional<Value> Operations::compute(const Instruction& instruction,
 std::array<Value, 2> Operations::shuffle(Shuffle mode, const Value& value, const Value& b,
                                          const Value& c) {
   if (b.literal && c.literal) {
-    const auto source = [&](unsigned lane) { return shuffle_source(mode, lane, *b.literal, *c.literal); };
+    const auto source = [&](unsigned lane) {
+      return shuffle_source(mode, lane, *b.literal, *c.literal);
+    };
     Mask in_range = 0;
     for (const unsigned lane : Bits{all_lanes}) in_range |= Mask{source(lane).in_range} << lane;
     return {simd_.rearrange(value, [&](unsigned lane) { return source(lane).lane; }),

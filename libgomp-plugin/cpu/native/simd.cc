@@ -170,7 +170,8 @@ void Simd::store(std::span<const Value> values, rvalue base) {
 
 void Simd::store_masked(const Value& value, rvalue base, rvalue lanes) {
   for (unsigned i = 0; i < value.pieces.size(); ++i) {
-    const gccjit::lvalue place = builder_.memory(words_.get_aligned(4), base, std::uint64_t{i} * bytes_);
+    const gccjit::lvalue place =
+        builder_.memory(words_.get_aligned(4), base, std::uint64_t{i} * bytes_);
     builder_.update(avx512_ ? concat("vmovdqu", 8 * value.width, " %0%{%2%}, %1")
                             : concat("vpmaskmov", integer_suffix(value.width), " %0, %2, %1"),
                     place,
@@ -181,7 +182,8 @@ void Simd::store_masked(const Value& value, rvalue base, rvalue lanes) {
 
 // These instructions destroy their masks, so each works on a copy.
 Value Simd::gather(unsigned width, rvalue base, const Value& offsets, rvalue lanes) {
-  const std::string start = concat("vpgatherq", integer_suffix(width), " ", width == 8 ? "%0" : half(0));
+  const std::string start =
+      concat("vpgatherq", integer_suffix(width), " ", width == 8 ? "%0" : half(0));
   const std::string text =
       avx512_ ? concat("kmovd k7, %3; vpxord %x0, %x0, %x0; ", start, "%{k7%}, [%1 + %2]")
               : concat("vmovdqa ymm15, %3; vpxor %x0, %x0, %x0; ", start, ", [%1 + %2], ",
@@ -209,19 +211,6 @@ void Simd::scatter(const Value& value, rvalue base, const Value& offsets, rvalue
                      {"r", mask_piece(predicate(lanes), 8, i)},
                      {"v", parts[i]}},
                     "k7");
-  }
-}
-
-void Simd::store_lanes(const Value& value, rvalue base, std::uint64_t offset, rvalue lanes) {
-  for (unsigned i = 0; i < value.pieces.size(); ++i, offset += bytes_) {
-    const gccjit::lvalue place = builder_.memory(words_, base, offset);
-    const rvalue mask = mask_piece(predicate(lanes), value.width, i);
-    if (avx512_) {
-      builder_.update(concat("vmovdqa", 8 * value.width, " %0%{%2%}, %1"), place,
-                      {{"v", value.pieces[i]}, {"Yk", mask}});
-    } else {
-      builder_.assign(place, blend(value.width, mask, value.pieces[i], place));
-    }
   }
 }
 
@@ -255,7 +244,8 @@ std::vector<rvalue> Simd::split_in_halves(const Value& value) {
   const std::string extract =
       concat(avx512_ ? "vextracti64x4 " : "vextracti128 ", half(0), ", %1, 1");
   std::vector<rvalue> halves;
-  for (const rvalue& piece : value.pieces) halves.insert(halves.end(), {piece, operate(extract, {piece})});
+  for (const rvalue& piece : value.pieces)
+    halves.insert(halves.end(), {piece, operate(extract, {piece})});
   return halves;
 }
 

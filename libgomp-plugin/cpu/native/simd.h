@@ -50,8 +50,6 @@ class Simd {
   // Each of `lanes` accesses memory at its own offset, of 8 bytes.  Only AVX-512 can scatter.
   Value gather(unsigned width, rvalue base, const Value& offsets, rvalue lanes);
   void scatter(const Value& value, rvalue base, const Value& offsets, rvalue lanes);
-  // May rewrite the other lanes with what they hold.
-  void store_lanes(const Value& value, rvalue base, std::uint64_t offset, rvalue lanes);
 
   // One instruction for each piece: `mnemonic result, operands...` and then `last`.
   Value map(const std::string& mnemonic, const std::vector<Value>& operands,

@@ -127,10 +127,11 @@ class Translator {
     return simd_.splat(0, builder_.memory(builder_.integer(4), rows_, row.offset));
   }
 
-  void store_row(Operand row, const Value& value, rvalue lanes) {
-    if (row.width != 0) return simd_.store_lanes(value, rows_, row.offset, lanes);
-    builder_.assign(builder_.memory(builder_.integer(4), rows_, row.offset),
-                    simd_.select(Simd::predicate(lanes), value, load_row(row)).bits);
+  // A load soon after a masked store would have to wait for the cache, so this rewrites all lanes.
+  void store_row(Operand row, const Value& value) {
+    const Value merged = simd_.select(Simd::predicate(active_), value, load_row(row));
+    if (row.width != 0) return simd_.store({&merged, 1}, rows_ + builder_.u64(row.offset));
+    builder_.assign(builder_.memory(builder_.integer(4), rows_, row.offset), merged.bits);
   }
 
   Value read(Operand operand) {
@@ -167,7 +168,7 @@ class Translator {
       value = simd_.select(Simd::predicate(lanes), value, read(result));
     }
     const bool lasts = (lasting_[pc_] & bit(index)) != 0;
-    if (lasts) store_row(result, value, active_);
+    if (lasts) store_row(result, value);
     held_[result.offset] = {std::move(value), lasts};
   }
 
@@ -175,8 +176,7 @@ class Translator {
   void flush(Operand operand) {
     if (!operand || operand.is_constant()) return;
     const auto held = held_.find(operand.offset);
-    if (held != held_.end() && !held->second.in_row)
-      store_row(operand, held->second.value, active_);
+    if (held != held_.end() && !held->second.in_row) store_row(operand, held->second.value);
   }
 
   void call_handler(rvalue lanes) {
@@ -228,7 +228,8 @@ class Translator {
 
   // Each way goes to its argument if it doesn't fit the addresses.  The handler is the last resort.
   using Way = std::function<void(gccjit::block)>;
-  void try_in_turn(const std::vector<Way>& ways, rvalue lanes, const std::function<void()>& after_handler) {
+  void try_in_turn(const std::vector<Way>& ways, rvalue lanes,
+                   const std::function<void()>& after_handler) {
     const gccjit::block done = builder_.new_block();
     for (const Way& way : ways) {
       const gccjit::block otherwise = builder_.new_block();
@@ -255,16 +256,20 @@ class Translator {
     };
     std::vector<Way> ways;
     if (access.space != Space::local) {
-      ways.emplace_back([&](auto otherwise) { keep(accesses_.load_in_step(access, addresses, lanes, otherwise)); });
+      ways.emplace_back([&](auto otherwise) {
+        keep(accesses_.load_in_step(access, addresses, lanes, otherwise));
+      });
       if (addresses.step != 0 && access.count == 1) {
         ways.emplace_back([&](auto otherwise) {
           keep({accesses_.load_clustered(access, addresses.lanes, lanes, otherwise)});
         });
       }
     }
-    ways.emplace_back([&](auto otherwise) { keep(accesses_.gather(access, addresses.lanes, lanes, otherwise)); });
+    ways.emplace_back(
+        [&](auto otherwise) { keep(accesses_.gather(access, addresses.lanes, lanes, otherwise)); });
     try_in_turn(ways, lanes, [&] {
-      for (unsigned i = 0; i < access.count; ++i) simd_.assign(results[i], load_row(access.results[i]));
+      for (unsigned i = 0; i < access.count; ++i)
+        simd_.assign(results[i], load_row(access.results[i]));
     });
     for (unsigned i = 0; i < access.count; ++i) write(i, results[i], lanes);
   }
@@ -275,10 +280,14 @@ class Translator {
     const std::vector<Value> values = read_sources(1);
     std::vector<Way> ways;
     if (access.space != Space::local) {
-      ways.emplace_back([&](auto otherwise) { accesses_.store_in_step(access, addresses, values, lanes, otherwise); });
+      ways.emplace_back([&](auto otherwise) {
+        accesses_.store_in_step(access, addresses, values, lanes, otherwise);
+      });
     }
     if (simd_.has_avx512()) {
-      ways.emplace_back([&](auto otherwise) { accesses_.scatter(access, addresses.lanes, values, lanes, otherwise); });
+      ways.emplace_back([&](auto otherwise) {
+        accesses_.scatter(access, addresses.lanes, values, lanes, otherwise);
+      });
     }
     try_in_turn(ways, lanes, [] {});
   }
@@ -303,7 +312,8 @@ class Translator {
     if (instruction().starts_block) {
       const Value absent = simd_.splat(4, word(offsetof(Context, live)) & ~lanes);
       const Value awaited = operations_.bit_and(sources[0], absent);
-      builder_.expect_among(lanes, simd_.compare(Type::u32, equal, awaited, simd_.literal(4, 0)).bits, wait);
+      builder_.expect_among(
+          lanes, simd_.compare(Type::u32, equal, awaited, simd_.literal(4, 0)).bits, wait);
     }
     if (op == Op::warp_barrier) {
       return builder_.expect(builder_.field(8, offsetof(Context, observer)) == builder_.u64(0),

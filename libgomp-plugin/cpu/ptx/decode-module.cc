@@ -26,12 +26,14 @@ void mark_blocks(std::vector<Instruction>& code) {
     Instruction& instruction = code[i];
     const Op op = instruction.op;
     if (instruction.starts_block) meeting = nullptr;
-    if (is_collective(op) && !(meeting && meeting->op == op && !meeting->guard && !instruction.guard &&
-                               meeting->sources[0] == instruction.sources[0])) {
+    if (is_collective(op) &&
+        !(meeting && meeting->op == op && !meeting->guard && !instruction.guard &&
+          meeting->sources[0] == instruction.sources[0])) {
       instruction.starts_block = true;
       meeting = &instruction;
     }
-    if (meeting && std::ranges::count(instruction.results, meeting->sources[0]) != 0) meeting = nullptr;
+    if (meeting && std::ranges::count(instruction.results, meeting->sources[0]) != 0)
+      meeting = nullptr;
     if (op >= Op::warp_barrier && op != Op::shuffle && op != Op::mma && i + 1 < code.size()) {
       code[i + 1].starts_block = true;
     }

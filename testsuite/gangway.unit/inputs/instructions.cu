@@ -142,6 +142,12 @@ TEST(state_spaces, 2, 33, 1) {
   EXPECT(*third == 30 && __ldg(&table[t % 4]) == 10 + t % 4 * 10);
 }
 
+__device__ bool operator==(int2 a, int2 b) { return a.x == b.x && a.y == b.y; }
+__device__ bool operator==(double2 a, double2 b) { return a.x == b.x && a.y == b.y; }
+__device__ bool operator==(int4 a, int4 b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
+}
+
 // Neighbouring, reversed, strided and equal addresses, with the last warp only partly used.
 template <class T, int stride>
 __device__ void copy_through(Scratch* s, unsigned t, T* memory, T (*make)(int)) {
@@ -151,14 +157,14 @@ __device__ void copy_through(Scratch* s, unsigned t, T* memory, T (*make)(int)) 
   for (const unsigned from : {t, 69 - t, t / 8 * 8, opaque(5)}) {
     if (from % 11 == 3) continue;
     const T got = memory[from * stride], wanted = make(from);
-    for (unsigned i = 0; i < sizeof(T); ++i)
-      EXPECT(((const char*)&got)[i] == ((const char*)&wanted)[i]);
+    EXPECT(got == wanted);
   }
 }
 
 __device__ __forceinline__ void copy_all(Scratch* s, unsigned t, void* memory) {
   copy_through<short, 1>(s, t, (short*)memory, [](int i) { return short(-i); });
   copy_through<float, 1>(s, t, (float*)memory, [](int i) { return i + 0.5f; });
+  copy_through<float, 5>(s, t, (float*)memory, [](int i) { return i - 0.25f; });
   copy_through<double, 1>(s, t, (double*)memory, [](int i) { return i / 3.0; });
   copy_through<double, 3>(s, t, (double*)memory, [](int i) { return i / 7.0; });
   copy_through<int2, 1>(s, t, (int2*)memory, [](int i) { return int2{i, -i}; });
@@ -172,6 +178,10 @@ TEST(access_patterns, 1, 70, 1) {
   __shared__ double2 in_shared[128];
   copy_all(s, t, in_shared);
   copy_all(s, t, &s->words[2]);
+  float narrow[7];
+  double wide[7];
+  for (unsigned i = 0; i < opaque(7); ++i) narrow[(i + t) % 7] = wide[(i + t) % 7] = 8 * t + i;
+  if (t % 3 != 0) EXPECT(narrow[(t + 2) % 7] == 8 * t + 2 && wide[(t + 5) % 7] == 8 * t + 5);
 }
 
 struct Record {
