@@ -38,7 +38,10 @@ static int expand(int size, int level, const int *start, const int *edges, const
     int v = frontier[i];
     for (int e = start[v]; e < start[v + 1]; e++) {
       int w = edges[e], claimed, place;
-      if (seen[w]) continue;
+      ACC(atomic read)
+      OMP(atomic read)
+      claimed = seen[w];
+      if (claimed) continue;
       ACC(atomic capture)
       OMP(atomic capture)
       { claimed = seen[w]; seen[w] = 1; }
