@@ -55,11 +55,13 @@ lib/gangway/host-only.o lib/gangway/registration.o: lib/gangway/%.o: $(driver)/%
 # The folder that GCC searches (-B).  It isn't lib/gangway, whose plugin/ would hide GCC's own.
 searchdir = $(supportdir)/gangway.specs.d
 search_DATA = lib/gangway/gangway.specs.d/crtoffloadtable.o lib/gangway/gangway.specs.d/libgomp.spec
+# Debian 13's GCC asks for crtoffloadtableS.o when it links position-independent code.
 link_search_folder = \
+  ln -sfn crtoffloadtable.o "$$folder/crtoffloadtableS.o" && \
   ln -sfn ../accel "$$folder/accel" && $(MKDIR_P) "$$folder/$(GCC_TARGET)" && \
   ln -sfn ../../plugin/$(GCC_MAJOR) "$$folder/$(GCC_TARGET)/$(GCC_MAJOR)"
 
-lib/gangway/gangway.specs.d/crtoffloadtable.o: $(driver)/crtoffloadtable.c
+lib/gangway/gangway.specs.d/crtoffloadtable.o: $(driver)/crtoffloadtable.c $(driver)/local.mk
 	$(AM_V_GEN)folder=$(@D) && $(MKDIR_P) $(@D) && $(link_search_folder) && \
 	  $(CC) $(program_object_flags) -c $< -o $@
 
@@ -75,7 +77,8 @@ install-data-hook:
 	folder="$(DESTDIR)$(searchdir)" && $(link_search_folder)
 
 uninstall-hook:
-	rm -f "$(DESTDIR)$(searchdir)/accel" "$(DESTDIR)$(searchdir)/$(GCC_TARGET)/$(GCC_MAJOR)"
+	folder="$(DESTDIR)$(searchdir)" && \
+	  rm -f "$$folder/crtoffloadtableS.o" "$$folder/accel" "$$folder/$(GCC_TARGET)/$(GCC_MAJOR)"
 
 clean-local:
 	rm -rf lib/gangway/gangway.specs.d
