@@ -8,7 +8,8 @@ export GANGWAY_DEVICE=cpu
 cat >strides.c <<'END'
 static float a[1 << 16], b[1 << 16];
 int main(void) {
-#pragma acc parallel loop gang vector_length(32) copyin(a) copyout(b)
+#pragma acc data copyin(a) copyout(b)
+#pragma acc parallel loop gang vector_length(32)
   for (int g = 0; g < 100; g++) {
     float tile[32 * 4];
 #pragma acc loop vector
@@ -26,13 +27,13 @@ int main(void) {
 END
 silent gangway-gcc -O2 -fopenacc strides.c
 GANGWAY_PROFILE=1 succeeds ./a.out
-output_has '^ +100 +32\.0 +4\.0 +0 +0\.0 +strides.c:8$'
-output_has '^ +0 +0\.0 +0\.0 +100 +3\.0 +strides.c:9$'
-output_has '^ +0 +0\.0 +0\.0 +100 +0\.0 +strides.c:13$'
-output_has '^ +100 +4\.0 +4\.0 +0 +0\.0 +strides.c:14$'
+output_has '^ +100 +32\.0 +4\.0 +0 +0\.0 +strides.c:9$'
+output_has '^ +0 +0\.0 +0\.0 +100 +3\.0 +strides.c:10$'
+output_has '^ +0 +0\.0 +0\.0 +100 +0\.0 +strides.c:14$'
+output_has '^ +100 +4\.0 +4\.0 +0 +0\.0 +strides.c:15$'
 
 GANGWAY_PROFILE=run.json silent ./a.out
-prints '^8 3200$' python3 -c '
+prints '^9 3200$' python3 -c '
 import json
 worst = json.load(open("run.json"))["memoryTraffic"][0]
 print(worst["line"], worst["transactions"])'

@@ -12,6 +12,8 @@ mapfile -t functions < <(grep '^cu' output | sort -u)
 
 MOCK_CUDA_LOG=1 succeeds ./a.out marked
 calls=$(sed -n '/^== openacc/,/^== end/p' output | tr '\n' ' ')
+# From version 13 on libgomp uploads OpenACC's arguments, and the runtime asks if they are pinned.
+calls=${calls/async cuPointerGetAttributes/async}
 launch=cuLaunchKernel
 expected="== openacc $launch == openmp $launch == reduction $launch cuStreamSynchronize"
 [[ $calls == "$expected == async $launch == end " ]] || fail "launches made these calls: $calls"
