@@ -29,6 +29,21 @@ bool replace_in(tree& node, const Replacement& replacement) {
   return changed;
 }
 
+// The function's automatic variables that a sequence uses and does not declare.
+VariableSet outer_variables(gimple_seq sequence) {
+  VariableSet variables;
+  const auto collect = [](tree* node, int* /*walk_inside*/, void* data) {
+    if (is_variable(*node) && auto_var_in_fn_p(*node, current_function_decl))
+      static_cast<VariableSet*>(static_cast<walk_stmt_info*>(data)->info)->insert(*node);
+    return NULL_TREE;
+  };
+  walk_stmt_info state{};
+  state.info = &variables;
+  walk_gimple_seq(sequence, nullptr, collect, &state);
+  for (tree variable : declared_variables(sequence)) variables.erase(variable);
+  return variables;
+}
+
 }  // namespace
 
 tree root_of(tree operand) {
@@ -139,7 +154,11 @@ gimple_seq copy_statements(gimple_seq sequence) {
       gimple_omp_atomic_load_set_rhs(load, unshare_expr(addresses.back().second));
     }
   });
+  // GCC also replaces any of the function's variables that the size of a local's type mentions.
+  const VariableSet outer = outer_variables(sequence);
+  for (tree variable : outer) DECL_CONTEXT(variable) = NULL_TREE;
   gimple_seq copy = copy_gimple_seq_and_replace_locals(sequence);
+  for (tree variable : outer) DECL_CONTEXT(variable) = current_function_decl;
   for (const auto& [load, address] : addresses) gimple_omp_atomic_load_set_rhs(load, address);
   for (const auto& [scan, body] : phases) gimple_omp_set_body(scan, body);
   return copy;
