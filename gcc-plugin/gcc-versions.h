@@ -20,6 +20,12 @@
 
 namespace gangway::plugin {
 
+// What a target region's num_teams clause holds if the region has no teams construct.
+inline constexpr int num_teams_without_teams = BUILDING_GCC_MAJOR < 13 ? 1 : -2;
+
+// Whether `firstprivate` on a target region copies the data of a Fortran descriptor too.
+inline constexpr bool copies_firstprivate_data = BUILDING_GCC_MAJOR >= 13;
+
 #if BUILDING_GCC_MAJOR < 14
 inline bool& warnings_are_inhibited() { return global_dc->dc_inhibit_warnings; }
 
@@ -43,6 +49,8 @@ inline tree& kind_name(tree kind) { return OMP_TP_VALUE(kind); }
 #endif
 
 #if BUILDING_GCC_MAJOR < 15
+inline constexpr unsigned requires_self_maps = 0;
+
 // It stands for a choice among `declare variant` functions that waits for the target to be known.
 inline bool is_variant_placeholder(const cgraph_node& node) { return node.declare_variant_alt; }
 inline tree resolve_variant(tree placeholder) { return omp_resolve_declare_variant(placeholder); }
@@ -50,6 +58,8 @@ inline tree resolve_variant(tree placeholder) { return omp_resolve_declare_varia
 inline bool is_basic_asm(const gasm* statement) { return gimple_asm_input_p(statement); }
 inline tree last_array_index(const_tree type) { return array_type_nelts(type); }
 #else
+inline constexpr unsigned requires_self_maps = OMP_REQUIRES_SELF_MAPS;
+
 // The choice is an internal function instead, which the translation reports as unsupported.
 inline bool is_variant_placeholder(const cgraph_node& /*node*/) { return false; }
 inline tree resolve_variant(tree placeholder) { return placeholder; }

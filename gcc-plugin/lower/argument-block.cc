@@ -48,6 +48,8 @@ tree ArgumentBlock::pass(tree value, bool translated) {
   if (CONSTANT_CLASS_P(value)) return value;
   tree type = TYPE_MAIN_VARIANT(TREE_TYPE(value));
   if (is_integer_or_pointer(type)) {
+    // GCC may read a clause on a reference to a pointer as one on that pointer.
+    if (TREE_CODE(type) == REFERENCE_TYPE) type = build_pointer_type(TREE_TYPE(type));
     tree variable = create_tmp_var(type);
     pass_integer(variable, value, translated && POINTER_TYPE_P(type));
     return variable;

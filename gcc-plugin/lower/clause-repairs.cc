@@ -54,6 +54,7 @@ void map_reduced_members(gomp_target* region) {
 class EnclosingClosure {
  public:
   EnclosingClosure(gomp_target* region, tree closure) : region_(region), closure_(closure) {
+    name_captured_pointers();
     for (tree clause : clauses_of(region)) {
       tree variable = named_variable(clause);
       if (!variable || !DECL_HAS_VALUE_EXPR_P(variable)) continue;
@@ -94,6 +95,22 @@ class EnclosingClosure {
   }
 
  private:
+  // GCC crashes if the base of an array section is the closure's field, and not its variable.
+  void name_captured_pointers() const {
+    for (tree clause : clauses_of(region_)) {
+      if (!is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE}))
+        continue;
+      tree field = field_of(OMP_CLAUSE_DECL(clause));
+      if (!field) continue;
+      for (tree variable : declared_variables(gimple_body(current_function_decl))) {
+        if (!DECL_HAS_VALUE_EXPR_P(variable) || field_of(DECL_VALUE_EXPR(variable)) != field)
+          continue;
+        OMP_CLAUSE_DECL(clause) = variable;
+        OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FIRSTPRIVATE_POINTER);
+      }
+    }
+  }
+
   // For closure->field, the field.
   [[nodiscard]] tree field_of(tree reference) const {
     const bool is_capture = TREE_CODE(reference) == COMPONENT_REF &&

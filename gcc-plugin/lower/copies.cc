@@ -108,7 +108,7 @@ void PlainVariables::hide_definitions(const std::vector<tree>& clauses) {
     const omp_clause_code code = OMP_CLAUSE_CODE(clause);
     const bool privatizes = code == OMP_CLAUSE_FIRSTPRIVATE || code == OMP_CLAUSE_LASTPRIVATE ||
                             code == OMP_CLAUSE_REDUCTION || code == OMP_CLAUSE_LINEAR ||
-                            code == OMP_CLAUSE_MAP ||
+                            code == OMP_CLAUSE_MAP || code == OMP_CLAUSE_IS_DEVICE_PTR ||
                             (code == OMP_CLAUSE_PRIVATE && !OMP_CLAUSE_PRIVATE_DEBUG(clause));
     tree variable = privatizes ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
     if (!variable || !is_variable(variable)) continue;

@@ -101,6 +101,9 @@ bool Arguments::pass_array_base(Group group) {
       !pointer || !(maps_data(first) || is_device_pointer) || DECL_P(OMP_CLAUSE_DECL(first))) {
     return false;
   }
+  // In C's a[i][0:n], the item is not in the array but where one of its elements points.
+  tree next = OMP_CLAUSE_CHAIN(last);
+  if (is_map(next, {GOMP_MAP_ATTACH}) && root_of(OMP_CLAUSE_DECL(next)) == pointer) return false;
   tree bias = OMP_CLAUSE_SIZE(last);
   const bool is_array = TREE_CODE(TREE_TYPE(pointer)) == ARRAY_TYPE;
   const bool is_fixed =

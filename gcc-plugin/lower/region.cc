@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/region.h"
 
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/lower/arguments.h"
 #include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/constructs.h"
@@ -27,6 +28,13 @@ std::int64_t size_of(tree clause) {
   tree size = OMP_CLAUSE_OPERAND(clause, 0);
   if (!tree_fits_shwi_p(size)) return ir::size_at_run_time;
   return std::max(tree_to_shwi(size), HOST_WIDE_INT{ir::size_unspecified});
+}
+
+std::int64_t team_count(const gomp_target* region) {
+  tree clause = find_clause(region, OMP_CLAUSE_NUM_TEAMS);
+  tree count = OMP_CLAUSE_NUM_TEAMS_UPPER_EXPR(clause);
+  const bool has_teams = !tree_fits_shwi_p(count) || tree_to_shwi(count) != num_teams_without_teams;
+  return has_teams ? size_of(clause) : 1;
 }
 
 // -fopenacc-dim=GANGS:WORKERS:VECTOR, where any may be empty.  GCC checks the syntax.
@@ -61,8 +69,7 @@ bool may_use_gangs(gimple_seq body) {
 Sizes sizes_of(const gomp_target* region, ir::Construct construct) {
   if (construct == ir::Construct::serial) return {1, 1, 1};
   if (construct == ir::Construct::target) {
-    return {size_of(find_clause(region, OMP_CLAUSE_NUM_TEAMS)), ir::size_unspecified,
-            ir::size_unspecified};
+    return {team_count(region), ir::size_unspecified, ir::size_unspecified};
   }
   constexpr std::array codes{OMP_CLAUSE_NUM_GANGS, OMP_CLAUSE_NUM_WORKERS,
                              OMP_CLAUSE_VECTOR_LENGTH};
