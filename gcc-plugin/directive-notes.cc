@@ -19,12 +19,19 @@ constexpr unsigned sizes_argument = 4;
 constexpr unsigned kinds_argument = 5;
 constexpr unsigned depend_argument = 7;
 
+bool asks_for_host(const gimple* launch) {
+  tree device = gimple_call_arg(launch, 0);
+  return tree_fits_shwi_p(device) && tree_to_shwi(device) == GOMP_DEVICE_HOST_FALLBACK;
+}
+
 Role role_of(const gimple* statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
   if (!callee || !fndecl_built_in_p(callee, BUILT_IN_NORMAL)) return Role::none;
   switch (DECL_FUNCTION_CODE(callee)) {
     case BUILT_IN_GOACC_PARALLEL: return Role::launch;
     case BUILT_IN_GOMP_TARGET:
+      // GCC expects a reverse offload to follow a marker of its own directly.
+      if (asks_for_host(statement)) return Role::none;
       // While it waits for its dependences, the thread carries out other tasks' directives.
       return integer_zerop(gimple_call_arg(statement, depend_argument)) ? Role::launch
                                                                         : Role::other;

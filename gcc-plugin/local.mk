@@ -37,6 +37,8 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/offload-pass.cc \
   gcc-plugin/offload-pass.h \
   gcc-plugin/plugin.cc \
+  gcc-plugin/requirements.cc \
+  gcc-plugin/requirements.h \
   gcc-plugin/routine-constants.cc \
   gcc-plugin/routine-constants.h \
   gcc-plugin/translate/arithmetic.cc \

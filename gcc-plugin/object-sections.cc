@@ -74,17 +74,24 @@ std::uintptr_t size_word(tree decl) {
   return tree_to_uhwi(DECL_SIZE_UNIT(decl)) | (link ? driver::link_bit : 0);
 }
 
-// An array of driver::HostTableEntry.  It is a variable, and not assembly, because link-time
-// optimisation renames and moves what it points to.
-void define_host_table(const std::string& unit, const std::vector<HostEntry>& entries) {
+// The members of a driver::HostTableEntry.
+using Row = std::array<tree, 4>;
+
+tree word(std::uintptr_t value) { return build_int_cstu(ptr_type_node, value); }
+
+Row row_of(const std::string& unit, const HostEntry& entry) {
+  TREE_ADDRESSABLE(entry.decl) = 1;
+  return {word(driver::stable_hash(driver::qualified_key(unit, entry.key))),
+          build_fold_addr_expr_with_type(entry.decl, ptr_type_node), word(size_word(entry.decl)),
+          word(TREE_READONLY(entry.decl))};
+}
+
+// It is a variable, and not assembly, because link-time optimisation renames and moves what it
+// points to.
+void define_host_table(const std::vector<Row>& rows) {
   vec<constructor_elt, va_gc>* words = nullptr;
-  const auto append = [&](tree word) { CONSTRUCTOR_APPEND_ELT(words, NULL_TREE, word); };
-  for (const auto& [decl, key] : entries) {
-    append(build_int_cstu(ptr_type_node, driver::stable_hash(driver::qualified_key(unit, key))));
-    TREE_ADDRESSABLE(decl) = 1;
-    append(build_fold_addr_expr_with_type(decl, ptr_type_node));
-    append(build_int_cstu(ptr_type_node, size_word(decl)));
-    append(build_int_cstu(ptr_type_node, TREE_READONLY(decl)));
+  for (const Row& row : rows) {
+    for (tree member : row) CONSTRUCTOR_APPEND_ELT(words, NULL_TREE, member);
   }
   tree type = build_array_type_nelts(ptr_type_node, words->length());
   tree table = build_decl(UNKNOWN_LOCATION, VAR_DECL, get_identifier(".gangway_host_table"), type);
@@ -145,8 +152,17 @@ void write_object_sections(const std::string& ir_text, const std::vector<HostEnt
   const std::string unit = unit_name(ir_text);
   write_excluded_section(driver::ir_section, unit + "\n" + ir_text);
   write_excluded_section(driver::options_section, options_for_mkoffload());
-  if (!entries.empty()) define_host_table(unit, entries);
+  std::vector<Row> rows;
+  for (const HostEntry& entry : entries) rows.push_back(row_of(unit, entry));
+  if (!rows.empty()) define_host_table(rows);
   if (needs_runtime) require_registration();
+}
+
+// GCC's own list of regions stays, since its code for a reverse offload looks there.
+void write_unmet_requirements(unsigned clauses) {
+  write_excluded_section(driver::options_section, options_for_mkoffload());
+  define_host_table({{word(driver::unmet_requirements_key), word(0), word(clauses), word(0)}});
+  require_registration();
 }
 
 }  // namespace gangway::plugin

@@ -29,4 +29,7 @@ void suppress_gcc_offloading();
 void write_object_sections(const std::string& ir_text, const std::vector<HostEntry>& functions,
                            const std::vector<HostEntry>& variables);
 
+// Takes the place of that for a unit with no device code, because no device meets its `requires`.
+void write_unmet_requirements(unsigned clauses);
+
 }  // namespace gangway::plugin

@@ -4,6 +4,7 @@
 #include "gcc-plugin/clone/preparation.h"
 #include "gcc-plugin/clone/scalar-passes.h"
 #include "gcc-plugin/object-sections.h"
+#include "gcc-plugin/requirements.h"
 #include "gcc-plugin/translate/unit.h"
 #include "nvptx-target/ir/text.h"
 #include "nvptx-target/ir/verifier.h"
@@ -30,6 +31,8 @@ bool is_exported_constant(tree variable) {
 }
 
 void compile_device_code(AutoMode mode) {
+  if (const unsigned unmet = check_requirements()) return write_unmet_requirements(unmet);
+  reject_indirect_functions();
   std::vector<HostEntry> regions;
   Unit unit;
   for (tree decl : offload_funcs) {

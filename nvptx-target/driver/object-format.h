@@ -44,6 +44,9 @@ struct HostTableEntry {
   std::uintptr_t read_only;
 };
 
+// The key of an entry whose `bytes` are the clauses of `omp requires` that no device meets.
+inline constexpr std::uint64_t unmet_requirements_key = stable_hash("omp requires");
+
 // As libgomp reads a variable's size.
 inline constexpr std::uintptr_t link_bit = std::uintptr_t{1} << 63;
 

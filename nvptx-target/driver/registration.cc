@@ -41,6 +41,7 @@ namespace {
 
 // Every libgomp since GCC 6 accepts host tables of version 1.
 constexpr unsigned version = 1U << 16 | image::device_version;
+constexpr int no_device = 0;
 constexpr int nvidia_ptx_device = 5;
 
 // As libgomp reads it.  A variable is two words, its address and its size.
@@ -117,9 +118,25 @@ void warn_of_second_copy(std::uintptr_t address) {
                self.dli_fname, variable.dli_sname);
 }
 
+std::span<const HostTableEntry> host_entries() {
+  return {__start_gangway_host_table, __stop_gangway_host_table};
+}
+
+// With such requirements libgomp finds no device, and so never asks for the image.  Only GCC 13 and
+// later accept them, and their libgomp reads them ahead of an image of version 2.
+bool register_unmet_requirements() {
+  static std::uintptr_t clauses;
+  for (const HostTableEntry& entry : host_entries()) {
+    if (entry.key == unmet_requirements_key) clauses |= entry.bytes;
+  }
+  if (clauses == 0) return false;
+  GOMP_offload_register_ver(2U << 16, &host_table, no_device, &clauses);
+  return true;
+}
+
 // Pairs each entry of the linker's table with the image's symbol of the same key.
 void build_tables() {
-  const std::span entries(__start_gangway_host_table, __stop_gangway_host_table);
+  const std::span entries = host_entries();
   const std::span symbols(reinterpret_cast<const ImageSymbol*>(&payload() + 1),
                           payload().symbol_count);
   const std::size_t most = entries.size();
@@ -158,7 +175,7 @@ void build_tables() {
 [[gnu::constructor(101)]] void register_image() {
   if (GOMP_offload_register_ver == nullptr) return;
   if (!load_runtime()) return report_missing_runtime();
-  if (payload().symbol_count == 0) return;
+  if (register_unmet_requirements() || payload().symbol_count == 0) return;
   build_tables();
   GOMP_offload_register_ver(version, &host_table, nvidia_ptx_device, &registration);
   registered = true;

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/requirements.h"
+
+#include "gcc-plugin/gcc-versions.h"
+#include "gcc-plugin/trees.h"
+
+namespace gangway::plugin {
+
+unsigned check_requirements() {
+  constexpr std::array<std::pair<unsigned, const char*>, 3> lacking{{
+      {OMP_REQUIRES_UNIFIED_SHARED_MEMORY, "unified_shared_memory"},
+      {OMP_REQUIRES_REVERSE_OFFLOAD, "reverse_offload"},
+      {requires_self_maps, "self_maps"},
+  }};
+  if ((omp_requires_mask & OMP_REQUIRES_TARGET_USED) == 0) return 0;
+  unsigned unmet = 0;
+  for (const auto& [bit, name] : lacking) {
+    if ((omp_requires_mask & bit) == 0) continue;
+    unmet |= bit;
+    warning_at(UNKNOWN_LOCATION, 0,
+               "the program will run on the host, because Gangway lacks the %qs that "
+               "%<omp requires%> asks for",
+               name);
+  }
+  return unmet;
+}
+
+void reject_indirect_functions() {
+  cgraph_node* function = nullptr;
+  FOR_EACH_DEFINED_FUNCTION(function) {
+    if (!has_attribute(function->decl, "omp declare target indirect")) continue;
+    sorry_at(DECL_SOURCE_LOCATION(function->decl),
+             "the %<indirect%> clause on %qD; drop it, and take the address in device code",
+             function->decl);
+  }
+}
+
+}  // namespace gangway::plugin
