@@ -44,14 +44,14 @@ DeviceAddress Arena::allocate(std::size_t bytes) {
   return base() + offset;
 }
 
-void Arena::release(DeviceAddress address) {
+void Arena::release(DeviceAddress address, Pages pages) {
   const std::lock_guard lock(mutex_);
   const auto allocation = allocations_.extract(address - base());
   if (!allocation) return;
   std::size_t offset = allocation.key();
   std::size_t bytes = allocation.mapped();
   used_ -= bytes;
-  mapping_.discard(offset, bytes);
+  if (pages == Pages::give_back) mapping_.discard(offset, bytes);
   if (const auto after = holes_.find(offset + bytes); after != holes_.end()) {
     bytes += after->second;
     remove_hole(after);

@@ -25,10 +25,12 @@ inline constexpr std::size_t cached_bytes = std::size_t{16} << 20;
 
 class Arena {
  public:
+  enum class Pages : std::uint8_t { give_back, keep };
+
   explicit Arena(std::size_t capacity);
 
   DeviceAddress allocate(std::size_t bytes);
-  void release(DeviceAddress address);
+  void release(DeviceAddress address, Pages pages = Pages::give_back);
   std::size_t free_bytes();
 
   [[nodiscard]] DeviceAddress base() const { return device_address(mapping_.data()); }

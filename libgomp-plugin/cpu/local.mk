@@ -61,6 +61,8 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/check/findings.h \
   libgomp-plugin/cpu/check/memory-map.cc \
   libgomp-plugin/cpu/check/memory-map.h \
+  libgomp-plugin/cpu/check/ordinary.cc \
+  libgomp-plugin/cpu/check/ordinary.h \
   libgomp-plugin/cpu/check/shadow.cc \
   libgomp-plugin/cpu/check/shadow.h \
   libgomp-plugin/cpu/check/timeline.cc \

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "libgomp-plugin/cpu/check/findings.h"
+#include "libgomp-plugin/cpu/check/ordinary.h"
 #include "libgomp-plugin/cpu/check/uses.h"
-#include "libgomp-plugin/cpu/engine/access.h"
 #include "libgomp-plugin/cpu/engine/observer.h"
 
 namespace gangway::runtime::cpu {
@@ -21,17 +21,6 @@ constexpr unsigned stall_questions = 16;
 constexpr unsigned polls_per_question = 1024;
 
 constexpr std::uint32_t max_stamped_place = 0xffff;
-
-// Says whether that changed memory.
-template <class Word>
-bool replace(std::byte* place, Word value) {
-  const std::atomic_ref<Word> cell(*reinterpret_cast<Word*>(place));
-  const bool changes = cell.load(relaxed) != value;
-  cell.store(value, relaxed);
-  return changes;
-}
-
-bool is_same_turn(Stamp a, Stamp b) { return a.interval == b.interval && a.thread == b.thread; }
 
 // The device library copies whole blocks, and padding follows something that has been written.
 bool may_read_unwritten(const Suspect& suspect, const Shadow& shadow, std::uint64_t offset) {
@@ -69,11 +58,10 @@ class Checker::BlockChecker final : public Observer {
     std::memcpy(static_cast<void*>(shared_states_.data()), blank_shared_states_.data(),
                 blank_shared_states_.size());
     timeline_.begin_block(block_number(context));
-    block_start_ = timeline_.now();
   }
 
   void access(const Context& context, const Instruction& instruction,
-              const PerLane<std::uint64_t>& addresses) override {
+              const WarpAddresses& addresses) override {
     const Ordering ordering = instruction.ordering;
     if (ordering == Ordering::release || ordering == Ordering::acquire_release) timeline_.release();
     Stamp stamp{timeline_.now(),
@@ -83,22 +71,19 @@ class Checker::BlockChecker final : public Observer {
                 ordering >= Ordering::relaxed,
                 instruction.place <= max_stamped_place ? instruction.place & max_stamped_place : 0};
     if (stamp.atomic != 0 && instruction.op != Op::store) timeline_.acquire();
-    const unsigned first_thread = context.warp() * warp_size;
-    Suspect suspect{context, instruction, checker_.memory_};
+    stamp.thread = context.warp() * warp_size;
     Mask lanes = lanes_to_check(context, instruction, addresses);
-    suspect.lane = lowest(lanes);
-    suspect.address = addresses[suspect.lane];
-    if (stamp.atomic == 0 && instruction.count == 1) {
-      stamp.thread = first_thread;
-      const unsigned size = size_of(instruction.type);
-      if (size == 4) lanes = pass_ordinary<std::uint32_t>(suspect, addresses, lanes, stamp);
-      if (size == 8) lanes = pass_ordinary<std::uint64_t>(suspect, addresses, lanes, stamp);
+    Suspect suspect{context, instruction, checker_.memory_, lowest(lanes),
+                    addresses[lowest(lanes)]};
+    if (const Space space = space_of(instruction, suspect.address);
+        space == Space::global || space == Space::shared) {
+      lanes =
+          pass_ordinary(memory_in(context, space), context, instruction, addresses, lanes, stamp);
     }
     for (const unsigned lane : Bits{lanes}) {
       suspect.lane = lane;
       suspect.address = addresses[lane];
-      stamp.thread = first_thread + lane;
-      check(suspect, stamp);
+      check(suspect, of_lane(stamp, lane));
     }
     watch(suspect, stamp);
   }
@@ -116,18 +101,10 @@ class Checker::BlockChecker final : public Observer {
   void warp_worked() override { checker_.watchdog_.note_progress(); }
 
  private:
-  // Device memory, or the block's shared memory.
-  struct Region {
-    std::uint64_t start = 0;  // generic
-    std::uint64_t bytes = 0;
-    std::byte* memory = nullptr;
-    Shadow shadow;
-    std::uint32_t oldest = 0;  // earlier stamps are from another launch, or another block's memory
-  };
-
-  [[nodiscard]] Region region_of(const Context& context, Space space) const {
+  [[nodiscard]] WatchedMemory memory_in(const Context& context, Space space) const {
     if (space == Space::shared)
-      return {shared_window, context.shared_bytes, context.shared, shared_, block_start_};
+      return {shared_window, context.shared_bytes, context.shared, shared_,
+              timeline_.oldest_unknown()};
     return {context.memory_base, context.launch->arena.extent(), host_pointer(context.memory_base),
             checker_.memory_.shadow(), checker_.intervals_.launch_start()};
   }
@@ -149,92 +126,29 @@ class Checker::BlockChecker final : public Observer {
 
   // A word's history has room for two readers, so two stand for a whole warp.
   static Mask lanes_to_check(const Context& context, const Instruction& instruction,
-                             const PerLane<std::uint64_t>& addresses) {
+                             const WarpAddresses& addresses) {
     const Mask lanes = context.active;
     if (instruction.op != Op::load) return lanes;
-    for (const unsigned lane : Bits{lanes}) {
+    for (const unsigned lane :
+         Bits{addresses.pattern() == WarpAddresses::Pattern::same ? 0 : lanes}) {
       if (addresses[lane] != addresses[lowest(lanes)]) return lanes;
     }
     return bit(lowest(lanes)) | std::bit_floor(lanes);
   }
 
-  // Stores a lane's value ahead of the instruction, and says whether that changed memory.  Whoever
-  // finds the stamp afterwards then finds the value too.
-  static bool store_early(const Suspect& suspect, std::byte* place) {
+  static bool store_values(const Suspect& suspect, std::byte* place) {
     const Instruction& instruction = suspect.instruction;
     const unsigned size = size_of(instruction.type);
     bool changed = false;
     for (unsigned i = 0; i < instruction.count; ++i, place += size) {
       const std::uint64_t value =
           get_bits(suspect.context, instruction.sources[1 + i], suspect.lane);
-      if (size == 8) changed |= replace(place, value);
-      if (size == 4) changed |= replace<std::uint32_t>(place, value);
-      if (size == 2) changed |= replace<std::uint16_t>(place, value);
-      if (size == 1) changed |= replace<std::uint8_t>(place, value);
+      if (size == 8) changed |= store_early(place, value);
+      if (size == 4) changed |= store_early<std::uint32_t>(place, value);
+      if (size == 2) changed |= store_early<std::uint16_t>(place, value);
+      if (size == 1) changed |= store_early<std::uint8_t>(place, value);
     }
     return changed;
-  }
-
-  // The following blocks usually go on through the same arrays.
-  static void prefetch(const Region& region, std::uint64_t offset, unsigned bytes, bool read_only) {
-    constexpr unsigned distance = 8192;
-    constexpr unsigned line_bytes = 64;
-    if (offset >= region.bytes || region.bytes - offset < distance + bytes) return;
-    offset += distance;
-    __builtin_prefetch(region.shadow.states + offset / word_bytes);
-    for (unsigned at = 0; at < bytes; at += line_bytes * word_bytes / sizeof(WordHistory)) {
-      __builtin_prefetch(region.memory + offset + at);
-      if (!read_only) __builtin_prefetch(region.shadow.histories + (offset + at) / word_bytes);
-    }
-  }
-
-  // The quick way, for accesses of whole words that no other thread has written in this launch.
-  // Returns the lanes from the first that needs a closer look.
-  template <class Element>
-  Mask pass_ordinary(const Suspect& first, const PerLane<std::uint64_t>& addresses, Mask lanes,
-                     Stamp stamp) {
-    constexpr unsigned words = sizeof(Element) / word_bytes;
-    constexpr unsigned ready = valid_bits(whole_word) | written_bits(whole_word);
-    const Context& context = first.context;
-    const Space space = space_of(first.instruction, first.address);
-    if (space != Space::global && space != Space::shared) return lanes;
-    const Region region = region_of(context, space);
-    const bool read_only = first.instruction.ordering == Ordering::read_only;
-    const Row values = context.row(first.instruction.sources[1]);
-    const unsigned first_thread = stamp.thread;
-    stamp.bytes = whole_word;
-    if (space == Space::global)
-      prefetch(region, first.address - region.start, warp_size * sizeof(Element), read_only);
-    for (; lanes != 0; lanes &= lanes - 1) {
-      const unsigned lane = lowest(lanes);
-      const std::uint64_t offset = addresses[lane] - region.start;
-      if (offset >= region.bytes || offset % sizeof(Element) != 0) break;
-      const std::size_t word = offset / word_bytes;
-      const WordState* states = region.shadow.states + word;
-      if (const unsigned state = states[0].load(relaxed) & states[words - 1].load(relaxed);
-          state != ready) {
-        if (stamp.writes == 0 || state != valid_bits(whole_word)) break;
-        mark_written(region.shadow, word, word + words, whole_word);
-      }
-      if (read_only) continue;
-
-      WordHistory& history = region.shadow.histories[word];
-      const Stamp write = history.write.load(relaxed);
-      const Stamp read = history.read.load(relaxed);
-      stamp.thread = first_thread + lane;
-      const bool others_read = read.interval >= region.oldest && !is_same_turn(read, stamp);
-      if (stamp.writes == 0) {
-        if (write.interval >= region.oldest && write.writes != 0) break;
-        if (others_read) history.write.store(read, relaxed);
-        history.read.store(stamp, relaxed);
-      } else {
-        if (write.interval >= region.oldest || others_read) break;
-        if (replace(region.memory + offset, get<Element>(values, lane))) {
-          history.write.store(stamp, std::memory_order_release);
-        }
-      }
-    }
-    return lanes;
   }
 
   [[gnu::always_inline]] void check(const Suspect& suspect, Stamp stamp) {
@@ -242,13 +156,13 @@ class Checker::BlockChecker final : public Observer {
     const Instruction& instruction = suspect.instruction;
     const Space space = space_of(instruction, suspect.address);
     if (space != Space::global && space != Space::shared) return;
-    const Region region = region_of(context, space);
-    const std::uint64_t offset = suspect.address - region.start;
+    const WatchedMemory memory = memory_in(context, space);
+    const std::uint64_t offset = suspect.address - memory.start;
     const unsigned bytes = access_bytes(instruction);
-    if (offset >= region.bytes) suspect.report_bad_address();
+    if (offset >= memory.bytes) suspect.report_bad_address();
     if ((offset & (bytes - 1)) != 0) suspect.report_misaligned();
 
-    const Shadow& shadow = region.shadow;
+    const Shadow& shadow = memory.shadow;
     const std::size_t first = offset / word_bytes;
     const std::size_t end = first + (bytes + word_bytes - 1) / word_bytes;
     const unsigned part =
@@ -273,12 +187,12 @@ class Checker::BlockChecker final : public Observer {
     }
 
     const bool silent =
-        stamp.writes != 0 && stamp.atomic == 0 && !store_early(suspect, region.memory + offset);
+        stamp.writes != 0 && stamp.atomic == 0 && !store_values(suspect, memory.data + offset);
     stamp.bytes = part;
     // An element's first word stands for it.
     const unsigned step = std::max(size_of(instruction.type) / word_bytes, 1U);
     for (std::size_t word = first; word < end; word += step) {
-      record(suspect, shadow.histories[word], stamp, silent, region.oldest);
+      record(suspect, shadow.histories[word], stamp, silent, memory.oldest);
     }
   }
 
@@ -289,7 +203,7 @@ class Checker::BlockChecker final : public Observer {
       return;
     }
     for (std::size_t word = first; word < end; ++word) {
-      shadow.states[word].store(written_bits(part) | valid_bits(part), relaxed);
+      shadow.states[word].store(ready_word, relaxed);
     }
   }
 
@@ -341,7 +255,6 @@ class Checker::BlockChecker final : public Observer {
 
   Checker& checker_;
   Timeline timeline_;
-  std::uint32_t block_start_ = 0;
   unsigned polls_ = 0;
   std::vector<WordState> shared_states_;
   std::vector<std::uint8_t> blank_shared_states_;

@@ -13,11 +13,9 @@ namespace {
 constexpr std::size_t least_margin = 1024;
 constexpr std::size_t most_margin = std::size_t{1} << 20;
 // Freed memory beyond this much is used again, oldest first.
-constexpr std::size_t most_freed_bytes = std::size_t{64} << 20;
+constexpr std::size_t most_freed_bytes = std::size_t{16} << 20;
 // An address below this came from a null pointer.
 constexpr DeviceAddress null_reach = 1 << 20;
-
-constexpr unsigned all_bits = written_bits(whole_word) | valid_bits(whole_word);
 
 std::size_t words_in(const Arena& arena) { return arena.capacity() / word_bytes; }
 
@@ -55,7 +53,7 @@ DeviceAddress MemoryMap::allocate(std::size_t bytes, bool pinned) {
   }
   const DeviceAddress start = arena_.allocate(total);
   allocations_[start] = {{start + margin, bytes}, margin, pinned};
-  shadow_.mark(start + margin - arena_.base(), bytes, pinned ? all_bits : valid_bits(whole_word));
+  shadow_.mark(start + margin - arena_.base(), bytes, pinned ? ready_word : valid_bits(whole_word));
   return start + margin;
 }
 
@@ -65,7 +63,7 @@ void MemoryMap::release(DeviceAddress address) {
   if (!found || found->freed || found->extent.address != address) return;
   const DeviceAddress start = address - found->margin;
   allocations_[start].freed = true;
-  shadow_.mark(address - arena_.base(), found->extent.bytes, 0, all_bits);
+  shadow_.mark(address - arena_.base(), found->extent.bytes, 0, ready_word);
   freed_.push_back(start);
   freed_bytes_ += found->extent.bytes + 2 * found->margin;
 }
@@ -75,9 +73,8 @@ void MemoryMap::reuse_oldest() {
   const auto& [extent, margin, pinned, freed] = oldest.mapped();
   freed_.pop_front();
   freed_bytes_ -= extent.bytes + 2 * margin;
-  constexpr std::size_t scale = sizeof(WordHistory) / word_bytes;
-  histories_.discard((extent.address - arena_.base()) * scale, extent.bytes * scale);
-  arena_.release(oldest.key());
+  // Fresh pages for the next allocation and its shadow would cost more than checking it.
+  arena_.release(oldest.key(), Arena::Pages::keep);
 }
 
 void MemoryMap::written(DeviceAddress address, std::size_t bytes) {

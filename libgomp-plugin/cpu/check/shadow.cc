@@ -2,6 +2,7 @@
 #include "libgomp-plugin/cpu/check/shadow.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "libgomp-plugin/cpu/ptx/types.h"
 
@@ -19,10 +20,18 @@ void Shadow::mark(std::uint64_t offset, std::uint64_t bytes, unsigned set, unsig
   const std::uint64_t first = std::min(align_up(offset, word_bytes), end);
   const std::uint64_t last = std::max(end - end % word_bytes, first);
   mark_part(offset, first);
-  for (WordState *state = states + first / word_bytes, *stop = states + last / word_bytes;
-       state != stop; ++state) {
-    state->store((state->load(std::memory_order_relaxed) & ~cleared) | set,
-                 std::memory_order_relaxed);
+  // No kernel may be using these words, so they need no atomics.
+  auto* const whole = reinterpret_cast<std::byte*>(states + first / word_bytes);
+  const std::uint64_t words = (last - first) / word_bytes;
+  constexpr std::uint64_t in_each_byte = UINT64_MAX / 0xff;
+  for (std::uint64_t at = 0; at < words; at += sizeof(std::uint64_t)) {
+    const auto change = [&](std::size_t length) {
+      std::uint64_t eight = 0;
+      std::memcpy(&eight, whole + at, length);
+      eight = (eight & ~(cleared * in_each_byte)) | set * in_each_byte;
+      std::memcpy(whole + at, &eight, length);
+    };
+    words - at >= sizeof(std::uint64_t) ? change(sizeof(std::uint64_t)) : change(words - at);
   }
   mark_part(last, end);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstdint>
 
 namespace gangway::runtime::cpu {
@@ -16,6 +17,7 @@ inline constexpr unsigned whole_word = 0xf;
 using WordState = std::atomic<std::uint8_t>;
 constexpr unsigned written_bits(unsigned bytes) { return bytes; }
 constexpr unsigned valid_bits(unsigned bytes) { return bytes << word_bytes; }
+inline constexpr unsigned ready_word = written_bits(whole_word) | valid_bits(whole_word);
 
 // One access to a word.
 struct Stamp {
@@ -27,6 +29,16 @@ struct Stamp {
   std::uint32_t atomic : 1;
   std::uint32_t place : 16;
 };
+
+// These two work on all of a stamp's bits at once.
+inline bool is_same_turn(Stamp a, Stamp b) {
+  const auto turn = std::bit_cast<std::uint64_t>(Stamp{UINT32_MAX, 1023, 0, 0, 0, 0});
+  return ((std::bit_cast<std::uint64_t>(a) ^ std::bit_cast<std::uint64_t>(b)) & turn) == 0;
+}
+inline Stamp of_lane(Stamp first, unsigned lane) {
+  const auto next = std::bit_cast<std::uint64_t>(Stamp{0, 1, 0, 0, 0, 0});
+  return std::bit_cast<Stamp>(std::bit_cast<std::uint64_t>(first) + lane * next);
+}
 
 // Two accesses of the current launch with which a later one may race.  Forgetting the others can
 // hide a race, but never invents one.  Cores update a word's history without a lock, for the same

@@ -26,6 +26,7 @@ std::uint32_t Intervals::take(std::uint64_t block, std::uint32_t block_start) {
 void Timeline::begin_block(std::uint64_t block) {
   block_ = block;
   current_ = start_ = intervals_.take(block, 0);
+  common_ = start_ - 1;
   ended_ = false;
   acquired_ = 0;
 }
@@ -39,7 +40,7 @@ std::uint32_t Timeline::now() {
 
 void Timeline::meet(Knowledge& knowledge, Mask arrived, Mask waited) {
   Knowledge::value_type shared{};
-  for (const unsigned member : Bits{arrived == all_lanes ? 0 : arrived}) {
+  for (const unsigned member : Bits{arrived}) {
     std::ranges::transform(shared, knowledge[member], shared.begin(), std::ranges::max);
   }
   for (const unsigned member : Bits{arrived}) shared[member] = current_;
@@ -57,7 +58,11 @@ void Timeline::lanes_met(unsigned warp, Mask lanes, Mask live) {
   meet(lanes_[warp], lanes, lanes);
 }
 
-void Timeline::warps_met(Mask arrived, Mask waited) { meet(warps_, arrived, waited); }
+void Timeline::warps_met(Mask arrived, Mask waited) {
+  if (waited != all_lanes) return meet(warps_, arrived, waited);
+  common_ = current_;
+  ended_ = true;
+}
 
 void Timeline::release() {
   intervals_.chunk(start_).released = current_;
@@ -73,7 +78,7 @@ bool Timeline::precedes(Stamp earlier, unsigned thread) const {
     return acquired_ != 0 && intervals_.chunk(their_start).released >= time;
   const unsigned warp = thread / warp_size;
   const unsigned their_warp = earlier.thread / warp_size;
-  return earlier.thread == thread || warps_[warp][their_warp] >= time ||
+  return earlier.thread == thread || common_ >= time || warps_[warp][their_warp] >= time ||
          (warp == their_warp && warp < lanes_.size() &&
           lanes_[warp][thread % warp_size][earlier.thread % warp_size] >= time) ||
          (acquired_ >= time && intervals_.chunk(start_).released >= time);

@@ -54,6 +54,9 @@ class Timeline {
   // For an access that is about to happen.
   std::uint32_t now();
 
+  // The first interval that not all of the block's threads know of.
+  [[nodiscard]] std::uint32_t oldest_unknown() const { return common_ + 1; }
+
   void lanes_met(unsigned warp, Mask lanes, Mask live);
   void warps_met(Mask arrived, Mask waited);
   void release();
@@ -72,7 +75,8 @@ class Timeline {
   std::uint64_t block_ = 0;
   std::uint32_t start_ = 0;
   std::uint32_t current_ = 0;
-  bool ended_ = false;  // the next access begins a new interval
+  std::uint32_t common_ = 0;  // the last interval before a barrier of the whole block
+  bool ended_ = false;        // the next access begins a new interval
   std::uint32_t acquired_ = 0;
   Knowledge warps_{};
   std::vector<Knowledge> lanes_;  // by warp, for those that have needed it

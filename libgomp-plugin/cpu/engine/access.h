@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "libgomp-plugin/cpu/ptx/program.h"
+#include "libgomp-plugin/cpu/engine/context.h"
 
 namespace gangway::runtime::cpu {
 
@@ -18,6 +18,28 @@ inline Space space_of(const Instruction& instruction, std::uint64_t address) {
   if (address - shared_window < window_bytes) return Space::shared;
   return address - local_window < window_bytes ? Space::local : Space::global;
 }
+
+// The generic addresses of a warp's access.
+class WarpAddresses {
+ public:
+  // In the first two, all lanes are active.
+  enum class Pattern : std::uint8_t { same, consecutive, other };
+
+  WarpAddresses(const Context& context, const Instruction& instruction);
+
+  [[nodiscard]] Pattern pattern() const { return pattern_; }
+  std::uint64_t operator[](unsigned lane) const {
+    if (wide_) return window_ + get<std::uint64_t>(bases_, lane) + offset_;
+    return window_ + static_cast<std::uint32_t>(get<std::uint32_t>(bases_, lane) + offset_);
+  }
+
+ private:
+  Row bases_;
+  bool wide_;
+  std::uint64_t window_;
+  std::uint64_t offset_;
+  Pattern pattern_ = Pattern::other;
+};
 
 // "a read of 4 bytes"
 std::string describe_access(const Instruction& instruction);

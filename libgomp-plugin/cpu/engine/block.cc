@@ -87,7 +87,8 @@ void Block::try_release(unsigned number) {
                             : std::popcount(barrier.arrived) * warp_size >= barrier.threads;
   if (!complete) return;
   if (observer_) {
-    observer_->warps_met(barrier.arrived | (barrier.threads == 0 ? ~live_ : 0), barrier.waiting);
+    const Mask gone = barrier.threads == 0 ? ~live_ : 0;
+    observer_->warps_met(barrier.arrived | gone, barrier.waiting | gone);
   }
   for (const unsigned warp : Bits{barrier.waiting})
     warps_[warp].release(barrier.voters, barrier.ayes);

@@ -2,7 +2,7 @@
 // How the checker watches a block as it runs.
 #pragma once
 
-#include "libgomp-plugin/cpu/engine/context.h"
+#include "libgomp-plugin/cpu/engine/access.h"
 
 namespace gangway::runtime::cpu {
 
@@ -11,13 +11,14 @@ class Observer {
  public:
   virtual ~Observer() = default;
   virtual void begin_block(const Context& context) = 0;
-  // The active lanes are about to load, store or update memory at these generic addresses.
+  // The active lanes are about to load, store or update memory.
   virtual void access(const Context& context, const Instruction& instruction,
-                      const PerLane<std::uint64_t>& addresses) = 0;
+                      const WarpAddresses& addresses) = 0;
   virtual void fence() = 0;
   // These lanes of the current warp have waited for each other.
   virtual void lanes_met(const Context& context, Mask lanes) = 0;
-  // A barrier has completed.  The warps in `waited` are among those in `arrived`.
+  // A barrier has completed.  The warps in `waited` are among those in `arrived`.  For one
+  // of the whole block, both have all bits set.
   virtual void warps_met(Mask arrived, Mask waited) = 0;
   // A warp has had a turn in which it did not poll.
   virtual void warp_worked() = 0;

@@ -6,7 +6,6 @@
 #include <mutex>
 #include <span>
 
-#include "libgomp-plugin/cpu/engine/access.h"
 #include "libgomp-plugin/cpu/engine/launch.h"
 
 namespace gangway::runtime::cpu {
@@ -30,7 +29,7 @@ Totals& totals() {
 // The different values of address / unit among some lanes.
 class Units {
  public:
-  Units(const PerLane<std::uint64_t>& addresses, Mask lanes, unsigned unit) {
+  Units(const WarpAddresses& addresses, Mask lanes, unsigned unit) {
     for (const unsigned lane : Bits{lanes}) values_[count_++] = addresses[lane] / unit;
     std::sort(values_.data(), values_.data() + count_);
     count_ = std::unique(values_.data(), values_.data() + count_) - values_.data();
@@ -43,7 +42,7 @@ class Units {
 };
 
 // The passes beyond the first.  Wide accesses are served half or a quarter of a warp at a time.
-unsigned bank_conflicts(const PerLane<std::uint64_t>& addresses, Mask lanes, unsigned bytes) {
+unsigned bank_conflicts(const WarpAddresses& addresses, Mask lanes, unsigned bytes) {
   const unsigned unit = std::max(bytes, bank_bytes);
   const unsigned together = bank_count * bank_bytes / unit;
   unsigned conflicts = 0;
@@ -59,7 +58,7 @@ unsigned bank_conflicts(const PerLane<std::uint64_t>& addresses, Mask lanes, uns
 }  // namespace
 
 void TrafficCounter::count(const Context& context, const Instruction& instruction,
-                           const PerLane<std::uint64_t>& addresses) {
+                           const WarpAddresses& addresses) {
   Mask global = 0;
   Mask shared = 0;
   for (const unsigned lane : Bits{context.active}) {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "libgomp-plugin/cpu/engine/context.h"
+#include "libgomp-plugin/cpu/engine/access.h"
 
 namespace gangway::runtime::cpu {
 
@@ -15,7 +15,7 @@ inline constexpr std::uint64_t traffic_sample_period = 61;
 class TrafficCounter {
  public:
   void count(const Context& context, const Instruction& instruction,
-             const PerLane<std::uint64_t>& addresses);
+             const WarpAddresses& addresses);
   // Adds a finished block's counts to the totals, for all the blocks that it stands for.
   void submit(const Launch& launch, std::uint64_t block);
 
