@@ -104,10 +104,12 @@ bool Arguments::pass_array_base(Group group) {
   // In C's a[i][0:n], the item is not in the array but where one of its elements points.
   tree next = OMP_CLAUSE_CHAIN(last);
   if (is_map(next, {GOMP_MAP_ATTACH}) && root_of(OMP_CLAUSE_DECL(next)) == pointer) return false;
+  // GCC may read the new clause on a reference to a pointer as one on that pointer.
+  tree type = TREE_TYPE(pointer);
+  if (TREE_CODE(type) == REFERENCE_TYPE && POINTER_TYPE_P(TREE_TYPE(type))) return false;
   tree bias = OMP_CLAUSE_SIZE(last);
-  const bool is_array = TREE_CODE(TREE_TYPE(pointer)) == ARRAY_TYPE;
-  const bool is_fixed =
-      is_array || (POINTER_TYPE_P(TREE_TYPE(pointer)) && is_read_only(Object::direct(pointer)));
+  const bool is_array = TREE_CODE(type) == ARRAY_TYPE;
+  const bool is_fixed = is_array || (POINTER_TYPE_P(type) && is_read_only(Object::direct(pointer)));
   if (!is_fixed || !is_named_once(pointer) || DECL_HAS_VALUE_EXPR_P(pointer) ||
       (is_optional(pointer) && !integer_zerop(bias))) {
     return false;
