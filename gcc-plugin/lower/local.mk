@@ -17,6 +17,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/constructs.h \
   gcc-plugin/lower/copies.cc \
   gcc-plugin/lower/copies.h \
+  gcc-plugin/lower/decomposition.cc \
+  gcc-plugin/lower/decomposition.h \
   gcc-plugin/lower/emitter.cc \
   gcc-plugin/lower/emitter.h \
   gcc-plugin/lower/fortran-arguments.cc \

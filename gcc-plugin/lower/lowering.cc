@@ -4,6 +4,7 @@
 #include "gcc-plugin/lower/atomics.h"
 #include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/copies.h"
+#include "gcc-plugin/lower/decomposition.h"
 #include "gcc-plugin/lower/map-kinds.h"
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
@@ -41,6 +42,7 @@ void guard_atomics(gimple_seq* statements) {
 
 void lower_function(gimple_seq body) {
   for_each_statement(body, repair_update);
+  for_each_statement(body, localize_variables_of_parts);
   if (any_statement(body, is_offloaded)) {
     HostFunction host(body);
     lower_regions(&body, host);
