@@ -49,11 +49,22 @@ Role role_of(const gimple* statement) {
   }
 }
 
+// Of the hook.
+constexpr unsigned flags_argument = 2;
+
 std::set<location_t> capturing_directives;
+bool noted_launch = false;
+
+bool calls(const gimple* statement, std::string_view name) {
+  tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+  return callee && DECL_NAME(callee) && IDENTIFIER_POINTER(DECL_NAME(callee)) == name;
+}
 
 gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned flags) {
   const auto table = [&](unsigned argument) {
-    return flags != 0 ? unshare_expr(gimple_call_arg(directive, argument)) : null_pointer_node;
+    return (flags & image::directive_launches) != 0
+               ? unshare_expr(gimple_call_arg(directive, argument))
+               : null_pointer_node;
   };
   tree type = build_function_type_list(void_type_node, const_ptr_type_node, unsigned_type_node,
                                        unsigned_type_node, const_ptr_type_node, const_ptr_type_node,
@@ -62,7 +73,7 @@ gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned fla
                                   build_int_cst(unsigned_type_node, line),
                                   build_int_cst(unsigned_type_node, flags), table(sizes_argument),
                                   table(kinds_argument));
-  gimple_set_location(call, gimple_location(directive));
+  if (directive) gimple_set_location(call, gimple_location(directive));
   return call;
 }
 
@@ -73,6 +84,7 @@ void bracket(gimple_stmt_iterator& at, location_t location) {
     flags = image::directive_launches |
             (capturing_directives.contains(get_pure_location(location)) ? image::directive_captures
                                                                         : 0U);
+  noted_launch |= flags != 0;
   const expanded_location place = expand_location(
       LOCATION_LOCUS(location) != UNKNOWN_LOCATION ? location
                                                    : DECL_SOURCE_LOCATION(current_function_decl));
@@ -133,6 +145,30 @@ class DirectiveNotesPass final : public gimple_opt_pass {
 
 void note_firstprivate_copy(location_t directive) {
   capturing_directives.insert(get_pure_location(directive));
+}
+
+bool has_noted_launch() { return noted_launch; }
+
+bool is_launch_note(const gimple* statement) {
+  if (!calls(statement, GANGWAY_DIRECTIVE_HOOK)) return false;
+  tree flags = gimple_call_arg(statement, flags_argument);
+  return tree_fits_uhwi_p(flags) && (tree_to_uhwi(flags) & image::directive_launches) != 0;
+}
+
+void allow_chain(gcall* launch_note) {
+  const auto flags = tree_to_uhwi(gimple_call_arg(launch_note, flags_argument));
+  gimple_call_set_arg(launch_note, flags_argument,
+                      build_int_cstu(unsigned_type_node, flags | image::directive_chains));
+}
+
+gcall* build_end_of_chain() {
+  return call_hook(nullptr, null_pointer_node, 0, image::directive_ends_chain);
+}
+
+bool keeps_order_of_launches(const gcall* call) {
+  const Role role = role_of(call);
+  return (role != Role::none && role != Role::other) || calls(call, GANGWAY_DIRECTIVE_HOOK) ||
+         calls(call, "acc_is_present");
 }
 
 opt_pass* make_directive_notes_pass(gcc::context* context) {

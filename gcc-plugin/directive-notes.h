@@ -13,4 +13,12 @@ opt_pass* make_directive_notes_pass(gcc::context* context);
 // an asynchronous region may read later.
 void note_firstprivate_copy(location_t directive);
 
+// For launch chains.  The note of a launch is the call ahead of libgomp's.
+bool has_noted_launch();
+bool is_launch_note(const gimple* statement);
+void allow_chain(gcall* launch_note);
+gcall* build_end_of_chain();
+// Whether the runtime itself keeps what this call does in order with chained launches.
+bool keeps_order_of_launches(const gcall* call);
+
 }  // namespace gangway::plugin

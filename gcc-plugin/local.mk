@@ -30,6 +30,8 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/directive-notes.h \
   gcc-plugin/gcc-versions.h \
   gcc-plugin/gcc.h \
+  gcc-plugin/launch-chains.cc \
+  gcc-plugin/launch-chains.h \
   gcc-plugin/markers.cc \
   gcc-plugin/markers.h \
   gcc-plugin/object-sections.cc \

@@ -75,15 +75,14 @@ std::uintptr_t size_word(tree decl) {
 }
 
 // The members of a driver::HostTableEntry.
-using Row = std::array<tree, 4>;
+using Row = std::array<tree, 3>;
 
 tree word(std::uintptr_t value) { return build_int_cstu(ptr_type_node, value); }
 
 Row row_of(const std::string& unit, const HostEntry& entry) {
   TREE_ADDRESSABLE(entry.decl) = 1;
   return {word(driver::stable_hash(driver::qualified_key(unit, entry.key))),
-          build_fold_addr_expr_with_type(entry.decl, ptr_type_node), word(size_word(entry.decl)),
-          word(TREE_READONLY(entry.decl))};
+          build_fold_addr_expr_with_type(entry.decl, ptr_type_node), word(size_word(entry.decl))};
 }
 
 // It is a variable, and not assembly, because link-time optimisation renames and moves what it
@@ -161,7 +160,7 @@ void write_object_sections(const std::string& ir_text, const std::vector<HostEnt
 // GCC's own list of regions stays, since its code for a reverse offload looks there.
 void write_unmet_requirements(unsigned clauses) {
   write_excluded_section(driver::options_section, options_for_mkoffload());
-  define_host_table({{word(driver::unmet_requirements_key), word(0), word(clauses), word(0)}});
+  define_host_table({{word(driver::unmet_requirements_key), word(0), word(clauses)}});
   require_registration();
 }
 

@@ -2,6 +2,7 @@
 // What cc1, cc1plus and f951 call when they load the plugin.
 #include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/directive-notes.h"
+#include "gcc-plugin/launch-chains.h"
 #include "gcc-plugin/lower/front-end-repairs.h"
 #include "gcc-plugin/lower/lowering.h"
 #include "gcc-plugin/object-sections.h"
@@ -79,5 +80,6 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   insert_pass(plugin->base_name, make_target_showing_pass(g), "lower");
   insert_pass(plugin->base_name, make_offload_pass(g, mode), "opt_local_passes");
   insert_pass(plugin->base_name, make_directive_notes_pass(g), "local-fnsummary");
+  insert_pass(plugin->base_name, make_launch_chains_pass(g), "increase_alignment");
   return 0;
 }

@@ -28,8 +28,8 @@ Launcher& Accelerator::launcher() {
   thread_local Launcher* last_launcher = nullptr;
   if (last_identity != identity_) {
     const std::lock_guard lock(mutex_);
-    last_launcher =
-        &launchers_.try_emplace(thread_number(), resources_, shadows_, queues_).first->second;
+    last_launcher = &launchers_.try_emplace(thread_number(), resources_, shadows_, queues_, chain_)
+                         .first->second;
     last_identity = identity_;
   }
   return *last_launcher;
@@ -37,7 +37,8 @@ Launcher& Accelerator::launcher() {
 
 const Program& Accelerator::load(const image::Registration& registration) {
   const std::lock_guard lock(mutex_);
-  return programs_.try_emplace(&registration, resources_, registration).first->second;
+  return programs_.try_emplace(&registration, resources_, registration, variable_homes_)
+      .first->second;
 }
 
 void Accelerator::unload(const image::Registration& registration) {
@@ -47,7 +48,8 @@ void Accelerator::unload(const image::Registration& registration) {
 }
 
 bool Accelerator::release(DeviceAddress address) {
-  shadows_.forget(address);
+  // No chained region uses the block of a launch.
+  if (!shadows_.forget(address)) chain_.wait();
   return queues_.release(address);
 }
 

@@ -46,7 +46,9 @@ class Accelerator {
   const std::uint64_t identity_;  // no other accelerator, past or future, has the same
   Resources resources_;
   Shadows shadows_;
+  Chain chain_;
   std::mutex mutex_;
+  VariableHomes variable_homes_;
   std::map<const image::Registration*, Program> programs_;
   std::map<unsigned, Launcher> launchers_;  // by thread number
   Queues queues_;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -27,6 +28,7 @@ struct Directive {
   unsigned line = 0;
   bool launches = false;  // the next allocation is for a launch
   bool captures = false;
+  bool chains = false;
   SlotShapes shapes;
 
   [[nodiscard]] const Site* site() const { return file ? &Site::at(file, line) : nullptr; }
@@ -61,6 +63,21 @@ auto on_device(unsigned ordinal, Work work, Region* region = nullptr) {
   } catch (const std::exception& error) {
     device.fail(error, site != nullptr ? site : directive.site());
   }
+}
+
+// The device on which this thread may have left regions running.
+thread_local std::optional<unsigned> chained_device;
+
+void end_chain() {
+  if (const std::optional<unsigned> ordinal = std::exchange(chained_device, std::nullopt))
+    on_device(*ordinal, [](Accelerator& device) { device.launcher().end_chain(); });
+}
+
+void run_synchronously(Accelerator& device, LaunchRequest request) {
+  const unsigned ordinal = device.resources().ordinal;
+  if (chained_device != ordinal) end_chain();
+  const bool chained = device.launcher().run(std::move(request), directive.chains);
+  chained_device = chained ? std::optional(ordinal) : std::nullopt;
 }
 
 unsigned ordinal_of(Queue* queue) { return queue->lane().resources().ordinal; }
@@ -162,12 +179,14 @@ extern "C" {
 
 void gangway_note_directive(const char* file, unsigned line, unsigned flags,
                             const std::size_t* sizes, const std::uint16_t* kinds) {
+  if ((flags & image::directive_ends_chain) != 0) return end_chain();
   static std::once_flag checked;
   std::call_once(checked, check_that_libgomp_uses_plugin);
   directive = {file,
                line,
                (flags & image::directive_launches) != 0,
                (flags & image::directive_captures) != 0,
+               (flags & image::directive_chains) != 0,
                {sizes, kinds}};
 }
 
@@ -278,7 +297,7 @@ bool GOMP_OFFLOAD_can_run(Region* region) {
 
 void GOMP_OFFLOAD_run(int ordinal, Region* region, void* table, void** words) {
   const auto run = [&](Accelerator& device) {
-    device.launcher().run(openmp_request(*region, table, words));
+    run_synchronously(device, openmp_request(*region, table, words));
   };
   on_device(ordinal, run, region);
 }
@@ -286,10 +305,9 @@ void GOMP_OFFLOAD_run(int ordinal, Region* region, void* table, void** words) {
 void GOMP_OFFLOAD_async_run(int ordinal, Region* region, void* table, void** words, void* task) {
   const auto run = [&](Accelerator& device) {
     LaunchRequest request = openmp_request(*region, table, words);
-    // A block that holds mapped data may outlive its task.  Only one with no more than the table,
-    // and room to align that, is sure to be freed.
+    // A block that holds mapped data may outlive its task.  Any other is sure to be freed.
     const auto block = device.resources().pool.find(request.table.address);
-    if (!block || block->extent.bytes > request.table.bytes + libgomp::table_alignment - 1)
+    if (!block || !libgomp::holds_only_table(block->extent.bytes, request.table.bytes))
       region->announces_launches = false;
     device.launcher().run(std::move(request), device.tasks(),
                           [task] { libgomp::GOMP_PLUGIN_target_task_completion(task); });
@@ -300,7 +318,8 @@ void GOMP_OFFLOAD_async_run(int ordinal, Region* region, void* table, void** wor
 void GOMP_OFFLOAD_openacc_exec(Region* region, std::size_t count, void** host_addresses,
                                void** device_addresses, unsigned* sizes, void* /*mappings*/) {
   const auto run = [&](Accelerator& device) {
-    device.launcher().run(openacc_request(*region, count, host_addresses, device_addresses, sizes));
+    run_synchronously(device,
+                      openacc_request(*region, count, host_addresses, device_addresses, sizes));
   };
   on_device(region->device_ordinal(), run, region);
 }

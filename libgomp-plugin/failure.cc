@@ -3,6 +3,7 @@
 
 #include "libgomp-plugin/messages.h"
 #include "libgomp-plugin/profile.h"
+#include "libgomp-plugin/settings.h"
 
 namespace gangway::runtime {
 namespace {
@@ -51,7 +52,9 @@ void report_failure(const std::exception& error, const Site* site,
   const bool is_fault =
       cause == Cause::bad_access || cause == Cause::stack_overflow || cause == Cause::trap;
   const bool blame_running = site == nullptr || (is_fault && !running.empty());
-  fatal(prefix(blame_running ? running : std::vector{site}) + explain(cause, error.what()));
+  const bool may_be_chained = is_fault && running.size() > 1 && settings().chain;
+  fatal(prefix(blame_running ? running : std::vector{site}) + explain(cause, error.what()) +
+        (may_be_chained ? "; with GANGWAY_CHAIN=0, synchronous regions run one at a time" : ""));
 }
 
 }  // namespace gangway::runtime

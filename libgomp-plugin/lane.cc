@@ -92,6 +92,9 @@ void Lane::launch(Region& region, const Launch& launch, Await await) {
   const Site* site = &region.site();
   RegionKernel& kernel = region.kernel(launch.kernel);
   Kernel& code = kernel.choose(launch);
+  // A kernel that starts where the last one ended finds some of its data in the cache.
+  static const bool turn = !getenv("GW_NO_TURN");
+  went_backward_ = turn && !went_backward_ && kernel.reverse(launch);
   if (kernel.counts_time()) start_counting(kernel);
   if (settings().trace)
     say(concat("launch ", Site::name(site), " device=", device_name(resources_), " ",
@@ -147,6 +150,7 @@ void Lane::print_output() {
 
 void Lane::completed() {
   for (std::atomic<const Site*>& site : unfinished_) site.store(nullptr, std::memory_order_release);
+  next_unfinished_.store(0, std::memory_order_release);
   if (any_counting_) share_out_time();
   print_output();
   if (profile_ == nullptr) return;

@@ -53,6 +53,9 @@ class Lane {
 
   // The last few regions that were launched and may not be complete.
   [[nodiscard]] std::vector<const Site*> unfinished_regions() const;
+  [[nodiscard]] bool can_name_one_more_region() const {
+    return next_unfinished_ + 1 < unfinished_.size();
+  }
 
  private:
   // Work whose time is measured on the device, for the profile.
@@ -76,8 +79,9 @@ class Lane {
   std::vector<std::unique_ptr<DeviceBuffer>> outgrown_scratch_;
   std::optional<DeviceBuffer> counters_;
   PlanRegisters plan_registers_;
-  std::array<std::atomic<const Site*>, 4> unfinished_{};
-  std::size_t next_unfinished_ = 0;
+  bool went_backward_ = true;  // the last launch
+  std::array<std::atomic<const Site*>, 16> unfinished_{};
+  std::atomic<std::size_t> next_unfinished_ = 0;
   Profile* const profile_ = Profile::instance();
   std::mutex timings_mutex_;
   std::vector<Timing> timings_;

@@ -19,7 +19,7 @@ LaunchFacts::LaunchFacts(std::span<const image::Tunable> tunables) {
   for (const image::Tunable& tunable : tunables) {
     if (tunable.kind == image::Tunable::Kind::pointer)
       pointers_.push_back({tunable.parameter, best_alignment, pointers_.size() + 1});
-    else
+    else if (tunable.kind == image::Tunable::Kind::integer)
       integers_.push_back(
           {tunable.parameter, tunable.bits < 64 ? (Word{1} << tunable.bits) - 1 : ~Word{0}, {}});
   }

@@ -19,6 +19,9 @@ Transfer download_of_table(const Extent& table, std::vector<Word>& slots) {
   return {Direction::to_host, table, reinterpret_cast<std::byte*>(slots.data())};
 }
 
+// A profile or a tool wants each launch, and the wait for it, apart from the others.
+bool is_watched() { return Profile::instance() != nullptr || acc_events::wanted(); }
+
 }  // namespace
 
 // Leaves the shadow unsent until the first kernel, so that the plan reads it for nothing.
@@ -27,12 +30,14 @@ class Launcher::SynchronousExecution final : public Execution {
   SynchronousExecution(Launcher& launcher, Region& region, std::size_t unneeded)
       : Execution(launcher.lane_, region), launcher_(launcher), unneeded_(unneeded) {}
 
-  void run_and_wait(const Arguments& arguments) {
-    // A profile or a tool would count the wait as part of the launch.
-    may_await_ =
-        Profile::instance() == nullptr && !acc_events::wanted() && !launcher_.may_point_to_host_;
+  void issue(const Arguments& arguments) {
     run(arguments);
     send_shadow();
+  }
+
+  void run_and_wait(const Arguments& arguments) {
+    may_await_ = !is_watched() && !launcher_.may_point_to_host_;
+    issue(arguments);
     if (awaited_)
       launcher_.lane_.completed();
     else
@@ -70,6 +75,7 @@ void Launcher::copy(const Transfer& transfer, const Site* site) {
   if (transfer.direction == Direction::to_device ? shadows_.hold(shadow_, transfer, true)
                                                  : shadows_.read(shadow_, transfer))
     return;
+  chain_.wait();
   shadows_.settle(transfer.device);
   if (transfer.direction == Direction::to_host) queues_.wait_for_writers(transfer.device.address);
   lane_.copy(transfer, site);
@@ -79,6 +85,7 @@ void Launcher::copy(const Transfer& transfer, const Site* site, Queue& queue, bo
   if (transfer.direction == Direction::to_device &&
       shadows_.hold(shadow_, transfer, queues_.source_is_ready(transfer)))
     return;
+  chain_.wait();
   shadows_.settle(transfer.device);
   queues_.copy(queue, transfer, site, capture);
 }
@@ -145,15 +152,34 @@ std::size_t Launcher::redirect_results(const image::Region& region, Arguments& a
   return total;
 }
 
-void Launcher::run(LaunchRequest request) {
+// A region's first run, where most faults are, is waited for, so that a fault has one suspect.
+bool Launcher::can_chain(Region& region, const Extent& table) const {
+  return settings().chain && region.has_run && region.description().is_self_contained &&
+         !may_point_to_host_ && !is_watched() && chain_.is_allowed() &&
+         lane_.can_name_one_more_region() && !shadow_.has_room_for_data(table);
+}
+
+bool Launcher::run(LaunchRequest request, bool may_chain) {
+  Region& region = request.region;
   auto [arguments, unneeded] = take_arguments(request);
-  unneeded += redirect_results(request.region.description(), arguments);
-  SynchronousExecution(*this, request.region, unneeded).run_and_wait(arguments);
-  lane_.trim_scratch();
+  unneeded += redirect_results(region.description(), arguments);
+  SynchronousExecution execution(*this, region, unneeded);
+  const bool chains = may_chain && can_chain(region, request.table);
+  if (chains) {
+    chain_.open(lane_);
+    execution.issue(arguments);
+  } else {
+    execution.run_and_wait(arguments);
+    chain_.note_completed(lane_);
+    lane_.trim_scratch();
+    region.has_run.store(true, std::memory_order_relaxed);
+  }
   shadows_.end_launch(shadow_, results_);
+  return chains;
 }
 
 void Launcher::run(LaunchRequest request, Queue& queue) {
+  end_chain();
   // If the shadow lacks the table, its upload went into the queue.
   if (request.table.bytes != 0 &&
       !shadows_.read(shadow_, download_of_table(request.table, request.slots)))
@@ -175,6 +201,7 @@ void Launcher::run(LaunchRequest request, Queue& queue) {
 }
 
 void Launcher::run(LaunchRequest request, Tasks& tasks, std::function<void()> completed) {
+  end_chain();
   auto [arguments, unneeded] = take_arguments(request);
   // Another task may find these variables present, and runs on another stream.
   if (shadows_.send(shadow_, unneeded)) lane_.wait();

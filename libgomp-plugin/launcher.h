@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "libgomp-plugin/chain.h"
 #include "libgomp-plugin/lane.h"
 #include "libgomp-plugin/queues.h"
 #include "libgomp-plugin/shadow.h"
@@ -30,8 +31,10 @@ struct LaunchRequest {
 
 class Launcher {
  public:
-  Launcher(Resources& resources, Shadows& shadows, Queues& queues)
-      : lane_(resources), shadow_(lane_), shadows_(shadows), queues_(queues) {}
+  Launcher(Resources& resources, Shadows& shadows, Queues& queues, Chain& chain)
+      : lane_(resources), shadow_(lane_), shadows_(shadows), queues_(queues), chain_(chain) {
+    chain.add_thread();
+  }
 
   Lane& lane() { return lane_; }
   // `block` is new, and for the launch that this thread is about to make.
@@ -42,7 +45,9 @@ class Launcher {
   // Without a queue, these return when the work is complete.
   void copy(const Transfer& transfer, const Site* site);
   void copy(const Transfer& transfer, const Site* site, Queue& queue, bool capture);
-  void run(LaunchRequest request);
+  // With `may_chain` it may leave the region running, and then says so.
+  bool run(LaunchRequest request, bool may_chain);
+  void end_chain() { chain_.end(lane_); }
   void run(LaunchRequest request, Queue& queue);
   // Calls `completed` on another thread.
   void run(LaunchRequest request, Tasks& tasks, std::function<void()> completed);
@@ -52,6 +57,7 @@ class Launcher {
 
   // Also says how many bytes of the shadow the launch needs no more.
   std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request, Queue* queue = nullptr);
+  [[nodiscard]] bool can_chain(Region& region, const Extent& table) const;
   std::size_t redirect_results(const image::Region& region, Arguments& arguments);
   std::vector<DeviceAddress> find_origins(std::span<const Word> slots, const SlotShapes& shapes,
                                           Queue* queue);
@@ -60,6 +66,7 @@ class Launcher {
   Shadow shadow_;
   Shadows& shadows_;
   Queues& queues_;
+  Chain& chain_;
   PinnedBuffer result_memory_;
   std::vector<Transfer> results_;
   bool may_point_to_host_ = false;  // some slot of the present launch

@@ -17,8 +17,11 @@ inline constexpr unsigned openacc_capability = 1U << 3;
 inline constexpr unsigned requires_unified_address = 0x10;
 inline constexpr unsigned requires_nothing = 0x200;
 
-// The least alignment of the table of arguments at the start of a launch's block.
-inline constexpr std::size_t table_alignment = 32;
+// Whether a launch's block is just its table of arguments, and room to align that.
+constexpr bool holds_only_table(std::size_t block_bytes, std::size_t table_bytes) {
+  constexpr std::size_t least_alignment = 32;
+  return table_bytes != 0 && block_bytes < table_bytes + least_alignment;
+}
 
 // GOMP_MAP_STRUCT or GOMP_MAP_STRUCT_UNORD, whose size is the number of members that are mapped.
 inline bool maps_members(std::uint16_t kind) { return (kind & 0xbf) == 0x1c; }

@@ -23,6 +23,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/acc-events.cc libgomp-plugin/acc-events.h \
   libgomp-plugin/accelerator.cc libgomp-plugin/accelerator.h \
   libgomp-plugin/brief-lock.h \
+  libgomp-plugin/chain.h \
   libgomp-plugin/device-log.cc libgomp-plugin/device-log.h \
   libgomp-plugin/entry-points.cc \
   libgomp-plugin/execution.cc libgomp-plugin/execution.h \
@@ -47,6 +48,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/site.cc libgomp-plugin/site.h \
   libgomp-plugin/specialiser.cc libgomp-plugin/specialiser.h \
   libgomp-plugin/staging.cc libgomp-plugin/staging.h \
+  libgomp-plugin/static-data.cc libgomp-plugin/static-data.h \
   libgomp-plugin/tasks.cc libgomp-plugin/tasks.h \
   libgomp-plugin/variable-claims.cc
 # Nothing but the entry points is exported, so the compiler may inline the rest.

@@ -36,7 +36,7 @@ struct Arguments {
 struct Launch {
   std::size_t kernel = 0;
   Geometry geometry;
-  std::span<const Word> parameters;
+  std::span<Word> parameters;
   std::span<const DeviceAddress> origins;
   bool is_last = false;  // the plan does nothing after it
 };

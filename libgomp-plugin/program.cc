@@ -2,7 +2,6 @@
 #include "libgomp-plugin/program.h"
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 
 namespace gangway::runtime {
@@ -15,8 +14,12 @@ void Region::read() {
   site_ = &Site::at(description_.file, description_.line);
   plan_waits_ =
       std::ranges::count(description_.plan.steps, image::PlanOp::load, &image::PlanStep::op) != 0;
+  environment_.resize(static_cast<unsigned>(image::EnvironmentWord::variables));
+  environment_[static_cast<unsigned>(image::EnvironmentWord::data)] = program_.data_.address();
+  for (const std::uint32_t index : description_.variables)
+    environment_.push_back(program_.data_.variable(index).address);
   for (const image::Kernel& kernel : description_.kernels)
-    kernels_.emplace_back(program_.resources_, kernel, *site_, program_.data_address());
+    kernels_.emplace_back(program_.resources_, kernel, *site_, environment_);
   is_read_ = true;
 }
 
@@ -42,34 +45,15 @@ bool Region::plan_waits() {
   return plan_waits_;
 }
 
-Program::Program(Resources& resources, const image::Registration& registration)
-    : resources_(resources), reader_({registration.image, registration.image_bytes}) {
+Program::Program(Resources& resources, const image::Registration& registration,
+                 VariableHomes& homes)
+    : resources_(resources),
+      reader_({registration.image, registration.image_bytes}),
+      data_(resources, reader_.data(), registration.host_addresses, homes) {
   for (const std::uint32_t index : std::span(registration.regions, registration.region_count))
     table_.push_back({as_address(&regions_.emplace_back(*this, index)), 1});
-
-  image::DataSegment segment = reader_.data();
-  if (segment.bytes != 0) load_data(segment);
-  for (const std::uint32_t index : std::span(registration.variables, registration.variable_count)) {
-    const image::Variable& variable = segment.variables.at(index);
-    table_.push_back({data_address() + variable.offset, variable.bytes});
-  }
-}
-
-void Program::load_data(image::DataSegment& segment) {
-  Stream& stream = *resources_.setup_stream;
-  const DeviceAddress base = data_.emplace(resources_.pool, segment.bytes).address();
-  std::string& initial = segment.initial;
-  for (const std::uint64_t offset : segment.relocations) {
-    DeviceAddress word = 0;
-    initial.resize(std::max(initial.size(), offset + sizeof word));
-    std::memcpy(&word, &initial[offset], sizeof word);
-    word += base;
-    std::memcpy(&initial[offset], &word, sizeof word);
-  }
-  if (!initial.empty()) stream.copy_to_device(base, initial.data(), initial.size());
-  if (initial.size() < segment.bytes)
-    stream.clear(base + initial.size(), segment.bytes - initial.size());
-  stream.synchronize();
+  for (const std::uint32_t index : std::span(registration.variables, registration.variable_count))
+    table_.push_back(data_.variable(index));
 }
 
 }  // namespace gangway::runtime

@@ -6,12 +6,12 @@
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "libgomp-plugin/region-kernel.h"
 #include "libgomp-plugin/resources.h"
 #include "libgomp-plugin/site.h"
+#include "libgomp-plugin/static-data.h"
 #include "nvptx-target/image/image.h"
 #include "nvptx-target/image/registration.h"
 
@@ -34,6 +34,7 @@ class Region {
 
   RegionKernel& kernel(std::size_t index) { return kernels_.at(index); }
 
+  std::atomic<bool> has_run = false;
   std::atomic<bool> warned_of_size = false;
   // Whether GOMP_OFFLOAD_can_run always means that a launch or a free comes next.
   std::atomic<bool> announces_launches = true;
@@ -49,25 +50,24 @@ class Region {
   PreparedPlan plan_;
   const Site* site_ = nullptr;
   bool plan_waits_ = false;
+  std::vector<DeviceAddress> environment_;
   std::deque<RegionKernel> kernels_;
 };
 
 class Program {
  public:
   // Sets up the image's variables.
-  Program(Resources& resources, const image::Registration& registration);
+  Program(Resources& resources, const image::Registration& registration, VariableHomes& homes);
 
   // In the order of the host table: for each function its Region, then each variable.
   [[nodiscard]] const std::vector<Extent>& table() const { return table_; }
 
  private:
   friend Region;
-  [[nodiscard]] DeviceAddress data_address() const { return data_ ? data_->address() : 0; }
-  void load_data(image::DataSegment& segment);
 
   Resources& resources_;
   image::Reader reader_;
-  std::optional<DeviceBuffer> data_;
+  const StaticData data_;
   std::deque<Region> regions_;
   std::vector<Extent> table_;
 };

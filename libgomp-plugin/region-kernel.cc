@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 #include "libgomp-plugin/region-kernel.h"
 
-#include <array>
+#include <algorithm>
 
 #include "libgomp-plugin/messages.h"
 
@@ -15,15 +15,18 @@ constexpr std::chrono::milliseconds time_of_few_launches{200};
 // This much is charged for each launch, so that kernels which are never waited for count too.
 constexpr std::chrono::microseconds time_of_launch{10};
 constexpr unsigned most_variants_made = 4;
+// A kernel that fills the device is likely to earn its variant, so a spare CPU begins at once.  The
+// second try is for the facts that are left after the second launch.
+constexpr unsigned most_early_variants = 2;
 
 }  // namespace
 
 RegionKernel::RegionKernel(Resources& resources, const image::Kernel& description, const Site& site,
-                           DeviceAddress data_segment)
+                           std::span<const DeviceAddress> environment)
     : resources_(resources),
       description_(description),
       site_(site),
-      data_segment_(data_segment),
+      environment_(environment),
       has_variants_(!description.ir.empty() && resources.specialiser.enabled()),
       facts_(description.tunables) {}
 
@@ -32,13 +35,13 @@ Kernel& RegionKernel::load(const MachineCode& code) {
   const std::size_t stack = settings().stack_bytes;
   if (description_.stack_bytes != 0)
     resources_.device->reserve_stack(stack != 0 ? stack : description_.stack_bytes);
-  if (code.uses_environment) {
+  if (code.environment_words != 0) {
     Stream& stream = *resources_.setup_stream;
-    std::array<DeviceAddress, 2> words{};
-    words[static_cast<unsigned>(image::EnvironmentWord::data)] = data_segment_;
+    std::vector<DeviceAddress> words(environment_.begin(), environment_.end());
     words[static_cast<unsigned>(image::EnvironmentWord::services)] =
         resources_.services.prepare(description_.ptx, stream);
-    stream.copy_to_device(module.variable(image::environment_symbol), words.data(), sizeof words);
+    stream.copy_to_device(module.variable(image::environment_symbol), words.data(),
+                          std::min(words.size(), code.environment_words) * sizeof words[0]);
     stream.synchronize();
   }
   return module.kernel(description_.name);
@@ -53,7 +56,7 @@ Kernel& RegionKernel::load_general() {
     code = resources_.device->compile(description_.ptx);
     resources_.code_cache.store(key, *code);
   }
-  general_ = &load({std::move(*code), description_.uses_environment});
+  general_ = &load({std::move(*code), image::environment_words(description_.ptx)});
   return *general_;
 }
 
@@ -75,17 +78,26 @@ void RegionKernel::load_variant(const MachineCode& code) {
 Kernel& RegionKernel::choose(const Launch& launch) {
   if (!has_variants_) return general();
   const std::lock_guard lock(mutex_);
-  if (facts_.observe(launch)) start_over();
+  if (facts_.observe(launch)) start_over(launch.geometry);
   if (order_ && order_->ready) {
     if (order_->result) load_variant(*order_->result);
     order_.reset();
+    counts_time_ = false;
   }
   if (counts_time_) ++launches_;
   charge(time_of_launch);
   return variant_ != nullptr ? *variant_ : load_general();
 }
 
-void RegionKernel::start_over() {
+bool RegionKernel::reverse(const Launch& launch) const {
+  const auto found = std::ranges::find(description_.tunables, image::Tunable::Kind::direction,
+                                       &image::Tunable::kind);
+  if (found == description_.tunables.end()) return false;
+  launch.parameters[found->parameter] = 1;
+  return true;
+}
+
+void RegionKernel::start_over(const Geometry& geometry) {
   variant_ = nullptr;
   order_.reset();
   time_used_ = {};
@@ -98,9 +110,17 @@ void RegionKernel::start_over() {
   if (settings().specialise == Specialise::always) {
     ++variants_made_;
     load_variant(resources_.specialiser.make(wanted));
-  } else {
-    counts_time_ = true;
+    return;
   }
+  counts_time_ = true;
+  if (variants_made_ < most_early_variants && resources_.specialiser.has_spare_cpu() &&
+      geometry.gangs() >= resources_.properties.multiprocessors && !getenv("GW_NO_EARLY"))
+    order_variant();
+}
+
+void RegionKernel::order_variant() {
+  ++variants_made_;
+  order_ = resources_.specialiser.make_in_background(recipe());
 }
 
 void RegionKernel::add_time(std::chrono::nanoseconds time) {
@@ -112,8 +132,8 @@ void RegionKernel::charge(std::chrono::nanoseconds time) {
   if (!counts_time_ || (time_used_ += time) < time_before_variant) return;
   if (launches_ < launches_before_variant && time_used_ < time_of_few_launches) return;
   counts_time_ = false;
-  ++variants_made_;
-  order_ = resources_.specialiser.make_in_background(recipe());
+  if (!order_) order_variant();
+  order_->earned = true;
 }
 
 }  // namespace gangway::runtime

@@ -18,14 +18,17 @@ namespace gangway::runtime {
 class RegionKernel {
  public:
   RegionKernel(Resources& resources, const image::Kernel& description, const Site& site,
-               DeviceAddress data_segment);
+               std::span<const DeviceAddress> environment);
 
   // A plan's sizes must come from this one, so that a variant gives the same bits.
   Kernel& general();
   // The best code that is right for this launch.
   Kernel& choose(const Launch& launch);
 
-  // A variant is made once the kernel has used about the time that making it takes.
+  // Has the launch's blocks work from the far end, and says whether they can.
+  [[nodiscard]] bool reverse(const Launch& launch) const;
+
+  // A variant is earned once the kernel has used about the time that making it takes.
   [[nodiscard]] bool counts_time() const { return counts_time_; }
   void add_time(std::chrono::nanoseconds time);
 
@@ -33,14 +36,15 @@ class RegionKernel {
   Kernel& load(const MachineCode& code);
   Kernel& load_general();
   void load_variant(const MachineCode& code);
-  void start_over();
+  void start_over(const Geometry& geometry);
+  void order_variant();
   void charge(std::chrono::nanoseconds time);
   [[nodiscard]] Recipe recipe() const { return {description_.ir, facts_.words()}; }
 
   Resources& resources_;
   const image::Kernel& description_;
   const Site& site_;
-  const DeviceAddress data_segment_;
+  const std::span<const DeviceAddress> environment_;  // all but the address of the services
   const bool has_variants_;
   std::atomic<Kernel*> general_ = nullptr;
   std::atomic<bool> counts_time_ = false;
@@ -50,7 +54,7 @@ class RegionKernel {
   LaunchFacts facts_;
   // These four are for the present facts.
   Kernel* variant_ = nullptr;
-  std::shared_ptr<const Specialiser::Order> order_;
+  std::shared_ptr<Specialiser::Order> order_;
   std::chrono::nanoseconds time_used_{};
   unsigned launches_ = 0;
   unsigned variants_made_ = 0;

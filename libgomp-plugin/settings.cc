@@ -64,10 +64,10 @@ DeviceChoice read_device() {
   reject("GANGWAY_DEVICE", "auto, gpu or cpu");
 }
 
-bool read_switch(const char* name) {
+bool read_switch(const char* name, bool by_default = false) {
   const std::string_view text = variable(name);
   if (!text.empty() && text != "0" && text != "1") reject(name, "0 or 1");
-  return text == "1";
+  return text.empty() ? by_default : text == "1";
 }
 
 CpuCode read_cpu_code() {
@@ -113,6 +113,8 @@ Settings read_settings() {
   read.cpu_code = read_cpu_code();
   read.cpu_seed = read_seed();
   read.specialise = read_specialise(read.device);
+  // The CPU device runs a region that is waited for without changing threads.
+  read.chain = read_switch("GANGWAY_CHAIN", read.device != DeviceChoice::cpu);
   read.cpu_devices = read_count("GANGWAY_CPU_DEVICES").value_or(read.cpu_devices);
   read.offload_mandatory = strcasecmp(variable("OMP_TARGET_OFFLOAD").data(), "mandatory") == 0;
 

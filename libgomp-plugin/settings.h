@@ -22,6 +22,7 @@ struct Settings {
   bool check = false;
   bool offload_mandatory = false;
   Specialise specialise = Specialise::never;
+  bool chain = false;
   bool trace = false;
   bool profile_table = false;
   std::string profile_file;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "libgomp-plugin/libgomp.h"
+
 namespace gangway::runtime {
 namespace {
 
@@ -15,6 +17,10 @@ Extent hull(const Extent& a, const Extent& b) {
 }
 
 }  // namespace
+
+bool Shadow::has_room_for_data(const Extent& table) const {
+  return before_launch_ && !libgomp::holds_only_table(block_.bytes, table.bytes);
+}
 
 std::byte* Shadow::find(const Extent& extent) {
   for (const Piece& piece : pieces_)
@@ -80,16 +86,17 @@ void Shadows::open(Shadow& shadow, const Extent& block, const Site* site) {
   open_count_.store(open_.size(), std::memory_order_release);
 }
 
-void Shadows::forget(DeviceAddress address) {
-  if (open_count_ == 0) return;
+bool Shadows::forget(DeviceAddress address) {
+  if (open_count_ == 0) return false;
   const std::lock_guard lock(mutex_);
-  std::erase_if(open_, [address](Shadow* shadow) {
+  const std::size_t found = std::erase_if(open_, [address](Shadow* shadow) {
     if (shadow->block_.address != address) return false;
     shadow->clear();
     shadow->block_ = {};
     return true;
   });
   open_count_.store(open_.size(), std::memory_order_release);
+  return found != 0;
 }
 
 bool Shadows::hold(Shadow& shadow, const Transfer& upload, bool source_is_ready) {

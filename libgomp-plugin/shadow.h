@@ -23,6 +23,9 @@ class Shadow {
  public:
   explicit Shadow(Lane& lane) : lane_(lane) {}
 
+  // Whether the block of its thread's launch may hold more than `table`.
+  [[nodiscard]] bool has_room_for_data(const Extent& table) const;
+
  private:
   friend class Shadows;
   struct Piece {
@@ -56,8 +59,8 @@ class Shadows {
 
   // `block` was allocated for the launch that the shadow's thread is about to make.
   void open(Shadow& shadow, const Extent& block, const Site* site);
-  // The block at this address is freed.
-  void forget(DeviceAddress address);
+  // The block at this address is freed.  Says whether it was a launch's.
+  bool forget(DeviceAddress address);
 
   // Takes an upload if it can be held back.  If not, the caller must settle it and do it.
   bool hold(Shadow& shadow, const Transfer& upload, bool source_is_ready);

@@ -8,10 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "libgomp-plugin/messages.h"
 #include "libgomp-plugin/settings.h"
@@ -22,6 +25,9 @@ namespace gangway::runtime {
 namespace {
 
 constexpr std::chrono::seconds longest_wait_at_end{1};
+constexpr unsigned most_threads = 4;
+
+bool is_earned(const std::shared_ptr<Specialiser::Order>& order) { return order->earned; }
 
 // Unlike a pipe, it needs no reader while it is written, and raises no SIGPIPE.
 class MemoryFile {
@@ -74,7 +80,10 @@ pid_t spawn(std::vector<std::string> words,
 
 Specialiser::Specialiser(Device& device, CodeCache& cache, const std::string& code_key,
                          const std::filesystem::path& support_folder)
-    : device_(device), cache_(cache), compiler_(support_folder / "specialise") {
+    : device_(device),
+      cache_(cache),
+      compiler_(support_folder / "specialise"),
+      spare_cpus_(usable_cpus() - 1) {
   if (settings().specialise == Specialise::never) return;
   if (struct stat file{}; stat(compiler_.c_str(), &file) == 0)
     key_prefix_ = concat(code_key, "\nvariant by ", file.st_size, " ", file.st_mtime, "\n");
@@ -88,17 +97,18 @@ std::string Specialiser::key_of(const Recipe& recipe) const {
   return concat(key, "\n", recipe.ir);
 }
 
-// In the cache, a character before the code says whether it uses the environment.
+// In the cache, a line before the code gives the size of its environment.
 std::optional<MachineCode> Specialiser::find_in_cache(const Recipe& recipe) const {
   const std::optional<std::string> entry = cache_.find(key_of(recipe));
   if (!entry) return std::nullopt;
-  return MachineCode{entry->substr(1), entry->starts_with('e')};
+  return MachineCode{entry->substr(entry->find('\n') + 1),
+                     std::strtoul(entry->c_str(), nullptr, 10)};
 }
 
 MachineCode Specialiser::make(const Recipe& recipe) {
   const std::string ptx = run_compiler(recipe);
-  MachineCode code{device_.compile(ptx), ptx.find(image::environment_symbol) != std::string::npos};
-  cache_.store(key_of(recipe), concat(code.uses_environment ? "e" : "-", code.bytes));
+  MachineCode code{device_.compile(ptx), image::environment_words(ptx)};
+  cache_.store(key_of(recipe), concat(code.environment_words, "\n", code.bytes));
   return code;
 }
 
@@ -112,13 +122,14 @@ std::string Specialiser::run_compiler(const Recipe& recipe) {
   std::unique_lock lock(mutex_);
   if (finished_ && settings().specialise != Specialise::always)
     throw std::runtime_error("the program is ending");
-  const pid_t child = compiler_process_ = spawn(words, {&input, &output, &errors});
+  const pid_t child = spawn(words, {&input, &output, &errors});
+  compilers_.insert(child);
   lock.unlock();
   // The child keeps its number until `finish` can no longer use it.
   siginfo_t ending{};
   while (waitid(P_PID, child, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
   lock.lock();
-  compiler_process_ = 0;
+  compilers_.erase(child);
   lock.unlock();
   // The program may have reaped the child itself, and then only its output tells.
   waitpid(child, nullptr, WNOHANG);
@@ -128,31 +139,37 @@ std::string Specialiser::run_compiler(const Recipe& recipe) {
   return ptx;
 }
 
-std::shared_ptr<const Specialiser::Order> Specialiser::make_in_background(Recipe recipe) {
+std::shared_ptr<Specialiser::Order> Specialiser::make_in_background(Recipe recipe) {
   auto order = std::make_shared<Order>(std::move(recipe));
   const std::lock_guard lock(mutex_);
   if (finished_) return order;
-  orders_.push_back(order);
-  if (!thread_.joinable()) thread_ = start_thread("gangway-tune", [this] { serve(); });
+  waiting_.push_back(order);
+  if (threads_.size() < std::min<std::size_t>(waiting_.size() + begun_.size(),
+                                              std::clamp(spare_cpus_, 1U, most_threads)))
+    threads_.push_back(start_thread("gangway-tune", [this] { serve(); }));
   changed_.notify_all();
   return order;
 }
 
 void Specialiser::serve() {
-  for (std::unique_lock lock(mutex_);;) {
-    changed_.wait(lock, [this] { return finished_ || !orders_.empty(); });
+  for (std::unique_lock lock(mutex_);; changed_.notify_all()) {
+    changed_.wait(lock, [this] { return finished_ || !waiting_.empty(); });
     if (finished_) return;
-    Order& order = *orders_.front();
+    const auto earned = std::ranges::find_if(waiting_, is_earned);
+    const auto next = earned != waiting_.end() ? earned : waiting_.begin();
+    const std::shared_ptr<Order> order = std::move(*next);
+    waiting_.erase(next);
+    if (order.use_count() == 1) continue;
+    begun_.insert(order);
     lock.unlock();
     try {
-      order.result = make(order.recipe);
+      order->result = make(order->recipe);
     } catch (const std::exception& error) {
-      if (settings().trace) say(concat("no variant: ", error.what()));
+      if (settings().trace && order->earned) say(concat("no variant: ", error.what()));
     }
-    order.ready = true;
+    order->ready = true;
     lock.lock();
-    orders_.pop_front();
-    changed_.notify_all();
+    begun_.erase(order);
   }
 }
 
@@ -160,13 +177,16 @@ void Specialiser::finish() {
   {
     std::unique_lock lock(mutex_);
     if (!finished_ && !settings().cache_folder.empty())
-      changed_.wait_for(lock, longest_wait_at_end, [this] { return orders_.empty(); });
+      changed_.wait_for(lock, longest_wait_at_end, [this] {
+        return std::ranges::none_of(waiting_, is_earned) && std::ranges::none_of(begun_, is_earned);
+      });
     finished_ = true;
-    if (compiler_process_ != 0 && thread_.joinable()) kill(compiler_process_, SIGKILL);
+    if (!threads_.empty())
+      for (const pid_t compiler : compilers_) kill(compiler, SIGKILL);
   }
   changed_.notify_all();
   // The driver must not be in the middle of compiling when it is shut down.
-  if (thread_.joinable()) thread_.join();
+  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
 }
 
 }  // namespace gangway::runtime

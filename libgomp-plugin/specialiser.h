@@ -12,6 +12,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -28,7 +29,7 @@ struct Recipe {
 
 struct MachineCode {
   std::string bytes;
-  bool uses_environment = false;
+  std::size_t environment_words = 0;
 };
 
 class Specialiser {
@@ -37,6 +38,7 @@ class Specialiser {
     Recipe recipe;
     std::optional<MachineCode> result;  // none if it failed
     std::atomic<bool> ready = false;
+    std::atomic<bool> earned = false;  // its kernel has used the time that it costs
   };
 
   Specialiser(Device& device, CodeCache& cache, const std::string& code_key,
@@ -45,10 +47,13 @@ class Specialiser {
 
   // Whether the user wants variants, and the compiler is there to make them.
   [[nodiscard]] bool enabled() const { return !key_prefix_.empty(); }
+  // Whether making a variant leaves the program its own CPU.
+  [[nodiscard]] bool has_spare_cpu() const { return spare_cpus_ != 0; }
   [[nodiscard]] std::optional<MachineCode> find_in_cache(const Recipe& recipe) const;
   MachineCode make(const Recipe& recipe);
-  std::shared_ptr<const Order> make_in_background(Recipe recipe);
-  // Gives the orders a little time to reach the cache, for the next run, and takes no more.
+  // An order that its owner drops before it is begun is not made.
+  std::shared_ptr<Order> make_in_background(Recipe recipe);
+  // Gives the earned orders a little time to reach the cache, for the next run, and takes no more.
   void finish();
 
  private:
@@ -59,13 +64,15 @@ class Specialiser {
   Device& device_;
   CodeCache& cache_;
   const std::filesystem::path compiler_;
+  const unsigned spare_cpus_;
   std::string key_prefix_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::shared_ptr<Order>> orders_;  // the first stays while it is being made
-  pid_t compiler_process_ = 0;
+  std::deque<std::shared_ptr<Order>> waiting_;
+  std::set<std::shared_ptr<Order>> begun_;
+  std::set<pid_t> compilers_;
   bool finished_ = false;
-  std::thread thread_;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace gangway::runtime

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "nvptx-target/ir/builder.h"
 #include "nvptx-target/ir/linker.h"
 
 namespace gangway {
@@ -24,8 +23,10 @@ std::uint64_t padded_size(const ir::Global& global) { return (global.bytes + 4) 
 }  // namespace
 
 DataSegment::DataSegment(const ir::Module& program) : program_(program) {
-  for (const auto& [name, global] : program.globals)
+  for (const auto& [name, global] : program.globals) {
     if (has_contents(global)) next_zeroed_ += padded_size(global) + global.align;
+    if (!global.host_key.empty()) mapped_.push_back(&global);
+  }
 }
 
 std::uint64_t DataSegment::offset_of(const ir::Global& global) {
@@ -45,6 +46,28 @@ std::int64_t DataSegment::number_of(const std::string& function) {
       .first->second;
 }
 
+// A program and its libraries share one copy of a variable that several of them define.
+ir::Value* DataSegment::address_of(const ir::Global& global, Unit& unit, ir::Builder& builder) {
+  const auto word = [&](image::EnvironmentWord first, std::int64_t index) {
+    ir::Value* address = builder.emit(ir::Op::environment, ir::Type::ptr, {},
+                                      static_cast<std::int64_t>(first) + index);
+    address->text = global.name;
+    return address;
+  };
+  if (global.host_key.empty() || global.linkage == ir::Linkage::internal)
+    return builder.offset(word(image::EnvironmentWord::data, 0),
+                          static_cast<std::int64_t>(offset_of(global)));
+
+  const auto variable = static_cast<std::uint32_t>(
+      std::ranges::lower_bound(mapped_, global.name, {}, &ir::Global::name) - mapped_.begin());
+  std::vector<std::uint32_t>& used = unit.variables;
+  const std::int64_t index = std::ranges::find(used, variable) - used.begin();
+  if (index == std::ssize(used)) used.push_back(variable);
+  ir::Value* address = word(image::EnvironmentWord::variables, index);
+  address->align = global.align;
+  return address;
+}
+
 void DataSegment::place_symbols(Unit& unit) {
   for (ir::Function* function : unit.functions()) {
     if (function->role == ir::Role::plan) continue;
@@ -53,11 +76,7 @@ void DataSegment::place_symbols(Unit& unit) {
       if (unit.module.globals.contains(name)) continue;
       ir::Value* symbol = function->symbol(name);
       if (const auto global = program_.globals.find(name); global != program_.globals.end()) {
-        ir::Value* base = builder.emit(ir::Op::environment, ir::Type::ptr, {},
-                                       static_cast<std::int64_t>(image::EnvironmentWord::data));
-        base->text = name;
-        symbol->replace_uses_with(
-            builder.offset(base, static_cast<std::int64_t>(offset_of(global->second))));
+        symbol->replace_uses_with(address_of(global->second, unit, builder));
         continue;
       }
       for (ir::Value* user : std::vector(symbol->users()))
@@ -87,10 +106,9 @@ void DataSegment::write_contents(const ir::Global& global) {
 }
 
 image::DataSegment DataSegment::finish(std::vector<std::string>& variable_keys) {
-  for (const auto& [name, global] : program_.globals) {
-    if (global.host_key.empty()) continue;
-    segment_.variables.push_back({name, offset_of(global), global.bytes});
-    variable_keys.push_back(global.host_key);
+  for (const ir::Global* global : mapped_) {
+    segment_.variables.push_back({global->name, offset_of(*global), global->bytes});
+    variable_keys.push_back(global->host_key);
   }
   while (!unwritten_.empty()) {
     const ir::Global* global = unwritten_.back();

@@ -18,6 +18,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/analysis/loop-traffic.cc nvptx-target/analysis/loop-traffic.h \
   nvptx-target/analysis/loops.cc nvptx-target/analysis/loops.h \
   nvptx-target/analysis/polynomial.cc nvptx-target/analysis/polynomial.h \
+  nvptx-target/analysis/reach.cc nvptx-target/analysis/reach.h \
   nvptx-target/cost-model.h \
   nvptx-target/data-segment.cc nvptx-target/data-segment.h \
   nvptx-target/ir/edit.cc nvptx-target/ir/edit.h \

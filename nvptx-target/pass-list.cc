@@ -67,9 +67,11 @@ constexpr Pass all_passes[] = {
 
 // What runs inside a pass or between two, and can be dumped or turned off by itself.
 constexpr std::string_view dump_points[] = {
-    "link",   "model",    "schedule",  "groups",        "code", "axes", "storage",
-    "neuter", "combines", "partition", "place-symbols", "ir",   "ptx"};
-constexpr std::string_view optional_steps[] = {"jam", "tile", "mma", "private-atomics"};
+    "prepare",  "transfers", "nests",         "placement", "gain", "split",   "link",
+    "model",    "schedule",  "groups",        "code",      "axes", "storage", "neuter",
+    "combines", "partition", "place-symbols", "ir",        "ptx"};
+constexpr std::string_view optional_steps[] = {"jam",        "tile", "mma", "private-atomics",
+                                               "reschedule", "turn"};
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "nvptx-target/analysis/reach.h"
 #include "nvptx-target/data-segment.h"
 #include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/ir/linker.h"
@@ -58,7 +59,10 @@ image::Kernel compile_kernel(const Program& region, const std::string& name,
   Unit unit(region, options);
   unit.root = unit.import(name);
   std::vector<image::Tunable> tunables = find_tunables(*unit.root);
-  std::string text = tunables.empty() ? "" : ir::print(unit.module);
+  const bool has_variants = std::ranges::any_of(tunables, [](const image::Tunable& tunable) {
+    return tunable.kind != image::Tunable::Kind::direction;
+  });
+  std::string text = has_variants ? ir::print(unit.module) : "";
   image::Kernel kernel = finish_kernel(unit);
   kernel.tunables = std::move(tunables);
   kernel.ir = std::move(text);
@@ -79,6 +83,8 @@ image::Region compile_region(const Program& program, const ir::Function& source,
   region.line = source.location.line;
   region.slots = std::max<std::uint32_t>(source.slots, unit.root->parameters.size());
   region.results = unit.results;
+  region.variables = unit.variables;
+  region.is_self_contained = analysis::is_self_contained(unit.module);
   if (unit.dumps("ir")) Unit::dump("all passes", ir::print(*unit.root));
   const std::vector<std::string> kernels = ir::references(*unit.root);
   region.plan = encode_plan(*unit.root, kernels);

@@ -31,7 +31,9 @@ class Unit {
   ir::Module module;
   // The region, then its launch plan; or one kernel.
   ir::Function* root = nullptr;
+  // As in image::Region.
   std::vector<image::ResultSlot> results;
+  std::vector<std::uint32_t> variables;
 
   // Copies in a function of the program and all that it names, unless they are here.  Returns null
   // if the program has no such function.

@@ -33,7 +33,7 @@ Alignment::Residue Alignment::compute(const Value& value) {
     case Op::constant: return residue(most, value.immediate);
     case Op::parameter:
     case Op::alloca: return residue(value.align, 0);
-    case Op::environment: return residue(most, 0);
+    case Op::environment: return residue(value.align != 0 ? value.align : most, 0);
     case Op::symbol:
       return residue(
           module_.globals.contains(value.text) ? module_.globals.at(value.text).align : 1, 0);

@@ -41,7 +41,6 @@ struct HostTableEntry {
   std::uint64_t key;  // the hash of a qualified key
   std::uintptr_t address;
   std::uintptr_t bytes;  // a variable's, with link_bit if it is `declare target link`
-  std::uintptr_t read_only;
 };
 
 // The key of an entry whose `bytes` are the clauses of `omp requires` that no device meets.

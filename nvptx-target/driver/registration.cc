@@ -106,18 +106,6 @@ void report_missing_runtime() {
   if (needed) std::_Exit(1);
 }
 
-// Other libraries can bind only to an exported variable, so the loader knows its name.
-void warn_of_second_copy(std::uintptr_t address) {
-  Dl_info variable{};
-  Dl_info self{};
-  dladdr(reinterpret_cast<const void*>(address), &variable);
-  dladdr(&registration, &self);
-  std::fprintf(stderr,
-               "gangway: warning: %s has its own device copy of '%s', which another library also "
-               "defines; updates and data clauses don't reach that copy\n",
-               self.dli_fname, variable.dli_sname);
-}
-
 std::span<const HostTableEntry> host_entries() {
   return {__start_gangway_host_table, __stop_gangway_host_table};
 }
@@ -141,15 +129,20 @@ void build_tables() {
                           payload().symbol_count);
   const std::size_t most = entries.size();
   storage = std::calloc(1, most * (3 * sizeof(std::uintptr_t) + 2 * sizeof(std::uint32_t)) +
-                               symbols.size() * sizeof(bool));
+                               symbols.size() * sizeof(std::uintptr_t));
   if (storage == nullptr) std::abort();
   host_table.functions = host_table.functions_end = static_cast<std::uintptr_t*>(storage);
   host_table.variables = host_table.variables_end = host_table.functions + most;
-  auto* const regions = reinterpret_cast<std::uint32_t*>(host_table.variables + 2 * most);
+  std::uintptr_t* const addresses = host_table.variables + 2 * most;
+  auto* const regions = reinterpret_cast<std::uint32_t*>(addresses + symbols.size());
   auto* const variables = regions + most;
-  auto* const seen = reinterpret_cast<bool*>(variables + most);
-  registration = {
-      gangway_payload + payload().image_offset, payload().image_bytes, regions, 0, variables, 0};
+  registration = {gangway_payload + payload().image_offset,
+                  payload().image_bytes,
+                  regions,
+                  0,
+                  variables,
+                  0,
+                  addresses};
 
   for (const HostTableEntry& entry : entries) {
     const auto symbol = std::ranges::lower_bound(symbols, entry.key, {}, &ImageSymbol::key);
@@ -157,13 +150,10 @@ void build_tables() {
     if (symbol->kind == ImageSymbol::Kind::region) {
       *host_table.functions_end++ = entry.address;
       regions[registration.region_count++] = symbol->index;
-    } else if (bool& listed = seen[symbol - symbols.begin()]; !listed) {
+    } else {
       // Every unit that defines an inline variable or a common block has an entry for it.
-      listed = true;
-      if (!claim_variable(entry.address)) {
-        if (entry.read_only == 0) warn_of_second_copy(entry.address);
-        continue;
-      }
+      addresses[symbol->index] = entry.address;
+      if (!claim_variable(entry.address)) continue;
       *host_table.variables_end++ = entry.address;
       *host_table.variables_end++ = entry.bytes;
       variables[registration.variable_count++] = symbol->index;

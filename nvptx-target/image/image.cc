@@ -6,6 +6,7 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
+#include <charconv>
 #include <cstring>
 #include <sstream>
 #include <stdexcept>
@@ -29,8 +30,7 @@ void serialize(Archive& archive, Tunable& tunable) {
 
 template <class Archive>
 void serialize(Archive& archive, Kernel& kernel) {
-  archive(kernel.name, kernel.stack_bytes, kernel.uses_environment, kernel.ptx, kernel.ir,
-          kernel.tunables);
+  archive(kernel.name, kernel.stack_bytes, kernel.ptx, kernel.ir, kernel.tunables);
 }
 
 template <class Archive>
@@ -41,7 +41,7 @@ void serialize(Archive& archive, ResultSlot& result) {
 template <class Archive>
 void serialize(Archive& archive, Region& region) {
   archive(region.name, region.function, region.file, region.line, region.slots, region.results,
-          region.kernels, region.plan);
+          region.variables, region.is_self_contained, region.kernels, region.plan);
 }
 
 template <class Archive>
@@ -88,6 +88,14 @@ Part decode_part(std::string_view bytes, std::size_t index) {
 }
 
 }  // namespace
+
+std::size_t environment_words(std::string_view ptx) {
+  const std::string declaration = std::string(environment_symbol) + "[";
+  std::size_t words = 0;
+  if (const std::size_t at = ptx.find(declaration); at != ptx.npos)
+    std::from_chars(ptx.data() + at + declaration.size(), ptx.data() + ptx.size(), words);
+  return words;
+}
 
 std::string encode(const Image& image) {
   std::vector<Word> header{format_version, 1 + image.regions.size()};

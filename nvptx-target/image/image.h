@@ -12,7 +12,7 @@
 namespace gangway::image {
 
 // Raised whenever anything in this file changes its meaning.
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 // A launch plan is a program over 64-bit registers.  Below, a, b and c are the registers that a
 // step's operands name, and n is its immediate.  Division by zero gives zero.
@@ -81,11 +81,12 @@ struct Plan {
   std::vector<PlanStep> steps;
 };
 
-// A parameter of a kernel that is worth knowing about when the kernel is compiled again.
+// A parameter that the runtime may choose, or whose facts help when the kernel is compiled again.
 struct Tunable {
   enum class Kind : std::uint8_t {
-    integer,  // its low `bits` bits may become a constant
-    pointer,  // its alignment and its allocation may matter
+    integer,    // its low `bits` bits may become a constant
+    pointer,    // its alignment and its allocation may matter
+    direction,  // any launch may pass 1 for the plan's 0, and the blocks then work from the far end
   };
   std::uint32_t parameter = 0;
   Kind kind = Kind::integer;
@@ -98,7 +99,6 @@ struct Kernel {
   std::string name;  // of the .entry
   // The stack that a thread needs where ptxas cannot work it out (recursion, alloca), or 0.
   std::uint64_t stack_bytes = 0;
-  bool uses_environment = false;
   std::string ptx;
   // What lib/gangway/specialise makes variants from; empty if no fact would help.
   std::string ir;
@@ -112,13 +112,16 @@ struct ResultSlot {
   std::uint32_t bytes = 0;
 };
 
-// A kernel's PTX that needs the addresses below declares `.const .u64 gangway_environment[2]`,
+// A kernel's PTX that needs the addresses below declares `.const .u64 gangway_environment[N]`,
 // and the runtime fills it in after loading.
 inline constexpr const char* environment_symbol = "gangway_environment";
 enum class EnvironmentWord : unsigned {
-  data,      // the image's data segment
-  services,  // the device's block for output, faults and the like
+  data,       // the image's data segment
+  services,   // the device's block for output, faults and the like
+  variables,  // from here on, each of Region::variables
 };
+// N, or 0 if there is no such declaration.
+std::size_t environment_words(std::string_view ptx);
 
 // One directive's region.
 struct Region {
@@ -128,6 +131,10 @@ struct Region {
   std::uint32_t line = 0;
   std::uint32_t slots = 0;  // how many words of the argument block the plan may read
   std::vector<ResultSlot> results;
+  // Those of DataSegment::variables that it uses and that another image may hold instead.
+  std::vector<std::uint32_t> variables;
+  // It has no output, and touches only device memory and what its slots point into.
+  bool is_self_contained = false;
   std::vector<Kernel> kernels;
   Plan plan;
 };

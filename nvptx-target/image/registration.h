@@ -16,6 +16,11 @@ enum DirectiveFlags : unsigned {
   directive_launches = 1,
   // Some of its uploads must be read before it returns, even if it is asynchronous.
   directive_captures = 2,
+  // The launch may return before its region is complete: nothing that could tell will happen before
+  // the thread's next launch, or its next directive_ends_chain.
+  directive_chains = 4,
+  // This is no directive.  It returns when the thread's chained regions are complete.
+  directive_ends_chain = 8,
 };
 
 // Compiled code calls this before it calls libgomp for a directive, and with a null file after.
@@ -43,12 +48,14 @@ struct Registration {
   std::uint64_t region_count;
   const std::uint32_t* variables;
   std::uint64_t variable_count;
+  // For each of the image's variables, in the table or not: its address on the host, or 0.
+  const std::uintptr_t* host_addresses;
 };
 
 }  // namespace gangway::image
 
 // The plugin's.  A program and its libraries may all define one inline variable, but libgomp can
-// map it only once: to the image whose claim comes first.
+// map it only once: only the table of the image whose claim comes first has it.
 extern "C" bool gangway_claim_variable(std::uintptr_t address);
 extern "C" void gangway_release_variable(std::uintptr_t address);
 // The same.  `index` is the loop's place among the functions of the host table.

@@ -17,7 +17,7 @@
 namespace gangway::ir {
 
 // Raised whenever the IR changes its meaning; objects of another version must be recompiled.
-inline constexpr unsigned version = 1;
+inline constexpr unsigned version = 2;
 
 enum class Type : std::uint8_t { none, i1, i8, i16, i32, i64, i128, f16, f32, f64, ptr, tuple };
 

@@ -192,10 +192,9 @@ image::Kernel emit(const Unit& unit) {
                "\n.address_size 64\n.pragma \"nounroll\";\n";
   for (const std::string* file : module.files)
     kernel.ptx += ".file " + std::to_string(module.file_number(file)) + " " + quoted(*file) + "\n";
-  kernel.uses_environment = bodies.find(image::environment_symbol) != std::string::npos;
-  if (kernel.uses_environment)
-    kernel.ptx +=
-        ".visible .const .align 8 .u64 " + std::string(image::environment_symbol) + "[2];\n";
+  if (bodies.find(image::environment_symbol) != std::string::npos)
+    kernel.ptx += ".visible .const .align 8 .u64 " + std::string(image::environment_symbol) + "[" +
+                  std::to_string(module.environment_words) + "];\n";
   if (module.uses_libdevice) kernel.ptx += unit.program.libdevice.definitions_for(bodies);
   kernel.ptx += declarations + bodies;
   return kernel;

@@ -147,6 +147,7 @@ bool write_unfenced(Writer& out, const Value& value) {
                            "%" + std::string(syntax::word(static_cast<Special>(value.immediate)))});
       break;
     case Op::environment:
+      out.module.environment_words = std::max(out.module.environment_words, value.immediate + 1);
       out.line("ld.const.u64",
                {out.result(value), "[" + std::string(image::environment_symbol) + "+" +
                                        std::to_string(8 * value.immediate) + "]"});

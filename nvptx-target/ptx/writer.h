@@ -18,6 +18,8 @@ class ModuleState {
   unsigned version = 0;
   std::size_t spliced_lines = 0;
   bool uses_libdevice = false;
+  // The device library reads the first words in inline assembly.
+  std::int64_t environment_words = static_cast<std::int64_t>(image::EnvironmentWord::variables);
   std::vector<const std::string*> files;
 
   // A PTX identifier that resembles `hint`, and is the same for one `key`.

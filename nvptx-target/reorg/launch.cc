@@ -54,6 +54,16 @@ Value* Launch::precomputed(Value* value) {
   return known ? pass(known) : value;
 }
 
+// The device starts blocks in order, so the cache is left with the data of the last ones.
+Value* Launch::turned_block(Builder& builder) {
+  Value* backward = pass(host.plan().i32(0));
+  backward->flags |= is_volatile;
+  Value* block = builder.special(Special::ctaid_x);
+  Value* last = builder.binary_constant(Op::sub, builder.special(Special::nctaid_x), 1);
+  return builder.select(builder.binary_constant(Op::ne, backward, 0),
+                        builder.binary(Op::sub, last, block), block);
+}
+
 void Launch::for_each_block(Builder& builder, Value* count, const LoopCode& body) {
   Value* block = builder.resize(builder.special(Special::ctaid_x), Type::i64, false);
   can_use(host(count));
@@ -61,6 +71,7 @@ void Launch::for_each_block(Builder& builder, Value* count, const LoopCode& body
     return for_strided(builder, block,
                        builder.resize(builder.special(Special::nctaid_x), Type::i64, false),
                        precomputed(count), body);
+  if (unit.is_enabled("turn")) block = builder.resize(turned_block(builder), Type::i64, false);
   first_block_ = pass(host.plan().function().undefined(Type::i64));
   Value* number = builder.binary(Op::add, block, first_block_);
   if_then(builder, precomputed(builder.binary_constant(Op::ne, count, 0)), [&] { body(number); });

@@ -66,6 +66,8 @@ class Launch {
 
  private:
   ir::Value* block_count();
+  // The block's number, from the end that the runtime chooses.  Its parameter is `volatile`.
+  ir::Value* turned_block(ir::Builder& builder);
 
   struct Scratch {
     std::size_t argument;

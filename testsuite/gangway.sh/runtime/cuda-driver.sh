@@ -3,7 +3,7 @@
 source "$TESTSUITE/lib/test.sh"
 silent gangway-gcc -O2 -fopenacc -fopenmp "$TESTSUITE/gangway.sh/runtime/inputs/driver-calls.c"
 export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=auto GANGWAY_POOL_SIZE=1G \
-  GANGWAY_CACHE_DIR=$PWD/cache GANGWAY_SPECIALISE=0
+  GANGWAY_CACHE_DIR=$PWD/cache GANGWAY_SPECIALISE=0 GANGWAY_CHAIN=0
 
 MOCK_CUDA_LOG=1 prints 'sum 500' ./a.out
 cp output first-run
