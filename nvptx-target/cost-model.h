@@ -122,6 +122,9 @@ inline constexpr unsigned narrow_vector = 8;
 inline constexpr std::int64_t max_trips_for_no_vector = 4;
 inline constexpr std::int64_t max_trips_for_narrow_vector = 64;
 inline constexpr std::int64_t min_trips_for_block_vector = 2048;
+// A row that is read again should still be in the L1 cache, which a row for each warp would
+// overflow.
+inline constexpr std::int64_t min_trips_for_cached_rows = 1024;
 // With fewer rows than this, a warp for each would leave the device idle.
 inline constexpr std::int64_t rows_to_fill_device = 4096;
 

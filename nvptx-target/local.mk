@@ -52,6 +52,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/loop-body.cc nvptx-target/passes/loop-body.h \
   nvptx-target/passes/lower-loops.cc \
   nvptx-target/passes/merge-latches.cc \
+  nvptx-target/passes/pair-sines.cc \
   nvptx-target/passes/passes.h \
   nvptx-target/passes/promote-accumulators.cc \
   nvptx-target/passes/promote-slots.cc \
@@ -103,6 +104,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/reorg/collapse.cc \
   nvptx-target/reorg/combines.cc \
   nvptx-target/reorg/grid.cc \
+  nvptx-target/reorg/interleave.cc nvptx-target/reorg/interleave.h \
   nvptx-target/reorg/launch.cc nvptx-target/reorg/launch.h \
   nvptx-target/reorg/layout.cc nvptx-target/reorg/layout.h \
   nvptx-target/reorg/levels.cc \

@@ -46,6 +46,7 @@ constexpr Pass all_passes[] = {
     {"legalize", passes::legalize},
     {"lower-loops", passes::lower_loops},
     {"merge-latches", passes::merge_latches, Need::optional},
+    {"pair-sines", passes::pair_sines, Need::optional},
     {"polyhedral", polyhedral::parallelize, Need::optional},
     {"predicate-branches", passes::predicate_branches, Need::optional},
     {"promote-accumulators", passes::promote_accumulators, Need::optional},

@@ -47,7 +47,7 @@ image::Kernel finish_kernel(Unit& unit) {
   run(unit,
       {"simplify", "promote-slots", "infer-spaces", "read-only", "hoist", "promote-accumulators",
        "unroll-completely", "unroll", "forward-loads", "share-addresses", "clauses",
-       "batch-divisions", "lower-loops", "hoist", "infer-spaces", "stack-atomics"});
+       "batch-divisions", "lower-loops", "hoist", "pair-sines", "infer-spaces", "stack-atomics"});
   if (unit.dumps("ir")) Unit::dump("all passes", ir::print(unit.module));
   image::Kernel kernel = ptx::emit(unit);
   if (unit.dumps("ptx")) Unit::dump("emission", kernel.ptx);

@@ -44,22 +44,30 @@ void expand_in_line(Value* copy) {
   copy->erase();
 }
 
+// Does as many whole pieces as there are from `done` on, and gives the offset after them.
+Value* copy_pieces(Builder& builder, const Value& copy, Value* done, unsigned bytes) {
+  Value* count =
+      builder.binary_constant(Op::udiv, builder.binary(Op::sub, copy.operand(2), done), bytes);
+  for_counted(builder, count, [&](Value* i) {
+    Value* offset = builder.binary(Op::add, done, builder.binary_constant(Op::mul, i, bytes));
+    put(builder, copy, offset, fetch(builder, copy, offset, bytes));
+  });
+  return builder.binary(Op::add, done, builder.binary_constant(Op::mul, count, bytes));
+}
+
 void expand_as_loops(Value* copy) {
   Builder builder(copy);
-  Value* size = copy->operand(2);
-  Value* done = builder.i64(0);
-  for (const unsigned bytes : {widest_piece(*copy), 1U}) {
-    Value* count = builder.binary_constant(Op::udiv, builder.binary(Op::sub, size, done), bytes);
-    for_counted(builder, count, [&](Value* i) {
-      Value* offset = builder.binary(Op::add, done, builder.binary_constant(Op::mul, i, bytes));
-      put(builder, *copy, offset, fetch(builder, *copy, offset, bytes));
-    });
-    done = builder.binary_constant(Op::mul, count, bytes);
-  }
+  copy_pieces(builder, *copy, copy_pieces(builder, *copy, builder.i64(0), widest_piece(*copy)), 1);
   copy->erase();
 }
 
 }  // namespace
+
+void expand_as_elements(Value* copy, unsigned bytes) {
+  Builder builder(copy);
+  copy_pieces(builder, *copy, builder.i64(0), bytes);
+  copy->erase();
+}
 
 void expand_short_copies(Function& function) {
   for (Value* value : function.instructions())

@@ -51,6 +51,8 @@ void share_addresses(ir::Function& function);
 // Turns `copy` and `fill` into loads and stores: short ones in line, then the others into loops.
 void expand_short_copies(ir::Function& function);
 void expand_copies(ir::Function& function);
+// For one whose size is a multiple of `bytes`, as its addresses are.
+void expand_as_elements(ir::Value* copy, unsigned bytes);
 
 // Makes the slots of a region's argument block its parameters.
 void unpack_arguments(Unit& unit);
@@ -80,6 +82,9 @@ void mark_read_only(ir::Function& function);
 
 // Gathers independent loads ahead of their uses, and merges neighbouring accesses into vectors.
 void form_clauses(Unit& unit);
+
+// Makes one call of a block's `sin` and `cos` of the same value.
+void pair_sines(Unit& unit);
 
 // Lets independent IEEE divisions and square roots of f32 overlap.
 void batch_divisions(ir::Function& function);

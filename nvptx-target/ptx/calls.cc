@@ -18,13 +18,19 @@ bool splice(Writer& out, const Value& call) {
   const Libdevice& library = out.module.unit.program.libdevice;
   const std::string& name = call.operand(0)->text;
   const std::size_t lines = library.lines(name);
-  if (lines > cost::max_spliced_body_lines || out.module.spliced_lines > cost::max_spliced_lines)
-    return false;
+  const bool is_long =
+      lines > cost::max_spliced_body_lines || out.module.spliced_lines > cost::max_spliced_lines;
+  if (is_long && call.type != Type::tuple) return false;
   std::vector<std::string> arguments;
   for (std::size_t i = 1; i < call.operands().size(); i++)
     arguments.push_back(out.in_register(call.operand(i)));
-  const auto body =
-      library.splice(name, arguments, call.type == Type::none ? "" : out.result(call));
+  std::map<std::size_t, std::string> results;
+  if (call.type == Type::tuple)
+    for (const Value* part : call.users())
+      results[part->immediate * bytes_of(part->type)] = out.result(*part);
+  else if (call.type != Type::none)
+    results[0] = out.result(call);
+  const auto body = library.splice(name, arguments, results);
   if (!body) return false;
   out.text(*body);
   out.module.spliced_lines += lines;

@@ -63,9 +63,9 @@ std::size_t Libdevice::lines(const std::string& function) const {
   return std::ranges::count(definitions().at(symbol(function)), '\n');
 }
 
-std::optional<std::string> Libdevice::splice(const std::string& function,
-                                             const std::vector<std::string>& arguments,
-                                             const std::string& result) const {
+std::optional<std::string> Libdevice::splice(
+    const std::string& function, const std::vector<std::string>& arguments,
+    const std::map<std::size_t, std::string>& results) const {
   const std::string& text = definitions().at(symbol(function));
   const std::string parameter = "[" + symbol(function) + "_param_";
   std::istringstream body(text.substr(text.find("\n{\n") + 1));
@@ -81,8 +81,10 @@ std::optional<std::string> Libdevice::splice(const std::string& function,
       line =
           line.substr(0, read).replace(line.find("ld.param"), 8, "mov") + arguments[number] + ";";
     } else if (written != std::string::npos) {
-      if (result.empty()) continue;
-      line = line.substr(0, written).replace(line.find("st.param"), 8, "mov") + result +
+      const std::size_t plus = line.find('+', written);
+      const auto result = results.find(plus == line.npos ? 0 : std::stoul(line.substr(plus + 1)));
+      if (result == results.end()) continue;
+      line = line.substr(0, written).replace(line.find("st.param"), 8, "mov") + result->second +
              line.substr(line.find(']') + 1);
     } else if (line == "\tret;") {
       line = "\tbra.uni $L_return;";

@@ -83,6 +83,19 @@ BOTH(long long, llrint, (T x), (x))
 BOTH(long long, llround, (T x), (x))
 BOTH(void, sincos, (T x, T* sine, T* cosine), (x, sine, cosine))
 
+template <class T>
+struct Pair {
+  T first, second;
+};
+template <class T>
+__device__ __forceinline__ Pair<T> sincos_pair(T x) {
+  Pair<T> result;
+  sincos(x, &result.first, &result.second);
+  return result;
+}
+DEFINE(Pair<double>, __sincos_pair, sincos_pair, (double x), (x))
+DEFINE(Pair<float>, __sincos_pairf, sincos_pair, (float x), (x))
+
 extern "C" __device__ double __nv_powi(double x, int n);
 extern "C" __device__ float __nv_powif(float x, int n);
 DEFINE(double, __powidf2, __nv_powi, (double x, int n), (x, n))

@@ -23,11 +23,11 @@ class Libdevice {
   }
   [[nodiscard]] std::size_t lines(const std::string& function) const;
 
-  // The function's body as a block that reads `arguments` and writes `result`, if it is that
-  // simple.
-  [[nodiscard]] std::optional<std::string> splice(const std::string& function,
-                                                  const std::vector<std::string>& arguments,
-                                                  const std::string& result) const;
+  // The function's body as a block that reads `arguments` and writes `results`, if it is that
+  // simple.  Those are registers, by their offsets in what it returns.
+  [[nodiscard]] std::optional<std::string> splice(
+      const std::string& function, const std::vector<std::string>& arguments,
+      const std::map<std::size_t, std::string>& results) const;
   // The definitions of all that some PTX names, each before its uses.
   [[nodiscard]] std::string definitions_for(const std::string& ptx) const;
 

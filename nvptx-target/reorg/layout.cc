@@ -198,8 +198,10 @@ class Chooser {
     Builder& plan = host_.plan();
     const auto [row_count, length] = estimate_rows();
     Value* few_rows = plan.binary_constant(Op::ult, row_count, cost::rows_to_fill_device);
+    const bool has_several_passes = nest_.innermost().size() > tops_.size();
     Value* long_rows = plan.select(few_rows, plan.i64(cost::block_threads),
-                                   plan.i64(cost::min_trips_for_block_vector));
+                                   plan.i64(has_several_passes ? cost::min_trips_for_cached_rows
+                                                               : cost::min_trips_for_block_vector));
     std::vector<Layout> layouts{rows(cost::block_threads)};
     layouts.back().condition = plan.binary(Op::ule, long_rows, length);
     if (gangs_can_be_small() && least_length <= cost::narrow_vector) {

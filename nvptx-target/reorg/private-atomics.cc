@@ -6,6 +6,7 @@
 #include "nvptx-target/reorg/private-atomics.h"
 
 #include <algorithm>
+#include <set>
 
 #include "nvptx-target/analysis/loop-traffic.h"
 #include "nvptx-target/cost-model.h"
@@ -59,6 +60,32 @@ bool can_be_late(Value* atomic, const Loop& loop, const analysis::Loops& loops) 
   return true;
 }
 
+// The integers in memory that alone decide where an update goes; none if a float has a part in it.
+std::set<const Value*> indexes_read_for(const Value& atomic) {
+  std::set<const Value*> loads;
+  std::set<const Value*> seen;
+  for (std::vector<const Value*> work{atomic.operand(0)}; !work.empty();) {
+    const Value* value = work.back();
+    work.pop_back();
+    if (is_float(value->type)) return {};
+    if (!seen.insert(value).second) continue;
+    if (value->op == Op::load && is_integer(value->type) && bits_of(value->type) >= 32)
+      loads.insert(value);
+    else
+      work.insert(work.end(), value->operands().begin(), value->operands().end());
+  }
+  return loads;
+}
+
+// An iteration that adds numbers at several places which it has looked up is an edge or an element
+// of a mesh.  That is too large for a window, and its nodes have few updates each.
+bool scatters_to_mesh(const Loop& loop) {
+  std::set<std::set<const Value*>> places;
+  for (const Value* value : loop.instructions())
+    if (is_blind_update(*value) && is_float(value->type)) places.insert(indexes_read_for(*value));
+  return places.size() > 1 && !places.contains({});
+}
+
 void add_if_changed(Builder& builder, Value* address, const Partial& total) {
   Value* value = total.parts[0];
   const Type bits = integer_type(bits_of(value->type));
@@ -74,10 +101,12 @@ PrivateAtomics::PrivateAtomics(Launch& launch)
     : launch_(launch), threads_(launch.kernel.axes, launch.unit.module) {
   remove_unreachable_blocks(launch.kernel);
   const analysis::Loops loops(launch.kernel);
-  for (const Loop* loop : loops.all())
-    for (Value* value : loop->is_parallel() ? loop->instructions() : std::vector<Value*>{})
+  for (const Loop* loop : loops.all()) {
+    if (!loop->is_parallel() || scatters_to_mesh(*loop)) continue;
+    for (Value* value : loop->instructions())
       if (is_blind_update(*value) && targets_.size() < cost::max_private_targets)
         pick(value, *loop, loops);
+  }
 }
 
 void PrivateAtomics::pick(Value* atomic, const Loop& loop, const analysis::Loops& loops) {

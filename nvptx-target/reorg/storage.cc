@@ -10,6 +10,7 @@
 #include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
+#include "nvptx-target/reorg/interleave.h"
 #include "nvptx-target/reorg/reorg.h"
 
 namespace gangway::reorg {
@@ -35,6 +36,7 @@ class Placer {
         std::ranges::any_of(all, [](const Value* value) { return value->op == Op::stack_restore; });
     for (Value* slot : all)
       if (slot->op == Op::alloca || slot->op == Op::dynamic_alloca) place(slot);
+    for (const PrivateArray& array : private_arrays_) interleave(array, launch_.unit.module);
   }
 
  private:
@@ -108,8 +110,11 @@ class Placer {
     Value* area = launch_.scratch(plan.binary_constant(Op::mul, stride, instances(group)));
     Builder builder(slot);
     Value* instance = threads_.position(builder, gangs | instance_axes(group));
-    slot->replace_with(
-        builder.offset(area, builder.binary(Op::mul, instance, launch_.pass(stride))));
+    Value* apart = launch_.pass(stride);
+    Value* start = builder.offset(area, builder.binary(Op::mul, instance, apart));
+    slot->replace_with(start);
+    if (!group && instances(group) % cost::warp_size == 0)
+      private_arrays_.push_back({start, instance, apart});
     return true;
   }
 
@@ -145,6 +150,7 @@ class Placer {
   bool restores_stack_ = false;
   std::int64_t& shared_bytes_;
   std::set<const Loop*> freed_;
+  std::vector<PrivateArray> private_arrays_;
 };
 
 }  // namespace
