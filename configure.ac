@@ -46,6 +46,7 @@ AS_IF([test "$GCC_MAJOR" -lt 12], [AC_MSG_ERROR([Gangway needs GCC 12 or later; 
 AS_IF([test "$($HOST_GFORTRAN -dumpversion 2>/dev/null | cut -d . -f 1)" != "$GCC_MAJOR"],
   [AC_MSG_WARN([gangway-gfortran needs gfortran $GCC_MAJOR (Debian package: gfortran-$GCC_MAJOR)])])
 
+AC_SUBST([GCC_VERSION], [$($HOST_GCC -dumpfullversion)])
 AC_SUBST([GCC_TARGET], [$($HOST_GCC -dumpmachine)])
 AS_CASE([$GCC_TARGET], [x86_64-*linux*], [],
   [AC_MSG_ERROR([Gangway runs on x86-64 Linux, and $HOST_GCC compiles for $GCC_TARGET])])

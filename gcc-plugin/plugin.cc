@@ -23,6 +23,18 @@ bool offloading_requested() {
   return targets && std::string_view(targets).find("nvptx") != std::string_view::npos;
 }
 
+void check_compiler(const plugin_gcc_version& compiler) {
+  if (std::string_view(compiler.basever) != gcc_version.basever) {
+    fatal_error(UNKNOWN_LOCATION, "Gangway was built for GCC %s, and this is %s; rebuild Gangway",
+                gcc_version.basever, compiler.basever);
+  }
+  if (!strstr(compiler.configuration_arguments, "nvptx")) {
+    fatal_error(UNKNOWN_LOCATION,
+                "Gangway needs a GCC that was built with %<--enable-offload-targets=nvptx-none%>; "
+                "use that of Debian, Ubuntu, Fedora or openSUSE");
+  }
+}
+
 AutoMode auto_mode(const plugin_name_args& plugin) {
   AutoMode mode = AutoMode::off;
   for (const plugin_argument& argument : std::span(plugin.argv, plugin.argc)) {
@@ -52,11 +64,7 @@ void silence_host_loop_remarks() {
 
 int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   using namespace gangway::plugin;
-  if (std::string_view(version->basever) != gcc_version.basever) {
-    error("Gangway was built for GCC %s, and this is GCC %s", gcc_version.basever,
-          version->basever);
-    return 1;
-  }
+  check_compiler(*version);
   const bool is_link_time = std::string_view(lang_hooks.name) == "GNU GIMPLE";
   const AutoMode mode = auto_mode(*plugin);
   if (is_link_time || !(flag_openacc || flag_openmp || mode != AutoMode::off) ||

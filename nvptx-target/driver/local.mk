@@ -19,7 +19,8 @@ bin/gangway-g++: COMPILER = $(HOST_GXX)
 bin/gangway-gfortran: COMPILER = $(HOST_GFORTRAN)
 $(wrappers): $(driver)/wrapper.in config.status
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	  sed -e 's|[@]COMPILER@|$(COMPILER)|' -e 's|[@]GCC_MAJOR@|$(GCC_MAJOR)|' $< >$@.new && \
+	  sed -e 's|[@]COMPILER@|$(COMPILER)|' -e 's|[@]GCC_MAJOR@|$(GCC_MAJOR)|' \
+	    -e 's|[@]GCC_VERSION@|$(GCC_VERSION)|' $< >$@.new && \
 	  chmod +x $@.new && mv -f $@.new $@
 
 acceldir = $(supportdir)/accel/nvptx-none
