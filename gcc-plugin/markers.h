@@ -5,13 +5,13 @@
 // A counted loop is
 //
 //     loop = loop_begin (order, levels, gang_chunk, start0, step0, trips0, tile0, start1, ...);
-//     r = reduction_begin (loop, combiner, part, initial);     for each reduction
+//     r = reduction_begin (loop, combiner, part, initial, name);   for each reduction
 //     while (loop_more (loop)) {
 //       i = loop_index (loop, dimension, no_wrap);
 //       s = reduction_partial (r);
 //       ... the body, which updates s ...
 //       reduction_update (r, s);
-//       loop_next (loop);                                      keeps the loop to one latch
+//       loop_next (loop);                                          keeps the loop to one latch
 //     }
 //     total = reduction_result (r);
 //

@@ -5,6 +5,7 @@
 #include "gcc-plugin/launch-chains.h"
 #include "gcc-plugin/lower/front-end-repairs.h"
 #include "gcc-plugin/lower/lowering.h"
+#include "gcc-plugin/lower/remarks.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/offload-pass.h"
 #include "gcc-plugin/routine-constants.h"
@@ -72,6 +73,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
     return 0;
   suppress_gcc_offloading();
   silence_host_loop_remarks();
+  watch_implicit_clauses();
   if (flag_openacc) declare_constants_of_routines();
   register_callback(
       plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION,

@@ -100,9 +100,13 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/ptx/libdevice.cc nvptx-target/ptx/libdevice.h \
   nvptx-target/ptx/memory.cc \
   nvptx-target/ptx/writer.cc nvptx-target/ptx/writer.h \
+  nvptx-target/remarks.cc \
+  nvptx-target/remarks.h \
   nvptx-target/reorg/axes.cc \
   nvptx-target/reorg/collapse.cc \
   nvptx-target/reorg/combines.cc \
+  nvptx-target/reorg/describe.cc \
+  nvptx-target/reorg/describe.h \
   nvptx-target/reorg/grid.cc \
   nvptx-target/reorg/interleave.cc nvptx-target/reorg/interleave.h \
   nvptx-target/reorg/launch.cc nvptx-target/reorg/launch.h \

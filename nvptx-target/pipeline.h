@@ -11,11 +11,13 @@
 
 namespace gangway {
 
+class Remarks;
+
 struct Options {
   std::string libdevice;           // the path of libdevice.ptx
   std::set<std::string> dumps;     // stages to print on standard error: pass names, ir, ptx...
   std::set<std::string> disabled;  // optional passes to leave out
-  bool remarks = false;            // -fopt-info-omp
+  Remarks* remarks = nullptr;      // for -fopt-info-omp
 };
 
 struct CompiledProgram {

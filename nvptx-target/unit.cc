@@ -9,6 +9,7 @@
 #include "nvptx-target/ir/linker.h"
 #include "nvptx-target/ir/text.h"
 #include "nvptx-target/ir/verifier.h"
+#include "nvptx-target/remarks.h"
 
 namespace gangway {
 
@@ -91,16 +92,13 @@ void Unit::dump(std::string_view name, const std::string& text) {
 }
 
 // A region may be compiled in several variants, which would each say the same.
-void Unit::report(const std::string& line) const {
+void Unit::warn(const ir::Location& location, const std::string& message) const {
+  const std::string line = diagnostic(location, "warning", message);
   if (reported_.insert(line).second) std::fprintf(stderr, "%s\n", line.c_str());
 }
 
-void Unit::warn(const ir::Location& location, const std::string& message) const {
-  report(diagnostic(location, "warning", message));
-}
-
 void Unit::remark(const ir::Location& location, const std::string& message) const {
-  if (options.remarks) report(diagnostic(location, "optimized", message));
+  if (options.remarks) options.remarks->add(location, message);
 }
 
 }  // namespace gangway

@@ -63,8 +63,6 @@ class Unit {
   void remark(const ir::Location& location, const std::string& message) const;
 
  private:
-  void report(const std::string& line) const;
-
   mutable std::set<std::string> reported_;
 };
 

@@ -44,6 +44,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/region-variables.h \
   gcc-plugin/lower/region.cc \
   gcc-plugin/lower/region.h \
+  gcc-plugin/lower/remarks.cc \
+  gcc-plugin/lower/remarks.h \
   gcc-plugin/lower/schedules.cc \
   gcc-plugin/lower/schedules.h \
   gcc-plugin/lower/sharing.cc \

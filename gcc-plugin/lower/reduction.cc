@@ -89,6 +89,7 @@ void Reduction::add_to(Loop& loop, Access access) const {
   Emitter after(loop.location);
   const std::vector<tree> originals = elements_of(object_.place());
   const std::vector<tree> copies = elements_of(copy.place());
+  const std::string name = name_in_source(object_.handle());
   for (size_t element = 0; element < count_; ++element) {
     std::vector<tree> initial = operator_.parts_of(setup.value(originals[element]));
     for (tree& part : initial) part = setup.value(part);
@@ -101,7 +102,8 @@ void Reduction::add_to(Loop& loop, Access access) const {
       tree token =
           setup.marker(Marker::reduction_begin, integer_type_node,
                        {loop.token(), int_constant(operator_.combiner()),
-                        int_constant(operator_.is_complex_product() ? +which : 0), initial[part]});
+                        int_constant(operator_.is_complex_product() ? +which : 0), initial[part],
+                        build_string_literal(name.size() + 1, name.c_str())});
       partials.push_back(iteration.marker(Marker::reduction_partial, type, {token}));
       update.marker(Marker::reduction_update, void_type_node, {token, updated[part]});
       results.push_back(after.marker(Marker::reduction_result, type, {token}));

@@ -6,6 +6,7 @@
 #include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/constructs.h"
 #include "gcc-plugin/lower/region-variables.h"
+#include "gcc-plugin/lower/remarks.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/lower/sharing.h"
 #include "gcc-plugin/lower/whitelist.h"
@@ -207,10 +208,12 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   PlainVariables plain;
   plain.hide_definitions(arguments->meanings());
   const std::vector<Reduction> reductions = take_reductions(region);
+  const gimple* misfit = is_openacc ? nullptr : find_misfit(region);
   gbind* device =
-      is_openacc || fits_whitelist(region)
-          ? lower_region_copy(region, copy, references, *arguments, reductions, function)
-          : nullptr;
+      misfit ? nullptr
+             : lower_region_copy(region, copy, references, *arguments, reductions, function);
+  remark_on_implicit_copies(region);
+  if (!device && !is_openacc) remark_on_own_threads(region, misfit ? misfit : region);
 
   gbind* body = gimple_build_bind(NULL_TREE, nullptr, make_node(BLOCK));
   const Temporaries temporaries(body);

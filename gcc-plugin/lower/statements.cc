@@ -51,6 +51,12 @@ tree root_of(tree operand) {
   return operand && (is_variable(operand) || TREE_CODE(operand) == SSA_NAME) ? operand : NULL_TREE;
 }
 
+// Fortran reaches a dummy array `a` through a variable `a.0`.
+std::string name_in_source(tree variable) {
+  const std::string name = DECL_NAME(variable) ? IDENTIFIER_POINTER(DECL_NAME(variable)) : "";
+  return name.substr(0, name.find('.'));
+}
+
 bool is_optional(tree variable) {
   return lang_hooks.decls.omp_check_optional_argument(variable, true) != NULL_TREE;
 }

@@ -26,6 +26,8 @@ inline bool is_offloaded(gimple* statement) {
 // The variable or SSA name that an operand is part of, or is reached through; null if none.
 tree root_of(tree operand);
 bool is_optional(tree variable);
+// Empty for one that the compiler made up.
+std::string name_in_source(tree variable);
 // Whether a global variable has a twin on the device.
 bool is_declared_on_device(tree variable);
 // The levels that an OpenACC routine may use; none for any other function.

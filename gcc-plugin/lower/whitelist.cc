@@ -133,10 +133,12 @@ bool fits(const gimple* statement, const gomp_target* region) {
 
 }  // namespace
 
-bool fits_whitelist(const gomp_target* region) {
-  return !find_clause(region, OMP_CLAUSE_ALLOCATE) &&
-         !any_statement(gimple_omp_body(region),
-                        [&](gimple* statement) { return !fits(statement, region); });
+const gimple* find_misfit(const gomp_target* region) {
+  const gimple* misfit = find_clause(region, OMP_CLAUSE_ALLOCATE) ? region : nullptr;
+  for_each_statement(gimple_omp_body(region), [&](gimple* statement) {
+    if (!misfit && !fits(statement, region)) misfit = statement;
+  });
+  return misfit;
 }
 
 bool is_one_parallel_loop(const gomp_target* region) {

@@ -6,10 +6,10 @@
 
 namespace gangway::plugin {
 
-// Whether nothing in the region can tell how many teams and threads there are, or makes them wait
-// for one another inside a loop.  What threads keep in their private variables is checked while
-// lowering.
-bool fits_whitelist(const gomp_target* region);
+// The first statement that can tell how many teams and threads there are, or makes them wait for
+// one another inside a loop; null if none.  What threads keep in their private variables is checked
+// while lowering.
+const gimple* find_misfit(const gomp_target* region);
 
 // Whether a region without `teams` is nothing but one parallel loop that can go to all gangs.
 bool is_one_parallel_loop(const gomp_target* region);

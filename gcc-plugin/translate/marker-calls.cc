@@ -183,6 +183,7 @@ void MarkerCalls::begin_reduction(gcall* call) {
   Value* value = reduction.value = add_to_header(loop, Op::reduce, initial->type);
   value->combiner = combiner_argument(call, 1);
   value->flags = constant_argument(call, 2);
+  if (const char* name = c_getstr(gimple_call_arg(call, 4))) value->text = name;
   if (value->has(ir::real)) value->immediate = value->id;
   if (value->has(ir::imaginary))
     value->immediate = reductions_.at(loop.reductions.back()).value->immediate;

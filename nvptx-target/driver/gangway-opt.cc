@@ -10,6 +10,7 @@
 #include "nvptx-target/ir/text.h"
 #include "nvptx-target/ir/verifier.h"
 #include "nvptx-target/pass-list.h"
+#include "nvptx-target/remarks.h"
 
 namespace gangway::driver {
 namespace {
@@ -69,9 +70,16 @@ void run_passes(Request request) {
   std::cout << ir::print(unit.module);
 }
 
+void print_ptx(Request request) {
+  const CompiledProgram program = compile_program(std::move(request.modules), {}, request.options);
+  for (const image::Region& region : program.image.regions)
+    for (const image::Kernel& kernel : region.kernels) std::cout << kernel.ptx;
+}
+
 void run(const std::vector<std::string>& arguments) {
   Request request;
-  request.options.remarks = true;
+  Remarks remarks;
+  request.options.remarks = &remarks;
   request.options.libdevice = std::filesystem::read_symlink("/proc/self/exe").parent_path() /
                               "../lib/gangway/libdevice.ptx";
   for (const std::string& argument : arguments) {
@@ -86,10 +94,8 @@ void run(const std::vector<std::string>& arguments) {
     read_argument(argument, request);
   }
   if (request.modules.empty()) throw std::runtime_error("no input file; try --help");
-  if (!request.wants_ptx) return run_passes(std::move(request));
-  const CompiledProgram program = compile_program(std::move(request.modules), {}, request.options);
-  for (const image::Region& region : program.image.regions)
-    for (const image::Kernel& kernel : region.kernels) std::cout << kernel.ptx;
+  (request.wants_ptx ? print_ptx : run_passes)(std::move(request));
+  remarks.print(std::cerr);
 }
 
 }  // namespace

@@ -75,8 +75,8 @@ void read_option(const std::string& option, Invocation& invocation) {
     invocation.options.dumps.merge(split_list(value, ','));
   } else if (option.starts_with("-fgangway-disable=")) {
     invocation.options.disabled.merge(split_list(value, ','));
-  } else if (option.starts_with("-fopt-info")) {
-    invocation.options.remarks |= asks_for_remarks(option);
+  } else if (option.starts_with("-fopt-info") && asks_for_remarks(option)) {
+    invocation.remarks_file = value == option ? "stderr" : value;
   }
 }
 

@@ -13,7 +13,8 @@ namespace gangway::driver {
 struct Invocation {
   std::vector<std::string> objects;
   std::string output;
-  std::string dump_base;  // begins the names of the files that -save-temps keeps
+  std::string dump_base;     // begins the names of the files that -save-temps keeps
+  std::string remarks_file;  // as -fopt-info names it; empty for no remarks
   bool save_temps = false;
   bool relocatable = false;  // gcc -r
   Options options;

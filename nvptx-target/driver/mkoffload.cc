@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <set>
 #include <stdexcept>
@@ -16,6 +17,7 @@
 #include "nvptx-target/driver/object-format.h"
 #include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/pipeline.h"
+#include "nvptx-target/remarks.h"
 
 namespace gangway::driver {
 namespace {
@@ -85,6 +87,14 @@ void save_ptx(const image::Image& image, const std::string& dump_base) {
   }
 }
 
+// GCC's compilers append to such a file too.  Standard output belongs to the linker.
+void print_remarks(const Remarks& remarks, const std::string& file) {
+  if (file == "stderr" || file == "stdout") return remarks.print(std::cerr);
+  std::ofstream out(file, std::ios::app);
+  remarks.print(out);
+  if (!out.flush()) throw std::runtime_error("cannot write " + file);
+}
+
 // `gcc -r` leaves the compiling to the final link.  The linker carries the IR of ordinary objects
 // into its output, but discards those that link-time optimisation replaces.
 void carry_ir_over(const Invocation& invocation) {
@@ -101,8 +111,11 @@ void compile_and_register(Invocation invocation) {
   invocation.options.libdevice = support_file("libdevice.ptx");
   std::vector<ir::Module> objects = read_objects(invocation.objects);
   std::vector<ir::Module> library = read_device_library(support_file("device-lib.ir"), objects);
+  Remarks remarks;
+  if (!invocation.remarks_file.empty()) invocation.options.remarks = &remarks;
   const CompiledProgram program =
       compile_program(std::move(objects), std::move(library), invocation.options);
+  if (invocation.options.remarks != nullptr) print_remarks(remarks, invocation.remarks_file);
   if (invocation.save_temps) save_ptx(program.image, invocation.dump_base);
   write_object(support_file("registration.o"), {{GANGWAY_PAYLOAD_SECTION, make_payload(program)}},
                invocation.output);

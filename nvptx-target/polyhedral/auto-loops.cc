@@ -9,6 +9,7 @@
 #include "nvptx-target/polyhedral/guard.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/polyhedral/tuning.h"
+#include "nvptx-target/remarks.h"
 #include "nvptx-target/reorg/reorg.h"
 
 namespace gangway::polyhedral {
@@ -52,7 +53,8 @@ void examine(const Unit& unit, const Loop& nest, const analysis::Loops& loops) {
       if (verdict.obstacle.empty() && verdict.privates.empty())
         found.push_back(loop);
       else if (!verdict.obstacle.empty())
-        unit.remark(loop->counted()->location, "loop stays sequential: " + verdict.obstacle);
+        unit.remark(loop->counted()->location,
+                    "loop stays sequential: " + verdict.obstacle + advise("acc loop independent"));
     }
   });
   if (!is_done || found.empty()) return;

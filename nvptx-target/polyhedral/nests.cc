@@ -10,6 +10,7 @@
 #include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/polyhedral/tuning.h"
+#include "nvptx-target/remarks.h"
 
 namespace gangway::polyhedral {
 namespace {
@@ -24,6 +25,15 @@ struct Task {
   Block* header;
   Attempt attempt;
 };
+
+// The directive by which a user promises that a loop is independent.
+std::string promise_for(const Loop& loop) {
+  const Construct construct = loop.header->function.construct;
+  const std::string directive = construct == Construct::target      ? "omp simd"
+                                : construct == Construct::automatic ? "acc parallel loop"
+                                                                    : "acc loop independent";
+  return directive + (loop.header->phis().empty() ? "" : " reduction(...)");
+}
 
 // What one nest leaves for later.
 struct Agenda {
@@ -136,7 +146,10 @@ class Nest {
 
   void report(const Loop& loop) const {
     const std::string& obstacle = verdicts_.at(&loop).obstacle;
-    remark(loop, !obstacle.empty()             ? "loop stays sequential: " + obstacle
+    // No directive would make such a loop right.
+    const bool is_certain = find_recurrence(loop, loops_, Regrouping::allowed) != nullptr;
+    const std::string advice = is_certain ? "" : advise(promise_for(loop));
+    remark(loop, !obstacle.empty()             ? "loop stays sequential: " + obstacle + advice
                  : loop.header->phis().empty() ? "loop is parallel"
                                                : "loop is parallel, with a reduction");
   }

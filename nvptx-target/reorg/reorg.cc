@@ -9,38 +9,13 @@
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/passes/passes.h"
+#include "nvptx-target/reorg/describe.h"
 #include "nvptx-target/reorg/private-atomics.h"
 
 namespace gangway::reorg {
 namespace {
 
 using namespace ir;
-
-std::string describe_levels(Levels levels, const AxisDimensions& axes) {
-  std::string text;
-  if (levels & gangs) text += ", gangs";
-  if (levels & workers && axes.max_workers > 1)
-    text += ", " + std::to_string(axes.max_workers) + " workers";
-  if (levels & lanes)
-    text += axes.vector_length_varies ? ", vector lanes"
-                                      : ", " + std::to_string(axes.vector_length) + " vector lanes";
-  return text.empty() ? "one thread" : text.substr(2);
-}
-
-void describe_loops(const Unit& unit, const Function& kernel, const Layout& layout) {
-  if (!unit.options.remarks) return;
-  for (const Value* loop : kernel.instructions()) {
-    if (loop->op != Op::loop) continue;
-    const std::size_t dimensions = dimensions_of(*loop).size();
-    std::string text = dimensions > 1 ? "nest of " + std::to_string(dimensions) + " loops" : "loop";
-    text += loop->loop.levels ? " runs on " + describe_levels(loop->loop.levels, layout.axes)
-                              : " runs in order in each thread";
-    for (const Value* phi : loop->block()->phis())
-      if (phi->op == Op::reduce && loop->loop.levels)
-        text += "; reduction by " + std::string(info(phi->combiner).text);
-    unit.remark(loop->location, text);
-  }
-}
 
 void make_kernel(Unit& unit, const Layout& layout, HostView host) {
   const Function& body = *layout.source;
@@ -51,7 +26,6 @@ void make_kernel(Unit& unit, const Layout& layout, HostView host) {
     for (Function* function : functions) unit.run(name, pass, *function);
   };
   step("axes", [](Function&) {});
-  if (!layout.condition) describe_loops(unit, launch.kernel, layout);
   place_storage(launch, functions);
   step("storage", [](Function&) {});
   step("neuter", [&](Function& function) { neuter(function, unit.module); });
@@ -112,7 +86,9 @@ void reorganize(Unit& unit) {
 
     Builder plan(dispatch);
     HostView host(plan, {dispatch->operands().begin() + 1, dispatch->operands().end()});
-    launch_one_of(unit, choose_layouts(unit, body, host), host);
+    const std::vector<Layout> layouts = choose_layouts(unit, body, host);
+    if (unit.options.remarks) describe_layouts(unit, layouts);
+    launch_one_of(unit, layouts, host);
     dispatch->erase();
   }
   unit.remove_unused();

@@ -28,6 +28,8 @@ prints '\.entry' gangway-gcc "${both[@]}" -fgangway-dump=ptx both-models.o
 silent gangway-gcc "${both[@]}" -fgangway-dump=ptx -c both-models.c -o dumping.o
 prints '\.entry' gangway-gcc "${both[@]}" dumping.o
 prints 'both-models\.c:[0-9]+' gangway-gcc "${both[@]}" -fopt-info-omp both-models.o
+silent gangway-gcc "${both[@]}" -fopt-info-omp=remarks both-models.o
+prints 'optimized: loop runs on' cat remarks
 
 prints 'pragma acc' gangway-gcc "${both[@]}" -E both-models.c
 prints 'fgangway-dump' gangway-gfortran --help
