@@ -25,7 +25,9 @@ VARIANTS: dict[str, tuple[Syntax, str, cases.Model, str]] = {
     "fortran-acc": (Fortran(), "gfortran", OpenAcc, "-fopenacc"),
     "fortran-omp": (Fortran(), "gfortran", OpenMp, "-fopenmp"),
 }
-TIME_LIMIT_S = 120
+# The limit on CPU time ends a loop soon, however busy the machine is; the other ends a deadlock.
+CPU_LIMIT_S = 30
+TIME_LIMIT_S = 600
 # The host fallback never runs, yet costs more to optimise than all the rest of a build.  These
 # passes come after the device's code has been written.
 CHEAP_HOST_CODE = [
@@ -49,11 +51,9 @@ class Hunter:
     exports: bool
 
     def run(self, *command: str) -> str:
-        try:
-            done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
-                                  timeout=TIME_LIMIT_S, errors="replace")
-        except subprocess.TimeoutExpired:
-            raise Failure(f"{shlex.join(command)}: timed out") from None
+        limits = ["timeout", str(TIME_LIMIT_S), "prlimit", f"--cpu={CPU_LIMIT_S}"]
+        done = subprocess.run([*limits, *command], cwd=self.folder, capture_output=True, text=True,
+                              errors="replace")
         if done.returncode:
             errors = re.sub(r".*note: disable pass.*\n", "", done.stderr)
             raise Failure(f"{shlex.join(command)}: status {done.returncode}\n{errors[:1500]}",
