@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Every operation on every pair of awkward values gives the host's bits.
-// { dg-options "-std=c++20 -fopenacc" }
+// { dg-options "-std=gnu++20 -fopenacc" }
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -24,6 +24,9 @@ std::vector<T> awkward_values() {
     for (uint64_t n : {0xffULL, 0x8000ULL, 0x1000001ULL, 0x80000080ULL, 0x100000000ULL,
                        0x20000000000001ULL, 0x4000004000000001ULL, 0x8000008000000001ULL})
       values.push_back(T(n));
+    if constexpr (sizeof(T) == 16)
+      values.insert(values.end(), {UINT64_MAX, T(1) << 64, (T(0x20000000000001) << 70) + 1,
+                                   (T(0x1000001) << 90) + 1, most / 3});
   } else {
     for (double x : {0.1, 0.5, 1.5, 2.5, 0.49999999999999994, 127.9, 255.5, 65535.9, 8388609.0,
                      2147483647.5, 4294967295.5, 4503599627370497.0, 1e19, 1e-40, 7e-46})
@@ -44,7 +47,9 @@ struct Results {
   template <class T>
   void keep(int line, T value) {
     lines[count] = line;
-    if constexpr (std::is_integral_v<T>)
+    if constexpr (sizeof(T) == 16)
+      bits[count++] = uint64_t(value) + uint64_t(value >> 64) * 0x9e3779b97f4a7c15U;
+    else if constexpr (std::is_integral_v<T>)
       bits[count++] = value;
     else
       bits[count++] = std::isnan(value) ? 1 : std::bit_cast<uint64_t>(double{value});
@@ -66,10 +71,15 @@ template <class T>
 void integer_operations(Results& results, T a, T b) {
   using Bits = std::make_unsigned_t<T>;
   constexpr int width = 8 * sizeof(T);
-  T wrapped;
-  KEEP(__builtin_add_overflow(a, b, &wrapped)), KEEP(wrapped);
-  KEEP(__builtin_sub_overflow(a, b, &wrapped)), KEEP(wrapped);
-  KEEP(__builtin_mul_overflow(a, b, &wrapped)), KEEP(wrapped);
+  T wrapped = Bits(a) * uint64_t{3} + Bits(b);
+  if constexpr (width < 128) {
+    KEEP(__builtin_add_overflow(a, b, &wrapped)), KEEP(wrapped);
+    KEEP(__builtin_sub_overflow(a, b, &wrapped)), KEEP(wrapped);
+    KEEP(__builtin_mul_overflow(a, b, &wrapped)), KEEP(wrapped);
+    KEEP(uint64_t(static_cast<unsigned __int128>(a) * b >> width));
+  } else {
+    KEEP(wrapped), KEEP(Bits(a) - b), KEEP(Bits(a) * b);
+  }
   KEEP(T(wrapped >> 1)), KEEP(wrapped < a), KEEP(double(wrapped));
   const bool can_divide = b != 0 && (a != Limits<T>::min() || b != T(-1));
   KEEP_IF(can_divide, T(a / b)), KEEP_IF(can_divide, T(a % b));
@@ -81,7 +91,6 @@ void integer_operations(Results& results, T a, T b) {
   KEEP(std::countl_zero(Bits(a))), KEEP(std::countr_zero(Bits(a))), KEEP(std::popcount(Bits(a)));
   KEEP(T(a & b)), KEEP(T(a | b)), KEEP(T(a ^ ~b));
   KEEP_IF(a != Limits<T>::min(), T(a < 0 ? -a : a));
-  KEEP(uint64_t(static_cast<unsigned __int128>(a) * b >> width));
 }
 
 template <class T>
@@ -103,8 +112,8 @@ template <class T>
 void operations(Results& results, T a, T b) {
   KEEP(a == b), KEEP(a != b), KEEP(a < b), KEEP(a >= b), KEEP(!(a > b)), KEEP(bool(a));
   KEEP(std::min(a, b)), KEEP(std::max(a, b));
-  convert<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, float, double>(
-      results, a);
+  convert<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, __int128,
+          unsigned __int128, float, double>(results, a);
   if constexpr (std::is_integral_v<T>)
     integer_operations(results, a, b);
   else
@@ -139,7 +148,7 @@ int differences() {
 int main() {
   CHECK(differences<int8_t>() + differences<uint8_t>() + differences<int16_t>() +
             differences<uint16_t>() + differences<int32_t>() + differences<uint32_t>() +
-            differences<int64_t>() + differences<uint64_t>() + differences<float>() +
-            differences<double>() ==
+            differences<int64_t>() + differences<uint64_t>() + differences<__int128>() +
+            differences<unsigned __int128>() + differences<float>() + differences<double>() ==
         0);
 }
