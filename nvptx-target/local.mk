@@ -6,7 +6,7 @@ nvptx_target_libgangway_ir_a_SOURCES = \
   nvptx-target/ir/diagnostic.cc nvptx-target/ir/diagnostic.h \
   nvptx-target/ir/ir.cc nvptx-target/ir/ir.h nvptx-target/ir/opcodes.def \
   nvptx-target/ir/parser.cc nvptx-target/ir/printer.cc nvptx-target/ir/syntax.h \
-  nvptx-target/ir/text.h \
+  nvptx-target/ir/size-limit.h nvptx-target/ir/text.h \
   nvptx-target/ir/verifier.cc nvptx-target/ir/verifier.h
 
 # The compiler, from linked IR to an image.
@@ -128,11 +128,11 @@ nvptx_target_libgangway_target_a_SOURCES = \
 
 bin_PROGRAMS += bin/gangway-opt
 bin_gangway_opt_SOURCES = nvptx-target/driver/gangway-opt.cc
-bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl
+bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl -lgmp
 
 support_PROGRAMS += lib/gangway/specialise
 lib_gangway_specialise_SOURCES = nvptx-target/driver/specialise.cc
-lib_gangway_specialise_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl
+lib_gangway_specialise_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl -lgmp
 
 # NVIDIA's code, so it is made here and never distributed with the source.  sm_75 is the oldest
 # target that every current toolkit has; the result needs nothing that sm_70 lacks.

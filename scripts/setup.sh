@@ -70,7 +70,7 @@ configure_gangway() {
     major=$(${CC:-gcc} -dumpversion)
   fi
   install_packages make autoconf automake binutils python3 \
-    libcereal-dev libelf-dev libisl-dev nlohmann-json3-dev \
+    libcereal-dev libelf-dev libgmp-dev libisl-dev nlohmann-json3-dev \
     "g++-$major" "gfortran-$major" "gcc-$major-plugin-dev" "libgccjit-$major-dev"
   [[ -f $build_dir/Makefile ]] && return
   find_or_install_cuda

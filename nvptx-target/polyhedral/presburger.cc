@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "nvptx-target/polyhedral/presburger.h"
 
+#include <gmp.h>
 #include <isl/cpp.h>
 
+#include <cstdlib>
 #include <sstream>
 
 #include "nvptx-target/ir/diagnostic.h"
@@ -13,8 +15,20 @@ namespace {
 using ir::Op;
 using ir::Value;
 
+isl::ctx context();
+
+// isl counts an operation on a matrix as one, however large its cuts have made that.  The numbers
+// that it allocates, usually one for each operation, do grow; unlike time, they never vary.
+std::uint64_t numbers_left = UINT64_MAX;
+
+void* allocate_number(std::size_t bytes) {
+  if (--numbers_left == 0) isl_ctx_abort(context().get());
+  return std::malloc(bytes);  // NOLINT(cppcoreguidelines-no-malloc): GMP frees it
+}
+
 isl::ctx context() {
   static const std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> owner = [] {
+    mp_set_memory_functions(allocate_number, nullptr, nullptr);
     isl_ctx* made = isl_ctx_alloc();
     isl_options_set_on_error(made, ISL_ON_ERROR_CONTINUE);
     return decltype(owner)(made, isl_ctx_free);
@@ -283,6 +297,7 @@ bool within_limit(unsigned long operations, const std::function<void()>& work) {
   isl_ctx* state = context().get();
   isl_ctx_reset_operations(state);
   isl_ctx_set_max_operations(state, operations);
+  numbers_left = operations;
   bool finished = true;
   try {
     work();
@@ -291,6 +306,8 @@ bool within_limit(unsigned long operations, const std::function<void()>& work) {
   }
   // A C function reports the limit only here.
   finished &= isl_ctx_last_error(state) == isl_error_none;
+  numbers_left = UINT64_MAX;
+  isl_ctx_resume(state);
   isl_ctx_reset_error(state);
   isl_ctx_set_max_operations(state, 0);
   return finished;
