@@ -9,6 +9,7 @@
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/trees.h"
+#include "nvptx-target/ir/size-limit.h"
 
 namespace gangway::plugin {
 namespace {
@@ -40,7 +41,18 @@ void guard_atomics(gimple_seq* statements) {
   });
 }
 
+// Fatal, so that GCC does not go on to optimise the host's copy.
+void refuse_if_too_large(gimple* statement) {
+  if (!is_offloaded(statement)) return;
+  std::size_t size = 0;
+  for_each_statement(gimple_omp_body(statement), [&](gimple* /*unused*/) { ++size; });
+  if (size > ir::max_operations) {
+    fatal_error(gimple_location(statement), "%s", ir::too_many_operations().c_str());
+  }
+}
+
 void lower_function(gimple_seq body) {
+  for_each_statement(body, refuse_if_too_large);
   for_each_statement(body, repair_update);
   for_each_statement(body, localize_variables_of_parts);
   if (any_statement(body, is_offloaded)) {

@@ -4,7 +4,9 @@
 
 #include "nvptx-target/analysis/call-graph.h"
 #include "nvptx-target/cost-model.h"
+#include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/size-limit.h"
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/passes/passes.h"
 
@@ -39,6 +41,10 @@ bool needs_scratch(const Function& callee, const Summary& summary) {
   const std::int64_t limit =
       callee.routine_levels ? cost::max_routine_frame_bytes : cost::max_local_bytes;
   return summary.has_dynamic_frame || summary.frame_bytes > limit;
+}
+
+void check_size(const Function& function, std::size_t size) {
+  if (size > max_operations) throw CompileError(function.location, too_many_operations());
 }
 
 void inline_call(Value* call, const Function& callee, bool has_dynamic_frame) {
@@ -79,6 +85,7 @@ void inline_calls(Unit& unit) {
   for (Function* caller : graph.bottom_up()) {
     std::vector<Value*> instructions = caller->instructions();
     std::size_t size = instructions.size();
+    check_size(*caller, size);
     // From the end, so that cutting a block moves each instruction only once.
     std::ranges::reverse(instructions);
     for (Value* call : instructions) {
@@ -88,8 +95,8 @@ void inline_calls(Unit& unit) {
       const bool pays = call_counts[callee] == 1 || summary.size <= cost::tiny_callee_size ||
                         (summary.size <= cost::max_callee_size && size <= cost::max_caller_size);
       if ((pays && !callee->no_inline) || needs_scratch(*callee, summary)) {
+        check_size(*caller, size += summary.size);
         inline_call(call, *callee, summary.has_dynamic_frame);
-        size += summary.size;
       } else if (!summary.touches_memory) {
         call->flags |= no_memory;
       }
