@@ -17,7 +17,7 @@ struct Record {
 
 // `origin` names the file in diagnostics.  Both raise CompileError.
 std::vector<Record> split_records(std::string_view section, const std::string& origin);
-// The module's host keys are qualified by its unit.
+// The module is verified, and its host keys are qualified by its unit.
 ir::Module parse_record(const Record& record, const std::string& origin);
 
 }  // namespace gangway::driver

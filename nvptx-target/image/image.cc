@@ -3,6 +3,7 @@
 // each part ends) and then the parts: the data segment, and each region.
 #include "nvptx-target/image/image.h"
 
+#include <algorithm>
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
@@ -10,6 +11,28 @@
 #include <cstring>
 #include <sstream>
 #include <stdexcept>
+
+namespace {
+
+[[noreturn]] void damaged() { throw std::runtime_error("the program's device image is damaged"); }
+
+struct PartArchive : cereal::BinaryInputArchive {
+  PartArchive(std::istream& stream, std::size_t bytes) : BinaryInputArchive(stream), bytes(bytes) {}
+  std::size_t bytes;
+};
+
+}  // namespace
+
+namespace cereal {
+
+// By itself cereal would allocate whatever a damaged length asks for.
+// NOLINTNEXTLINE(misc-use-internal-linkage): found by its arguments' namespace
+void serialize(BinaryInputArchive& archive, SizeTag<size_type&>& length) {
+  archive(length.size);
+  if (length.size > static_cast<PartArchive&>(archive).bytes) damaged();
+}
+
+}  // namespace cereal
 
 namespace gangway::image {
 
@@ -59,13 +82,59 @@ namespace {
 using Word = std::uint64_t;
 enum HeaderWord : std::size_t { version_word, part_count_word, first_end_word };
 
-[[noreturn]] void damaged() { throw std::runtime_error("the program's device image is damaged"); }
-
 Word word(std::string_view bytes, std::size_t index) {
   if (index >= bytes.size() / sizeof(Word)) damaged();
   Word value = 0;
   std::memcpy(&value, bytes.data() + index * sizeof(Word), sizeof value);
   return value;
+}
+
+// The runtime trusts every index and offset that these accept.  `bytes` is the part's length.
+bool is_sound(const DataSegment& data, std::size_t /*bytes*/) {
+  const auto holds = [&](std::uint64_t offset, std::uint64_t bytes) {
+    return offset <= data.bytes && bytes <= data.bytes - offset;
+  };
+  const auto is_initialised = [size = data.initial.size()](std::uint64_t offset) {
+    return size >= sizeof(Word) && offset <= size - sizeof(Word);
+  };
+  return holds(0, data.initial.size()) && std::ranges::all_of(data.relocations, is_initialised) &&
+         std::ranges::all_of(data.variables,
+                             [&](const Variable& each) { return holds(each.offset, each.bytes); });
+}
+
+bool is_sound(const PlanStep& step, const Region& region) {
+  constexpr std::size_t axes = 3;
+  const auto is_register = [&](std::uint32_t index) { return index < region.plan.registers; };
+  if (!is_register(step.result) || !std::ranges::all_of(step.operands, is_register)) return false;
+  const auto n = static_cast<std::uint64_t>(step.immediate);
+  const auto is_passed = [&](const Tunable& tunable) {
+    return 2 * axes + tunable.parameter < step.operands.size();
+  };
+  switch (step.op) {
+    case PlanOp::slot: return n < region.slots;
+    case PlanOp::requested:
+    case PlanOp::default_size:
+    case PlanOp::adjusted: return n < axes;
+    case PlanOp::resident_blocks: return n < region.kernels.size();
+    case PlanOp::scratch:
+    case PlanOp::jump:
+    case PlanOp::branch: return n <= region.plan.steps.size();
+    case PlanOp::launch:
+      return n < region.kernels.size() && step.operands.size() >= 2 * axes &&
+             std::ranges::all_of(region.kernels[n].tunables, is_passed);
+    case PlanOp::upload:
+    case PlanOp::download: return step.operands.size() == 4;
+    default: return true;
+  }
+}
+
+bool is_sound(const Region& region, std::size_t bytes) {
+  return region.plan.registers <= bytes &&
+         std::ranges::all_of(
+             region.results,
+             [&](const ResultSlot& result) { return result.slot < region.slots; }) &&
+         std::ranges::all_of(region.plan.steps,
+                             [&](const PlanStep& step) { return is_sound(step, region); });
 }
 
 template <class Part>
@@ -78,12 +147,13 @@ Part decode_part(std::string_view bytes, std::size_t index) {
   if (begin > end || end > body.size()) damaged();
 
   Part part;
+  std::istringstream stream{std::string(body.substr(begin, end - begin))};
   try {
-    std::istringstream stream{std::string(body.substr(begin, end - begin))};
-    cereal::BinaryInputArchive{stream}(part);
-  } catch (const std::exception&) {
+    PartArchive{stream, end - begin}(part);
+  } catch (const cereal::Exception&) {
     damaged();
   }
+  if (stream.peek() != EOF || !is_sound(part, end - begin)) damaged();
   return part;
 }
 

@@ -52,6 +52,15 @@ std::size_t block_operands(const Value& instruction) {
   }
 }
 
+bool are_same_set(const std::vector<Block*>& a, const std::vector<Block*>& b) {
+  if (a.size() <= 2) return std::ranges::is_permutation(a, b);
+  const auto sorted = [](std::vector<Block*> blocks) {
+    std::ranges::sort(blocks);
+    return blocks;
+  };
+  return sorted(a) == sorted(b);
+}
+
 class Verifier {
  public:
   Verifier(const Function& function, std::string_view stage)
@@ -140,12 +149,9 @@ class Verifier {
   }
 
   void check_uses(const Value& it, const analysis::Dominators& dominators) const {
-    if (it.is_phi()) {
-      const auto& expected = dominators.predecessors(it.block());
-      require(it.blocks.size() == expected.size() &&
-                  std::ranges::all_of(expected, [&](const Block* b) { return it.incoming(b); }),
-              &it, "its blocks are not the predecessors");
-    }
+    if (it.is_phi())
+      require(are_same_set(it.blocks, dominators.predecessors(it.block())), &it,
+              "its blocks are not the predecessors");
     for (std::size_t i = 0; i < it.operands().size(); i++) {
       const Value* used = it.operand(i);
       if (used->op == Op::parameter)
