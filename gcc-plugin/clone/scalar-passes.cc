@@ -6,6 +6,9 @@
 namespace gangway::plugin {
 namespace {
 
+// GCC's analysis of value ranges takes quadratic time: about 0.1 s at this size.
+constexpr int max_blocks_for_ranges = 1000;
+
 int dump_number = -1;
 
 const pass_data step_data = {GIMPLE_PASS, "gangway_device", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
@@ -78,7 +81,7 @@ void run_scalar_passes() {
   run(make_pass_sra_early);
   run(make_pass_build_ealias);
   run(make_pass_fre, /*iterate*/ true);
-  run(make_pass_early_vrp);
+  if (n_basic_blocks_for_fn(cfun) <= max_blocks_for_ranges) run(make_pass_early_vrp);
   run(make_pass_merge_phi);
   run(make_pass_dse);
   run(make_pass_cd_dce, /*update address-taken*/ true);

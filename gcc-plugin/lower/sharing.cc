@@ -55,8 +55,10 @@ bool share_registers(gimple_seq body, std::deque<Loop>& loops) {
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
     if (!is_independent(*loop)) continue;
     const Usage usage(gimple_bind_body(loop->body));
+    // Asking about each of these would take quadratic time in a long body.
+    const VariableSet own = declared_variables(gimple_bind_body(loop->body));
     for (const auto& [variable, use] : usage.all()) {
-      if (!use.itself.written || !is_gimple_reg(variable)) continue;
+      if (!use.itself.written || !is_gimple_reg(variable) || own.contains(variable)) continue;
       const bool outlives = liveness.is_live_before(variable, loop->after);
       if (!outlives && !liveness.is_live_before(variable, loop->body)) continue;
       if (outlives && loop->thread_private.contains(variable)) return false;

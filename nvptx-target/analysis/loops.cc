@@ -56,6 +56,13 @@ void Loops::collect(Loop& loop) {
   std::ranges::sort(loop.blocks, {}, [&](const Block* block) { return dominators_.rank(block); });
 }
 
+std::vector<Loop*> Loops::within(const Loop& outer) const {
+  std::vector<Loop*> result;
+  for (const Block* block : outer.blocks)
+    if (around(block)->header == block) result.push_back(around(block));
+  return result;
+}
+
 Loop* nearest_parallel(Loop* loop) {
   while (loop && !loop->is_parallel()) loop = loop->parent;
   return loop;

@@ -39,6 +39,8 @@ class Loops {
   [[nodiscard]] const Dominators& dominators() const { return dominators_; }
   // Each loop stands before those that it holds.
   [[nodiscard]] const std::vector<Loop*>& all() const { return all_; }
+  // The part of all() that a loop encloses.
+  [[nodiscard]] std::vector<Loop*> within(const Loop& outer) const;
   // The innermost loop around a block, or null.
   [[nodiscard]] Loop* around(const ir::Block* block) const {
     return block && block->id < innermost_.size() ? innermost_[block->id] : nullptr;

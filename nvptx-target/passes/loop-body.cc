@@ -68,11 +68,13 @@ LoopBody::LoopBody(const Loop& loop)
   }
 }
 
+// Taking the blocks off the function's list would cost a pass over it for each loop.
 LoopBody::~LoopBody() {
   blocks_.push_back(header_);
-  for (const Block* block : blocks_)
+  for (Block* block : blocks_) {
     for (Value* value : *block) value->erase();
-  std::erase_if(function_.blocks, [](const Block* block) { return !block->last(); });
+    Builder(block).emit(Op::unreachable, Type::none);
+  }
 }
 
 std::vector<Variable> LoopBody::variables() const {

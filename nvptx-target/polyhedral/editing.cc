@@ -83,7 +83,8 @@ void make_private(Value* slot, const Value& loop, const analysis::Loops& loops) 
     for (Value* user : users)
       if (loops.contains(owner, user))
         replace_operand(user, pointer, copy);
-      else if (user->op == Op::offset && loops.dominators().dominates(user->block(), loop.block()))
+      else if (user->op == Op::offset && loops.dominators().is_reachable(user->block()) &&
+               loops.dominators().dominates(user->block(), loop.block()))
         work.push_back(user);
   }
   cloner(slot)->flags |= scoped;
@@ -113,22 +114,6 @@ Value* compute_before(const Loop& loop, const analysis::Loops& loops, Value* val
            cloner.copy(*wanted, builder);
   };
   return compute(value) ? cloner(value) : nullptr;
-}
-
-std::vector<bool> blocks_that_return(const Function& function,
-                                     const analysis::Dominators& dominators) {
-  std::vector<bool> returns(function.block_count());
-  std::vector<const Block*> work;
-  for (const Block* block : dominators.order())
-    if (block->last()->op == Op::ret) work.push_back(block);
-  while (!work.empty()) {
-    const Block* block = work.back();
-    work.pop_back();
-    if (returns[block->id]) continue;
-    returns[block->id] = true;
-    std::ranges::copy(dominators.predecessors(block), std::back_inserter(work));
-  }
-  return returns;
 }
 
 }  // namespace gangway::polyhedral

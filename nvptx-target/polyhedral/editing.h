@@ -34,8 +34,4 @@ ir::Value* is_last_iteration(const ir::Value& loop, ir::Builder& builder);
 ir::Value* compute_before(const analysis::Loop& loop, const analysis::Loops& loops,
                           ir::Value* value, ir::Builder& builder);
 
-// For each block id, whether a `ret` can follow it.
-std::vector<bool> blocks_that_return(const ir::Function& function,
-                                     const analysis::Dominators& dominators);
-
 }  // namespace gangway::polyhedral

@@ -2,9 +2,9 @@
 #include "nvptx-target/polyhedral/model.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "nvptx-target/ir/edit.h"
-#include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/tuning.h"
 
 namespace gangway::polyhedral {
@@ -12,12 +12,29 @@ namespace gangway::polyhedral {
 using namespace ir;
 using analysis::Loop;
 
+namespace {
+
+// The blocks of a counted loop that lead to its next iteration.
+std::unordered_set<const Block*> blocks_that_go_on(const Loop& loop,
+                                                   const analysis::Dominators& dominators) {
+  std::unordered_set<const Block*> found{loop.header};
+  for (std::vector<Block*> work = loop.latches; !work.empty();) {
+    const Block* block = work.back();
+    work.pop_back();
+    if (found.insert(block).second)
+      std::ranges::copy(dominators.predecessors(block), std::back_inserter(work));
+  }
+  return found;
+}
+
+}  // namespace
+
 Model::Model(const Loop& nest, const analysis::Loops& loops)
     : nest(nest), loops(loops), reader(nest, loops), aliasing_(nest.header->function) {
-  const std::vector<bool> returns = blocks_that_return(nest.header->function, loops.dominators());
+  const std::unordered_set<const Block*> going_on = blocks_that_go_on(nest, loops.dominators());
   for (const Block* block : nest.blocks) {
     // What a program does on its way to a trap needs no order.
-    if (!returns[block->id]) continue;
+    if (!going_on.contains(block)) continue;
     const Domain& domain = domains_[block] = domain_of(block);
     const Loop* loop = loops.around(block);
     if (loop->header == block) {

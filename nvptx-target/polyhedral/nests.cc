@@ -2,6 +2,9 @@
 // A nest gets a new schedule if it can be cut into statements.  Failing that it keeps its shape,
 // and those of its loops that carry no dependence become independent.  If the outermost is not one
 // of them, each loop inside is a nest of its own.
+//
+// Changing one nest leaves the blocks of the others as they are, so one analysis of the loops
+// serves a whole round.  The copies that a round makes wait for the next.
 #include <algorithm>
 
 #include "nvptx-target/ir/edit.h"
@@ -24,6 +27,7 @@ enum class Attempt { first, without_work_arrays, in_its_shape };
 struct Task {
   Block* header;
   Attempt attempt;
+  bool is_for_inner_loops = false;
 };
 
 // The directive by which a user promises that a loop is independent.
@@ -37,31 +41,35 @@ std::string promise_for(const Loop& loop) {
 
 // What one nest leaves for later.
 struct Agenda {
-  std::vector<Task> tasks;
+  std::vector<Task> tasks;  // the next one last
+  std::vector<Task> next_round;
   std::vector<Value*> reductions;
 };
 
 class Nest {
  public:
-  Nest(Unit& unit, const Task& task, Regrouping regrouping, Agenda& agenda)
+  Nest(Unit& unit, const Task& task, const analysis::Loops& loops, Regrouping regrouping,
+       Agenda& agenda)
       : unit_(unit),
         attempt_(task.attempt),
+        is_for_inner_loops_(task.is_for_inner_loops),
         regrouping_(regrouping),
         agenda_(agenda),
-        loops_(task.header->function),
+        loops_(loops),
         nest_(*loops_.around(task.header)) {}
 
   void run() {
+    if (is_for_inner_loops_) return descend();
     if (loops_.is_irreducible())
       return remark(nest_, "loop stays sequential: the region jumps into a loop");
     if (!nest_.counted()) {
       remark(nest_, "loop stays sequential: its trip count is not known when it starts");
-      return descend(nest_, attempt_);
+      return descend();
     }
     if (nest_.is_parallel() && !has_open_loop()) return;
     if (!within_limit(cost::max_isl_operations, [&] { examine(); })) {
       remark(nest_, "the nest is too complex to analyze as a whole");
-      if (!nest_.is_parallel()) descend(nest_, attempt_);
+      if (!nest_.is_parallel()) descend();
       return;
     }
     if (may_reschedule() && !within_limit(cost::max_isl_operations, [&] { find_order(); })) {
@@ -72,7 +80,7 @@ class Nest {
     if (schedule_) return reschedule();
     if (is_parallel(nest_)) return mark();
     report(nest_);
-    descend(nest_, attempt_);
+    descend();
   }
 
  private:
@@ -80,9 +88,9 @@ class Nest {
     if (attempt_ == Attempt::first) unit_.remark(loop.header->last()->location, message);
   }
 
-  void descend(const Loop& loop, Attempt attempt) {
-    for (const Loop* child : std::vector(loop.children.rbegin(), loop.children.rend()))
-      agenda_.tasks.push_back({child->header, attempt});
+  void descend() {
+    for (const Loop* child : std::vector(nest_.children.rbegin(), nest_.children.rend()))
+      agenda_.tasks.push_back({child->header, attempt_});
   }
 
   // Two levels that the user has made parallel are enough.
@@ -100,8 +108,8 @@ class Nest {
 
   void examine() {
     Dependences& dependences = dependences_.emplace(model_.emplace(nest_, loops_));
-    for (const Loop* loop : loops_.all()) {
-      if (!nest_.encloses(loop) || !loop->counted() || loop->is_parallel()) continue;
+    for (const Loop* loop : loops_.within(nest_)) {
+      if (!loop->counted() || loop->is_parallel()) continue;
       // Copies serve only a band of parallel loops that starts at the top.
       const bool may_copy = attempt_ == Attempt::first && !loop->children.empty() &&
                             (loop == &nest_ || has_work_arrays());
@@ -154,10 +162,17 @@ class Nest {
                                                : "loop is parallel, with a reduction");
   }
 
-  // Puts the nest behind its guard, and returns the header of the copy that runs otherwise.
-  Block* add_guard(Guard& guard, Value* entry) {
+  struct Guarded {
+    Block* twin;   // the header of the copy that runs if the guard fails, or null
+    Value* entry;  // the jump into the nest
+  };
+
+  Guarded add_guard(Guard& guard, Value* entry) {
     Value* passes = guard.build();
-    return passes ? add_twin(nest_, entry, passes) : nullptr;
+    if (!passes) return {nullptr, entry};
+    const Block* fork = entry->block();
+    Block* twin = add_twin(nest_, entry, passes);
+    return {twin, fork->successors()[0]->last()};
   }
 
   // `loops` has the outer ones first.
@@ -190,7 +205,7 @@ class Nest {
 
   void mark() {
     std::vector<const Loop*> found;
-    for (const Loop* loop : loops_.all())
+    for (const Loop* loop : loops_.within(nest_))
       if (verdicts_.contains(loop)) {
         report(*loop);
         if (is_parallel(*loop)) found.push_back(loop);
@@ -203,8 +218,8 @@ class Nest {
       for (const Array* array : verdicts_[loop].work_arrays)
         guard.demand(builder.binary_constant(
             Op::ule, Guard::length(builder, guard.bytes_of(*array)), cost::max_work_array_bytes));
-    Block* twin = add_guard(guard, builder.before());
-    if (has_work_arrays()) agenda_.tasks.push_back({twin, Attempt::without_work_arrays});
+    Block* twin = add_guard(guard, builder.before()).twin;
+    if (has_work_arrays()) agenda_.next_round.push_back({twin, Attempt::without_work_arrays});
     for (const Array& array : model_->arrays) copy_work_array(array, found, guard);
     // The innermost loop that may own a variable takes it.
     std::set<const Value*> taken;
@@ -225,13 +240,8 @@ class Nest {
     for (const Array* array : schedule_->snapshots)
       snapshot_bytes.push_back(guard.bytes_of(*array));
     const bool is_separate = separates_all_arrays(*model_);
-    Block* twin = add_guard(guard, builder.before());
-
-    Block* exit = nest_.header->successors()[1];
-    Function& function = exit->function;
-    const auto sources = analysis::predecessors(function)[nest_.header->id];
-    Value* entry = sources[sources.front() == nest_.latches.front()]->last();
-    entry->blocks = {exit};
+    const auto [twin, entry] = add_guard(guard, builder.before());
+    entry->blocks = {nest_.header->successors()[1]};
     builder = Builder(entry);
     const GeneratedLoops generated =
         generate(*model_, *statements_, *schedule_, snapshot_bytes, builder);
@@ -242,16 +252,16 @@ class Nest {
       if (is_parallel(*loops_.around(original->block()))) agenda_.reductions.push_back(copy);
 
     // Nests that see one array in different shapes fail a common guard, and pass their own.
-    const bool retries = twin && !is_parallel(nest_) && nest_.children.size() > 1;
-    remove_unreachable_blocks(function);
-    if (retries) descend(*analysis::Loops(function).around(twin), Attempt::in_its_shape);
+    if (twin && !is_parallel(nest_) && nest_.children.size() > 1)
+      agenda_.next_round.push_back({twin, Attempt::in_its_shape, true});
   }
 
   Unit& unit_;
   const Attempt attempt_;
+  const bool is_for_inner_loops_;
   const Regrouping regrouping_;
   Agenda& agenda_;
-  const analysis::Loops loops_;
+  const analysis::Loops& loops_;
   const Loop& nest_;
   std::optional<Model> model_;
   std::optional<Dependences> dependences_;
@@ -267,12 +277,18 @@ void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
   {
     const analysis::Loops loops(function);
     for (const Loop* loop : loops.all())
-      if (!loop->parent) agenda.tasks.insert(agenda.tasks.begin(), {loop->header, Attempt::first});
+      if (!loop->parent) agenda.next_round.push_back({loop->header, Attempt::first});
   }
-  while (!agenda.tasks.empty()) {
-    const Task task = agenda.tasks.back();
-    agenda.tasks.pop_back();
-    Nest(unit, task, regrouping, agenda).run();
+  while (!agenda.next_round.empty()) {
+    const analysis::Loops loops(function);
+    agenda.tasks.assign(agenda.next_round.rbegin(), agenda.next_round.rend());
+    agenda.next_round.clear();
+    while (!agenda.tasks.empty()) {
+      const Task task = agenda.tasks.back();
+      agenda.tasks.pop_back();
+      Nest(unit, task, loops, regrouping, agenda).run();
+    }
+    remove_unreachable_blocks(function);
   }
 
   passes::promote_slots(function);

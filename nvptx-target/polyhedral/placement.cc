@@ -42,7 +42,7 @@ void collect_parallel(const Loop& loop, std::vector<const Loop*>& found) {
 
 class Placer {
  public:
-  explicit Placer(Function& function) : function_(function) {}
+  explicit Placer(Function& function) : function_(function), loops_(function) {}
 
   void run() {
     for (Value* value : function_.instructions()) value->loop.levels &= ~level(gang);
@@ -50,19 +50,14 @@ class Placer {
     while (!waiting_.empty()) {
       Block* header = waiting_.back();
       waiting_.pop_back();
-      const Loop& loop = *loops().around(header);
+      const Loop& loop = *loops_.around(header);
       loop.is_parallel() ? place_parallel(loop) : place_sequential(loop);
     }
   }
 
  private:
-  const analysis::Loops& loops() {
-    if (!loops_) loops_.emplace(function_);
-    return *loops_;
-  }
-
   void descend(const Loop* parent) {
-    for (const Loop* loop : parent ? parent->children : loops().all())
+    for (const Loop* loop : parent ? parent->children : loops_.all())
       if (loop->parent == parent) waiting_.push_back(loop->header);
   }
 
@@ -70,7 +65,7 @@ class Placer {
   bool can_span_gangs(const Loop& loop) {
     return std::ranges::all_of(loop.header->phis(), [&](const Value* reduce) {
       return (!reduce->has(real) && !reduce->has(imaginary)) ||
-             is_combined_at_once(*reduce, loops());
+             is_combined_at_once(*reduce, loops_);
     });
   }
 
@@ -92,13 +87,10 @@ class Placer {
       return descend(&loop);
     }
     // Across gangs, a reduction takes further launches to start and to read.
-    const auto is_read = [&](const Value* reduce) {
-      return !is_combined_at_once(*reduce, loops());
-    };
+    const auto is_read = [&](const Value* reduce) { return !is_combined_at_once(*reduce, loops_); };
     if (loop.parent && is_flat(loop) && std::ranges::any_of(loop.header->phis(), is_read)) {
       Builder builder(add_preheader(loop));
       add_twin(loop, builder.before(), is_long(trips_of(loop), builder));
-      loops_.reset();
     }
     instruction.loop.levels |= level(gang);
   }
@@ -112,7 +104,7 @@ class Placer {
     std::vector<const Loop*> inner;
     collect_parallel(loop, inner);
     const auto is_read_from_memory = [&](const Loop* row) {
-      return depends_on_load(*trips_of(*row), loop, loops());
+      return depends_on_load(*trips_of(*row), loop, loops_);
     };
     if (!std::ranges::all_of(inner, [](const Loop* row) { return is_flat(*row); }))
       return descend(&loop);
@@ -125,18 +117,18 @@ class Placer {
     Builder builder(add_preheader(loop));
     Value* needs_grid = builder.constant(Type::i1, 0);
     for (const Loop* row : inner) {
-      Value* trips = compute_before(loop, loops(), trips_of(*row), builder);
+      Value* trips = compute_before(loop, loops_, trips_of(*row), builder);
       needs_grid = builder.binary(
           Op::bit_or, needs_grid,
           trips ? is_long(trips, builder)
                 : builder.binary_constant(Op::ule, trips_of(loop), cost::max_tree_levels));
     }
     add_twin(loop, builder.before(), needs_grid);
-    loops_.reset();
   }
 
   Function& function_;
-  std::optional<analysis::Loops> loops_;
+  // A twin leaves the blocks of the loops that wait as they are.
+  const analysis::Loops loops_;
   std::vector<Block*> waiting_;
 };
 

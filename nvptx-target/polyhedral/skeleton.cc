@@ -23,6 +23,23 @@ bool belongs_to_skeleton(const Block& block) {
   return heads_grid(&block);
 }
 
+// For each block id, whether a `ret` can follow it.
+std::vector<bool> blocks_that_return(const Function& function,
+                                     const analysis::Dominators& dominators) {
+  std::vector<bool> returns(function.block_count());
+  std::vector<const Block*> work;
+  for (const Block* block : dominators.order())
+    if (block->last()->op == Op::ret) work.push_back(block);
+  while (!work.empty()) {
+    const Block* block = work.back();
+    work.pop_back();
+    if (returns[block->id]) continue;
+    returns[block->id] = true;
+    std::ranges::copy(dominators.predecessors(block), std::back_inserter(work));
+  }
+  return returns;
+}
+
 // The blocks between one block's terminator and the point where all paths from it meet.
 struct Span {
   Block* from;

@@ -82,10 +82,13 @@ void collapse_nests(Function& function) {
   while (true) {
     const analysis::Loops loops(function);
     analysis::Aliasing aliasing(function);
-    const auto nest = std::ranges::find_if(
-        loops.all(), [&](const Loop* loop) { return is_perfect_nest(*loop, loops, aliasing); });
-    if (nest == loops.all().end()) return;
-    merge(**nest, *(*nest)->children.front());
+    std::vector<const Loop*> nests;
+    for (const Loop* loop : loops.all())
+      if ((nests.empty() || !nests.back()->encloses(loop)) &&
+          is_perfect_nest(*loop, loops, aliasing))
+        nests.push_back(loop);
+    if (nests.empty()) return;
+    for (const Loop* nest : nests) merge(*nest, *nest->children.front());
     passes::simplify(function);
   }
 }
