@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/directive-notes.h"
 
+#include "gcc-plugin/entry-names.h"
 #include "gcc-plugin/object-sections.h"
 #include "nvptx-target/image/registration.h"
 
@@ -77,7 +78,51 @@ gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned fla
   return call;
 }
 
-void bracket(gimple_stmt_iterator& at, location_t location) {
+// The position of the first of the four arguments that say what to map, if the call maps it at
+// once.
+std::optional<unsigned> map_arguments(const gimple* directive) {
+  // After the kinds come OpenMP's flags, such as `nowait`, and its dependences.
+  const auto unless_deferred = [&](unsigned first) {
+    return integer_zerop(gimple_call_arg(directive, first + 4)) &&
+                   integer_zerop(gimple_call_arg(directive, first + 5))
+               ? std::optional(first)
+               : std::nullopt;
+  };
+  switch (DECL_FUNCTION_CODE(gimple_call_fndecl(directive))) {
+    case BUILT_IN_GOACC_PARALLEL: return 2;
+    case BUILT_IN_GOMP_TARGET: return unless_deferred(2);
+    case BUILT_IN_GOMP_TARGET_ENTER_EXIT_DATA: return unless_deferred(1);
+    case BUILT_IN_GOACC_DATA_START:
+    case BUILT_IN_GOACC_DECLARE:
+    case BUILT_IN_GOACC_ENTER_DATA:
+    case BUILT_IN_GOMP_TARGET_DATA: return 1;
+    default: return std::nullopt;
+  }
+}
+
+void pass_kinds_through_hook(gimple_stmt_iterator& at, const EntryNames& names) {
+  gimple* directive = gsi_stmt(at);
+  const std::optional<unsigned> first = map_arguments(directive);
+  if (!first) return;
+  const auto argument = [&](unsigned index) {
+    return unshare_expr(gimple_call_arg(directive, *first + index));
+  };
+  if (TREE_CODE(argument(1)) != ADDR_EXPR) return;
+  const std::string list = names.of(TREE_OPERAND(argument(1), 0));
+  tree type = build_function_type_list(ptr_type_node, size_type_node, const_ptr_type_node,
+                                       const_ptr_type_node, const_ptr_type_node,
+                                       const_ptr_type_node, NULL_TREE);
+  gcall* call = gimple_build_call(registration_function(GANGWAY_MAP_HOOK, type), 5, argument(0),
+                                  argument(1), argument(2), argument(3),
+                                  build_string_literal(list.size() + 1, list.c_str()));
+  gimple_call_set_lhs(call, make_ssa_name(ptr_type_node, call));
+  gimple_set_location(call, gimple_location(directive));
+  gsi_insert_before(&at, call, GSI_SAME_STMT);
+  gimple_call_set_arg(directive, *first + 3, gimple_call_lhs(call));
+  update_stmt(directive);
+}
+
+void bracket(gimple_stmt_iterator& at, location_t location, const EntryNames& names) {
   const gimple* directive = gsi_stmt(at);
   unsigned flags = 0;
   if (role_of(directive) == Role::launch)
@@ -91,6 +136,7 @@ void bracket(gimple_stmt_iterator& at, location_t location) {
   const char* name = place.file ? remap_debug_filename(place.file) : "";
   tree file = build_string_literal(strlen(name) + 1, name);
   gsi_insert_before(&at, call_hook(directive, file, place.line, flags), GSI_SAME_STMT);
+  pass_kinds_through_hook(at, names);
   gcall* after = call_hook(directive, null_pointer_node, 0, 0);
   if (stmt_ends_bb_p(gsi_stmt(at)))
     gsi_insert_on_edge(find_fallthru_edge(gsi_bb(at)->succs), after);
@@ -100,7 +146,7 @@ void bracket(gimple_stmt_iterator& at, location_t location) {
 
 // The end of a data region has no location of its own, so the walk keeps the open regions.
 bool note_directives(function* host) {
-  bool changed = false;
+  std::optional<EntryNames> names;
   auto_bitmap seen;
   std::vector<std::pair<basic_block, std::vector<location_t>>> pending;
   pending.emplace_back(ENTRY_BLOCK_PTR_FOR_FN(host), std::vector<location_t>{});
@@ -116,13 +162,13 @@ bool note_directives(function* host) {
         location = open_regions.back();
         open_regions.pop_back();
       }
-      bracket(at, location);
-      changed = true;
+      if (!names) names.emplace(host);
+      bracket(at, location, *names);
     }
     for (edge out : block->succs)
       if (bitmap_set_bit(seen, out->dest->index)) pending.emplace_back(out->dest, open_regions);
   }
-  return changed;
+  return names.has_value();
 }
 
 const pass_data description = {

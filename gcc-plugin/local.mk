@@ -28,6 +28,8 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/variants.h \
   gcc-plugin/directive-notes.cc \
   gcc-plugin/directive-notes.h \
+  gcc-plugin/entry-names.cc \
+  gcc-plugin/entry-names.h \
   gcc-plugin/gcc-versions.h \
   gcc-plugin/gcc.h \
   gcc-plugin/launch-chains.cc \

@@ -39,6 +39,11 @@ struct Extent {
   }
 };
 
+struct NamedExtent {
+  Extent extent;
+  std::string name;  // as a finding should put it
+};
+
 class DriverError : public std::runtime_error {
  public:
   enum class Cause {
@@ -162,6 +167,8 @@ class Device {
   // Host memory that kernels can also reach, at the same address.
   virtual void* allocate_pinned(std::size_t bytes) = 0;
   virtual void release_pinned(void* address) = 0;
+  // For a device that checks accesses: an allocation holds nothing but what these have in it.
+  virtual void lay_out(DeviceAddress /*allocation*/, std::span<const NamedExtent> /*objects*/) {}
   // Makes sure that each thread has this much stack.
   virtual void reserve_stack(std::size_t bytes) = 0;
 

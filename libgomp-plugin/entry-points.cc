@@ -15,6 +15,7 @@
 
 #include "libgomp-plugin/acc-events.h"
 #include "libgomp-plugin/failure.h"
+#include "libgomp-plugin/layout.h"
 #include "libgomp-plugin/libgomp.h"
 #include "libgomp-plugin/messages.h"
 #include "libgomp-plugin/process.h"
@@ -30,6 +31,7 @@ struct Directive {
   bool captures = false;
   bool chains = false;
   SlotShapes shapes;
+  Layout* layout = nullptr;  // if the device checks accesses
 
   [[nodiscard]] const Site* site() const { return file ? &Site::at(file, line) : nullptr; }
   // Finding a site takes time, so only what is shown gets one.
@@ -110,6 +112,7 @@ bool copy(int ordinal, Direction direction, const void* device_memory, const voi
       return false;
     }
     const bool upload = direction == Direction::to_device;
+    if (upload && directive.layout != nullptr) directive.layout->note_upload(transfer.device, host);
     acc_events::data(upload ? acc_ev_enqueue_upload_start : acc_ev_enqueue_download_start,
                      transfer.device, host);
     if (queue == nullptr)
@@ -137,9 +140,14 @@ DeviceAddress allocate(Accelerator& device, std::size_t bytes) {
   }
 }
 
+void end_mapping() {
+  directive.launches = false;
+  if (directive.layout != nullptr) std::exchange(directive.layout, nullptr)->tell_device();
+}
+
 LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
   namespace word = libgomp::launch_word;
-  directive.launches = false;
+  end_mapping();
   LaunchRequest request{
       region, {}, {as_address(table), region.description().slots * sizeof(Word)}, directive.shapes};
   while (words != nullptr && *words != nullptr) {
@@ -156,7 +164,7 @@ LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
 
 LaunchRequest openacc_request(Region& region, std::size_t count, void* const* host_addresses,
                               void* const* device_addresses, const unsigned* sizes) {
-  directive.launches = false;
+  end_mapping();
   LaunchRequest request{region, {}, {}, directive.shapes};
   for (std::size_t axis = 0; axis < request.requested.size(); ++axis)
     request.requested.at(axis) = std::max(0, static_cast<int>(sizes[axis]));
@@ -182,12 +190,19 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
   if ((flags & image::directive_ends_chain) != 0) return end_chain();
   static std::once_flag checked;
   std::call_once(checked, check_that_libgomp_uses_plugin);
+  if (file == nullptr) end_mapping();
   directive = {file,
                line,
                (flags & image::directive_launches) != 0,
                (flags & image::directive_captures) != 0,
                (flags & image::directive_chains) != 0,
                {sizes, kinds}};
+}
+
+const std::uint16_t* gangway_note_map(const image::MapTables& tables) {
+  if (!settings().check) return tables.kinds;
+  directive.layout = &Layout::begin(tables, directive.site());
+  return directive.layout->kinds();
 }
 
 unsigned GOMP_OFFLOAD_version() {
@@ -254,6 +269,7 @@ void* GOMP_OFFLOAD_alloc(int ordinal, std::size_t bytes) {
     if (block.address == 0) return nullptr;
     if (std::exchange(directive.launches, false))
       device.launcher().prepare_launch(block, directive.shown_site());
+    if (directive.layout != nullptr) directive.layout->note_block(ordinal, block);
     acc_events::data(acc_ev_alloc, block);
     return as_pointer(block.address);
   });

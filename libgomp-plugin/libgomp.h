@@ -4,6 +4,7 @@
 
 #include <acc_prof.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,6 +26,23 @@ constexpr bool holds_only_table(std::size_t block_bytes, std::size_t table_bytes
 
 // GOMP_MAP_STRUCT or GOMP_MAP_STRUCT_UNORD, whose size is the number of members that are mapped.
 inline bool maps_members(std::uint16_t kind) { return (kind & 0xbf) == 0x1c; }
+
+// The kinds that have a size and can be looked up: `alloc`, `to`, `from` and `tofrom`, with any
+// modifier, and a Fortran descriptor.
+inline bool maps_data(std::uint16_t kind) {
+  const unsigned low = kind & 0xff;
+  return low == 0x05 || ((low & 0x0c) == 0 && low != 0x10 && (low & 0x70) != 0x50);
+}
+// Those that may take the room of a pointer.
+inline bool maps_pointer(std::uint16_t kind) {
+  const unsigned low = kind & 0xff;
+  return low == 0x04 || low == 0x08 || low == 0x1e;
+}
+inline bool is_firstprivate(std::uint16_t kind) { return (kind & 0xff) == 0x0c; }
+// The high byte is the alignment, as a power of two.
+inline std::uint16_t aligned_to(std::uint16_t kind, unsigned power) {
+  return std::max<unsigned>(kind, power << 8 | (kind & 0xff));
+}
 
 enum class Property : int {
   memory = 1,
@@ -72,6 +90,9 @@ void GOMP_PLUGIN_target_task_completion(void* task);
 Thread* GOMP_PLUGIN_goacc_thread();
 void* GOMP_PLUGIN_acc_thread();
 int GOMP_PLUGIN_acc_default_dim(unsigned axis);
+void GOMP_target_data_ext(int device, std::size_t count, void** hosts, std::size_t* sizes,
+                          std::uint16_t* kinds);
+void GOMP_target_end_data();
 int omp_get_cancellation();
 int omp_get_num_devices();
 void GOMP_PLUGIN_goacc_profiling_dispatch(acc_prof_info*, acc_event_info*, acc_api_info*);
@@ -79,6 +100,16 @@ void GOMP_PLUGIN_goacc_profiling_dispatch(acc_prof_info*, acc_event_info*, acc_a
 // Never called: they came with versions 2 and 3 of the interface.
 [[gnu::weak]] void GOMP_PLUGIN_target_rev();
 [[gnu::weak]] void GOMP_target_map_indirect_ptr();
+}
+
+// Where a host address is mapped, or else the address itself.  libgomp 12 has no routine for this
+// that serves both models.
+inline void* translate(unsigned device, void* address) {
+  std::size_t bytes = 0;
+  std::uint16_t use_device_ptr_if_present = 0x10;
+  GOMP_target_data_ext(static_cast<int>(device), 1, &address, &bytes, &use_device_ptr_if_present);
+  GOMP_target_end_data();
+  return address;
 }
 
 // The version of the interface follows the libgomp in the process, whatever compiled the program.

@@ -31,6 +31,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/lane.cc libgomp-plugin/lane.h \
   libgomp-plugin/launch-facts.cc libgomp-plugin/launch-facts.h \
   libgomp-plugin/launcher.cc libgomp-plugin/launcher.h \
+  libgomp-plugin/layout.cc libgomp-plugin/layout.h \
   libgomp-plugin/libgomp.h \
   libgomp-plugin/memory-pool.cc libgomp-plugin/memory-pool.h \
   libgomp-plugin/pending-copies.cc libgomp-plugin/pending-copies.h \

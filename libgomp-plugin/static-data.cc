@@ -1,12 +1,49 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 #include "libgomp-plugin/static-data.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "libgomp-plugin/messages.h"
 
 namespace gangway::runtime {
+namespace {
+
+// Without what C++ and gfortran add to it.
+std::string users_name(const std::string& symbol) {
+  constexpr std::string_view module_mark = "_MOD_";
+  if (const std::size_t at = symbol.find(module_mark);
+      symbol.starts_with("__") && at != std::string::npos)
+    return symbol.substr(at + module_mark.size());
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                               : nullptr,
+      std::free);
+  return demangled ? demangled.get() : symbol;
+}
+
+// For the checker: the variables, and then all else but the first byte of each one's padding.
+std::vector<NamedExtent> objects_in(const image::DataSegment& segment, DeviceAddress base) {
+  std::vector<NamedExtent> objects;
+  std::set<std::uint64_t> ends{segment.bytes};
+  for (const image::Variable& variable : segment.variables) {
+    objects.push_back({{base + variable.offset, variable.bytes},
+                       concat("'", users_name(variable.name), "' (", variable.bytes,
+                              " bytes, declared on the device)")});
+    ends.insert(variable.offset + variable.bytes);
+  }
+  std::uint64_t start = 0;
+  for (const std::uint64_t end : ends) {
+    objects.push_back({{base + start, end - start}, "the device's static data"});
+    start = end + 1;
+  }
+  return objects;
+}
+
+}  // namespace
 
 StaticData::StaticData(Resources& resources, image::DataSegment description,
                        const std::uintptr_t* host_addresses, VariableHomes& homes) {
@@ -25,6 +62,7 @@ StaticData::StaticData(Resources& resources, image::DataSegment description,
     variables_.push_back(std::move(home));
   }
   relocate(description);
+  if (settings().check) resources.device->lay_out(address(), objects_in(description, address()));
 
   Stream& stream = *resources.setup_stream;
   const std::string& initial = description.initial;

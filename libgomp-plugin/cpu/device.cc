@@ -59,6 +59,9 @@ class CpuDevice final : public Device {
     return host_pointer(machine_->allocate(bytes, true));
   }
   void release_pinned(void* address) override { release(device_address(address)); }
+  void lay_out(DeviceAddress allocation, std::span<const NamedExtent> objects) override {
+    machine_->lay_out(allocation, objects);
+  }
   void reserve_stack(std::size_t bytes) override { machine_->reserve_stack(bytes); }
 
   // A module starts out interpreted, straight from its PTX.

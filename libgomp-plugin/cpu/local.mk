@@ -63,8 +63,12 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/check/memory-map.h \
   libgomp-plugin/cpu/check/ordinary.cc \
   libgomp-plugin/cpu/check/ordinary.h \
+  libgomp-plugin/cpu/check/position.cc \
+  libgomp-plugin/cpu/check/position.h \
   libgomp-plugin/cpu/check/shadow.cc \
   libgomp-plugin/cpu/check/shadow.h \
+  libgomp-plugin/cpu/check/stacks.cc \
+  libgomp-plugin/cpu/check/stacks.h \
   libgomp-plugin/cpu/check/timeline.cc \
   libgomp-plugin/cpu/check/timeline.h \
   libgomp-plugin/cpu/check/uses.cc \

@@ -21,6 +21,10 @@ void Machine::release(DeviceAddress address) {
   checker_ ? checker_->memory().release(address) : arena_.release(address);
 }
 
+void Machine::lay_out(DeviceAddress allocation, std::span<const NamedExtent> objects) {
+  if (checker_) checker_->memory().lay_out(allocation, objects);
+}
+
 void Machine::reserve_stack(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   reserved_stack_ = std::max<std::size_t>(reserved_stack_, bytes);

@@ -18,6 +18,7 @@ class Machine {
 
   DeviceAddress allocate(std::size_t bytes, bool pinned = false);
   void release(DeviceAddress address);
+  void lay_out(DeviceAddress allocation, std::span<const NamedExtent> objects);
   Arena& arena() { return arena_; }
   Launcher& launcher() { return launcher_; }
 

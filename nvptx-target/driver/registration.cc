@@ -57,6 +57,7 @@ image::Registration registration;
 void* storage;  // of the arrays of both
 bool registered;
 image::DirectiveHook runtime_hook;
+decltype(&gangway_note_map) note_map;
 decltype(&gangway_offload_loop) offload_loop;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
@@ -82,6 +83,7 @@ bool load_runtime() {
   void* const plugin = open_plugin();
   if (plugin == nullptr) return false;
   runtime_hook = reinterpret_cast<image::DirectiveHook>(dlsym(plugin, image::runtime_hook_name));
+  note_map = reinterpret_cast<decltype(note_map)>(dlsym(plugin, "gangway_note_map"));
   offload_loop = reinterpret_cast<decltype(offload_loop)>(dlsym(plugin, "gangway_offload_loop"));
   claim_variable =
       reinterpret_cast<decltype(claim_variable)>(dlsym(plugin, "gangway_claim_variable"));
@@ -189,6 +191,14 @@ void build_tables() {
 void note_directive(const char* file, unsigned line, unsigned flags, const std::size_t* sizes,
                     const std::uint16_t* kinds) {
   if (runtime_hook != nullptr) runtime_hook(file, line, flags, sizes, kinds);
+}
+
+[[gnu::visibility("hidden")]] const std::uint16_t* kinds_to_map(
+    std::size_t count, void* const* hosts, const std::size_t* sizes, const std::uint16_t* kinds,
+    const char* names) asm(GANGWAY_MAP_HOOK);
+const std::uint16_t* kinds_to_map(std::size_t count, void* const* hosts, const std::size_t* sizes,
+                                  const std::uint16_t* kinds, const char* names) {
+  return note_map != nullptr ? note_map({count, hosts, sizes, kinds, names}) : kinds;
 }
 
 [[gnu::visibility("hidden")]] bool try_loop(image::LoopSite* site, const std::uint64_t* slots,

@@ -31,6 +31,17 @@ using DirectiveHook = void (*)(const char* file, unsigned line, unsigned flags,
 #define GANGWAY_DIRECTIVE_HOOK "__gangway_directive"
 inline constexpr const char* runtime_hook_name = "gangway_note_directive";
 
+// What a directive is about to give libgomp, to map data.
+struct MapTables {
+  std::size_t count;
+  void* const* hosts;
+  const std::size_t* sizes;
+  const std::uint16_t* kinds;
+  const char* names;  // the user's, each ended by a comma
+};
+// Takes those five between the directive's hook and libgomp, and gives the kinds for libgomp.
+#define GANGWAY_MAP_HOOK "__gangway_map"
+
 // A plain loop of -fgangway-auto is known by the address of one of these, which starts as zeros.
 struct LoopSite {
   void* state;  // the runtime's
@@ -58,6 +69,8 @@ struct Registration {
 // map it only once: only the table of the image whose claim comes first has it.
 extern "C" bool gangway_claim_variable(std::uintptr_t address);
 extern "C" void gangway_release_variable(std::uintptr_t address);
+// The same, behind GANGWAY_MAP_HOOK.
+extern "C" const std::uint16_t* gangway_note_map(const gangway::image::MapTables& tables);
 // The same.  `index` is the loop's place among the functions of the host table.
 extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,
                                      std::size_t index, gangway::image::LoopSite* site,

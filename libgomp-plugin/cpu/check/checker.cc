@@ -22,6 +22,12 @@ constexpr unsigned polls_per_question = 1024;
 
 constexpr std::uint32_t max_stamped_place = 0xffff;
 
+// An atomic on a byte or two works on their whole word, and leaves the others as they are.
+bool can_race(Stamp a, Stamp b) {
+  if (a.atomic == b.atomic) return a.atomic == 0;
+  return a.atomic != 0 ? a.bytes != whole_word || b.bytes == whole_word : can_race(b, a);
+}
+
 // The device library copies whole blocks, and padding follows something that has been written.
 bool may_read_unwritten(const Suspect& suspect, const Shadow& shadow, std::uint64_t offset) {
   constexpr std::uint64_t reach = 64;
@@ -29,6 +35,8 @@ bool may_read_unwritten(const Suspect& suspect, const Shadow& shadow, std::uint6
   if (instruction.op != Op::load) return false;
   if (const Use use = use_of_loaded_value(instruction); use != Use::copy)
     return use == Use::optional;
+  // On a stack the compiler makes copies of its own.
+  if (space_of(instruction, suspect.address) == Space::local) return true;
   const Place& place = suspect.context.launch->module.program().places[instruction.place];
   if (place.file.starts_with("nvptx-target/device-lib/")) return true;
   for (std::uint64_t near = offset - std::min(offset, reach); near < offset; ++near) {
@@ -57,6 +65,7 @@ class Checker::BlockChecker final : public Observer {
     if (blank_shared_states_.empty()) lay_out_shared(context);
     std::memcpy(static_cast<void*>(shared_states_.data()), blank_shared_states_.data(),
                 blank_shared_states_.size());
+    stacks_.begin_block(*context.launch);
     timeline_.begin_block(block_number(context));
   }
 
@@ -71,12 +80,14 @@ class Checker::BlockChecker final : public Observer {
                 ordering >= Ordering::relaxed,
                 instruction.place <= max_stamped_place ? instruction.place & max_stamped_place : 0};
     if (stamp.atomic != 0 && instruction.op != Op::store) timeline_.acquire();
-    stamp.thread = context.warp() * warp_size;
+    stamp.thread = context.thread_of(0);
     Mask lanes = lanes_to_check(context, instruction, addresses);
-    Suspect suspect{context, instruction, checker_.memory_, lowest(lanes),
-                    addresses[lowest(lanes)]};
-    if (const Space space = space_of(instruction, suspect.address);
-        space == Space::global || space == Space::shared) {
+    Suspect suspect{context, instruction,   checker_.memory_,
+                    stacks_, lowest(lanes), addresses[lowest(lanes)]};
+    const Space space = space_of(instruction, suspect.address);
+    if (space == Space::local) {
+      lanes = stacks_.pass_ordinary(context, instruction, addresses, lanes);
+    } else if (space != Space::param) {
       lanes =
           pass_ordinary(memory_in(context, space), context, instruction, addresses, lanes, stamp);
     }
@@ -86,6 +97,15 @@ class Checker::BlockChecker final : public Observer {
       check(suspect, of_lane(stamp, lane));
     }
     watch(suspect, stamp);
+  }
+
+  void frame_begun(const Context& context, unsigned lane, const Function& callee,
+                   std::uint64_t base) override {
+    stacks_.enter(context.thread_of(lane), {&callee, base});
+  }
+
+  void allocated(const Context& context, unsigned lane, const Extent& local) override {
+    stacks_.allocate(context.thread_of(lane), local);
   }
 
   void fence() override {
@@ -128,7 +148,9 @@ class Checker::BlockChecker final : public Observer {
   static Mask lanes_to_check(const Context& context, const Instruction& instruction,
                              const WarpAddresses& addresses) {
     const Mask lanes = context.active;
-    if (instruction.op != Op::load) return lanes;
+    if (instruction.op != Op::load ||
+        space_of(instruction, addresses[lowest(lanes)]) == Space::local)
+      return lanes;
     for (const unsigned lane :
          Bits{addresses.pattern() == WarpAddresses::Pattern::same ? 0 : lanes}) {
       if (addresses[lane] != addresses[lowest(lanes)]) return lanes;
@@ -155,8 +177,11 @@ class Checker::BlockChecker final : public Observer {
     const Context& context = suspect.context;
     const Instruction& instruction = suspect.instruction;
     const Space space = space_of(instruction, suspect.address);
-    if (space != Space::global && space != Space::shared) return;
-    const WatchedMemory memory = memory_in(context, space);
+    if (space == Space::param) return;
+    const WatchedMemory memory = space != Space::local
+                                     ? memory_in(context, space)
+                                     : WatchedMemory{local_window, context.stack_bytes, nullptr,
+                                                     stacks_.shadow(stamp.thread)};
     const std::uint64_t offset = suspect.address - memory.start;
     const unsigned bytes = access_bytes(instruction);
     if (offset >= memory.bytes) suspect.report_bad_address();
@@ -174,7 +199,9 @@ class Checker::BlockChecker final : public Observer {
       in_any |= state;
       in_all &= state;
     }
-    if ((in_all & valid_bits(part)) != valid_bits(part)) suspect.report_bad_address();
+    // An atomic's word may hold just the last bytes of a variable.
+    const unsigned needed = stamp.atomic != 0 && bytes == word_bytes ? 1 : part;
+    if ((in_all & valid_bits(needed)) != valid_bits(needed)) suspect.report_bad_address();
     const bool overwrites =
         instruction.op == Op::store ||
         (instruction.op == Op::atomic && instruction.mode_as<Atomic>() == Atomic::exch);
@@ -183,8 +210,9 @@ class Checker::BlockChecker final : public Observer {
       suspect.report_unwritten();
     if (instruction.ordering == Ordering::read_only) return;
     if (stamp.writes != 0 && (in_all & written_bits(part)) != written_bits(part)) {
-      mark_written(shadow, first, end, part);
+      mark_written(shadow, first, end, part & in_all >> word_bytes);
     }
+    if (space == Space::local) return;
 
     const bool silent =
         stamp.writes != 0 && stamp.atomic == 0 && !store_values(suspect, memory.data + offset);
@@ -218,7 +246,7 @@ class Checker::BlockChecker final : public Observer {
              !checker_.intervals_.exhausted();
     };
     const auto check_against = [&](Stamp other) {
-      if ((other.atomic == 0 || stamp.atomic == 0) && is_concurrent(other)) {
+      if (can_race(stamp, other) && is_concurrent(other)) {
         suspect.report_race(other, checker_.intervals_.chunk(other.interval).block);
       }
     };
@@ -255,6 +283,7 @@ class Checker::BlockChecker final : public Observer {
 
   Checker& checker_;
   Timeline timeline_;
+  Stacks stacks_;
   unsigned polls_ = 0;
   std::vector<WordState> shared_states_;
   std::vector<std::uint8_t> blank_shared_states_;

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "libgomp-plugin/cpu/check/position.h"
 #include "libgomp-plugin/cpu/engine/access.h"
 #include "libgomp-plugin/cpu/engine/launch.h"
 #include "libgomp-plugin/messages.h"
@@ -28,34 +29,48 @@ std::string quotation(const Launch& launch, std::uint32_t index) {
 }
 
 // The compiler adds _shared and numbers to the user's name.
-std::string users_name(const Variable& variable) {
+NamedExtent private_object(const Variable& variable, std::uint64_t base, const char* owner) {
   const std::string& name = variable.name;
-  return concat("'", name.substr(0, std::min(name.rfind("_shared"), name.rfind('$'))), "'");
+  return {{base + variable.offset, variable.bytes},
+          concat("'", name.substr(0, std::min(name.rfind("_shared"), name.rfind('$'))), "' (",
+                 variable.bytes, " bytes, private to the ", owner, ")")};
 }
 
-std::string describe_shared(const Context& context, const Extent& access) {
-  const auto extent = [](const Variable& variable) {
-    return Extent{shared_window + variable.offset, variable.bytes};
-  };
-  const auto distance = [&](const Variable& variable) {
-    const Extent object = extent(variable);
-    return std::max(access.address, object.address) - std::min(access.address, object.end());
-  };
-  const std::vector<Variable>& variables = context.launch->module.program().shared_variables;
-  const auto nearest = std::ranges::min_element(variables, {}, distance);
-  if (nearest == variables.end()) {
-    return describe_position(access, {shared_window, context.shared_bytes},
-                             "the gang's shared memory");
+std::vector<NamedExtent> shared_objects(const Context& context) {
+  std::vector<NamedExtent> objects;
+  for (const Variable& variable : context.launch->module.program().shared_variables) {
+    objects.push_back(private_object(variable, shared_window, "gang"));
   }
-  return describe_position(access, extent(*nearest), "the gang's variable " + users_name(*nearest));
+  if (objects.empty()) return {{{shared_window, context.shared_bytes}, "the gang's shared memory"}};
+  return objects;
+}
+
+std::vector<NamedExtent> local_objects(const Suspect& suspect) {
+  std::vector<NamedExtent> objects;
+  for (const auto& [function, base] :
+       suspect.stacks.frames(suspect.context.thread_of(suspect.lane))) {
+    for (const Variable& variable : function->local_variables) {
+      objects.push_back(private_object(variable, local_window + base, "thread"));
+    }
+  }
+  // The rest of the stack holds what alloca has made, which has no name.
+  if (objects.empty() || suspect.context.launch->module.stack_is_dynamic()) {
+    const std::uint64_t start =
+        objects.empty() ? local_window : objects.back().extent.end() + local_gap;
+    objects.push_back({{start, local_window + suspect.context.stack_bytes - start},
+                       "the thread's arrays of run-time size"});
+  }
+  return objects;
 }
 
 // "a read of 4 bytes at 0x1234 is at offset ..."
 std::string describe(const Suspect& suspect) {
   const std::string kind = describe_access(suspect.instruction);
   const Extent access{suspect.address, access_bytes(suspect.instruction)};
-  if (space_of(suspect.instruction, access.address) == Space::shared) {
-    return concat(kind, " ", describe_shared(suspect.context, access));
+  if (const Space space = space_of(suspect.instruction, access.address); space != Space::global) {
+    return concat(kind, " ",
+                  describe_position(access, space == Space::shared ? shared_objects(suspect.context)
+                                                                   : local_objects(suspect)));
   }
   return concat(kind, " at ", hexadecimal(access.address), " ", suspect.memory.describe(access));
 }
@@ -73,10 +88,10 @@ void Suspect::report_bad_address() const { report(*this, "bad address: " + descr
 void Suspect::report_misaligned() const { report(*this, "misaligned address: " + describe(*this)); }
 
 void Suspect::report_unwritten() const {
-  const bool shared = space_of(instruction, address) == Space::shared;
+  const bool is_private = space_of(instruction, address) != Space::global;
   report(
       *this, concat("uninitialized read: ", describe(*this), ", where nothing has written"),
-      shared
+      is_private
           ? "\n  was it meant to be firstprivate?"
           : "\n  was it mapped with create, copyout, alloc or from, where copyin or to was meant?");
 }

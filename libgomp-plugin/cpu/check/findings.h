@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libgomp-plugin/cpu/check/memory-map.h"
-#include "libgomp-plugin/cpu/engine/context.h"
+#include "libgomp-plugin/cpu/check/stacks.h"
 
 namespace gangway::runtime::cpu {
 
@@ -12,6 +12,7 @@ struct Suspect {
   const Context& context;
   const Instruction& instruction;
   MemoryMap& memory;
+  const Stacks& stacks;
   unsigned lane = 0;
   std::uint64_t address = 0;  // generic
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "libgomp-plugin/cpu/check/position.h"
 #include "libgomp-plugin/cpu/ptx/types.h"
 #include "libgomp-plugin/messages.h"
 
@@ -20,16 +21,6 @@ constexpr DeviceAddress null_reach = 1 << 20;
 std::size_t words_in(const Arena& arena) { return arena.capacity() / word_bytes; }
 
 }  // namespace
-
-std::string describe_position(const Extent& access, const Extent& object, const std::string& name) {
-  const std::string whole = concat(name, " of ", object.bytes, " bytes");
-  if (object.contains(access))
-    return concat("is at offset ", access.address - object.address, " in ", whole);
-  if (access.address < object.address)
-    return concat("is ", object.address - access.address, " bytes before ", whole);
-  if (access.address <= object.end()) return "runs past the end of " + whole;
-  return concat("is ", access.address - object.end(), " bytes past the end of ", whole);
-}
 
 MemoryMap::MemoryMap(Arena& arena)
     : arena_(arena),
@@ -59,20 +50,36 @@ DeviceAddress MemoryMap::allocate(std::size_t bytes, bool pinned) {
 
 void MemoryMap::release(DeviceAddress address) {
   const std::lock_guard lock(mutex_);
-  const Allocation* found = find(address);
-  if (!found || found->freed || found->extent.address != address) return;
-  const DeviceAddress start = address - found->margin;
-  allocations_[start].freed = true;
+  Allocation* found = find_live(address);
+  if (!found) return;
+  found->freed = true;
   shadow_.mark(address - arena_.base(), found->extent.bytes, 0, ready_word);
-  freed_.push_back(start);
+  freed_.push_back(address - found->margin);
   freed_bytes_ += found->extent.bytes + 2 * found->margin;
+}
+
+void MemoryMap::lay_out(DeviceAddress address, std::span<const NamedExtent> objects) {
+  const std::lock_guard lock(mutex_);
+  Allocation* found = find_live(address);
+  if (!found) return;
+  std::vector<Extent> used{{found->extent.end(), 0}};
+  for (const NamedExtent& object : objects) {
+    if (!found->extent.contains(object.extent.address)) continue;
+    found->objects.push_back(object);
+    used.push_back(object.extent);
+  }
+  std::ranges::sort(used, {}, &Extent::address);
+  for (const Extent& next : used) {
+    if (address < next.address)
+      shadow_.mark(address - arena_.base(), next.address - address, 0, ready_word);
+    address = std::max(address, next.end());
+  }
 }
 
 void MemoryMap::reuse_oldest() {
   const auto oldest = allocations_.extract(freed_.front());
-  const auto& [extent, margin, pinned, freed] = oldest.mapped();
   freed_.pop_front();
-  freed_bytes_ -= extent.bytes + 2 * margin;
+  freed_bytes_ -= oldest.mapped().extent.bytes + 2 * oldest.mapped().margin;
   // Fresh pages for the next allocation and its shadow would cost more than checking it.
   arena_.release(oldest.key(), Arena::Pages::keep);
 }
@@ -100,11 +107,16 @@ void MemoryMap::forget_histories() {
   shadow_.histories = reinterpret_cast<WordHistory*>(histories_.data());
 }
 
-const MemoryMap::Allocation* MemoryMap::find(DeviceAddress address) const {
+MemoryMap::Allocation* MemoryMap::find(DeviceAddress address) {
   const auto after = allocations_.upper_bound(address);
   if (after == allocations_.begin()) return nullptr;
-  const Allocation& allocation = std::prev(after)->second;
+  Allocation& allocation = std::prev(after)->second;
   return address < allocation.extent.end() + allocation.margin ? &allocation : nullptr;
+}
+
+MemoryMap::Allocation* MemoryMap::find_live(DeviceAddress start) {
+  Allocation* found = find(start);
+  return found && !found->freed && found->extent.address == start ? found : nullptr;
 }
 
 bool MemoryMap::is_pinned(DeviceAddress address) {
@@ -122,8 +134,10 @@ std::string MemoryMap::describe(const Extent& access) {
   const std::lock_guard lock(mutex_);
   const Allocation* found = find(address);
   if (!found) return "is in no device allocation";
-  return describe_position(access, found->extent,
-                           found->freed ? "a freed device allocation" : "a device allocation");
+  const NamedExtent whole{found->extent,
+                          concat("a device allocation of ", found->extent.bytes, " bytes")};
+  return describe_position(access, found->objects.empty() ? std::span(&whole, 1) : found->objects) +
+         (found->freed ? ", which has been freed" : "");
 }
 
 }  // namespace gangway::runtime::cpu

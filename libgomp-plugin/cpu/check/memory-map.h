@@ -19,6 +19,8 @@ class MemoryMap {
   DeviceAddress allocate(std::size_t bytes, bool pinned);
   // Keeps the addresses out of use for a while.
   void release(DeviceAddress address);
+  // See Device::lay_out.
+  void lay_out(DeviceAddress address, std::span<const NamedExtent> objects);
   // For copies, of which either side may be host memory.
   void copied(DeviceAddress to, DeviceAddress from, std::size_t bytes);
   void written(DeviceAddress address, std::size_t bytes);
@@ -28,7 +30,7 @@ class MemoryMap {
   void forget_histories();
 
   bool is_pinned(DeviceAddress address);
-  // Where an access is, as in "is 8 bytes past the end of a device allocation of 800 bytes".
+  // Where an access is, as in "is 8 bytes past the end of 'a' (800 bytes, ...)".
   std::string describe(const Extent& access);
 
  private:
@@ -37,9 +39,11 @@ class MemoryMap {
     std::size_t margin = 0;
     bool pinned = false;
     bool freed = false;
+    std::vector<NamedExtent> objects{};
   };
 
-  const Allocation* find(DeviceAddress address) const;
+  Allocation* find(DeviceAddress address);
+  Allocation* find_live(DeviceAddress start);
   void reuse_oldest();
 
   Arena& arena_;
@@ -51,8 +55,5 @@ class MemoryMap {
   std::deque<DeviceAddress> freed_;                  // the same keys, oldest first
   std::size_t freed_bytes_ = 0;
 };
-
-// The same for an access in or near an object that has a name.
-std::string describe_position(const Extent& access, const Extent& object, const std::string& name);
 
 }  // namespace gangway::runtime::cpu

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// Right programs do read memory that nothing wrote: they copy a struct with its padding, and the
-// compiler loads both arms of a choice.  What follows a load tells these from mistakes.
+// Right programs do read memory that nothing wrote: they copy a struct with its padding, they set
+// a bit-field, and the compiler loads both arms of a choice.  What follows a load tells these from
+// mistakes.
 #pragma once
 
 #include "libgomp-plugin/cpu/ptx/program.h"
@@ -8,8 +9,8 @@
 namespace gangway::runtime::cpu {
 
 enum class Use : std::uint8_t {
-  optional,  // only where a predicate says so
-  copy,      // stored as it is
+  optional,  // only where a predicate says so, or stored back around a bit-field
+  copy,      // its bits are stored elsewhere
   essential,
 };
 

@@ -36,8 +36,8 @@ void fault(const Context& context, const Instruction& instruction, unsigned lane
   const Launch& launch = *context.launch;
   throw DriverError(
       cause, describe_place(launch, instruction.place) + ": " +
-                 describe_thread(launch, block_number(context), context.warp() * warp_size + lane) +
-                 ": " + problem);
+                 describe_thread(launch, block_number(context), context.thread_of(lane)) + ": " +
+                 problem);
 }
 
 }  // namespace gangway::runtime::cpu

@@ -70,6 +70,9 @@ struct Context {
   }
   [[nodiscard]] unsigned warp() const { return specials[static_cast<unsigned>(Special::warp)]; }
 
+  // A lane's number in its block.
+  [[nodiscard]] unsigned thread_of(unsigned lane) const { return warp() * warp_size + lane; }
+
   [[nodiscard]] Row row(Operand operand) const {
     return operand.is_constant() ? Row{constants + operand.offset, 0}
                                  : Row{rows + operand.offset, warp_size - 1};

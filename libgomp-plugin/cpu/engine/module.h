@@ -22,6 +22,8 @@ class LoadedModule {
   NativeTier& native_tier() { return native_tier_; }
   // Whether anything reads the rows Function::stack_base and stack_top.
   [[nodiscard]] bool uses_stack_pointers() const { return uses_stack_pointers_; }
+  // Whether there is recursion or alloca.
+  [[nodiscard]] bool stack_is_dynamic() const { return stack_is_dynamic_; }
   // The stack of each thread of `kernel`.  `reserved` is for recursion and alloca.
   [[nodiscard]] std::uint64_t stack_bytes(const Function& kernel, std::uint64_t reserved) const;
 

@@ -14,6 +14,10 @@ class Observer {
   // The active lanes are about to load, store or update memory.
   virtual void access(const Context& context, const Instruction& instruction,
                       const WarpAddresses& addresses) = 0;
+  // A lane has made room on its stack: for the variables of a function that it calls, or by alloca.
+  virtual void frame_begun(const Context& context, unsigned lane, const Function& callee,
+                           std::uint64_t base) = 0;
+  virtual void allocated(const Context& context, unsigned lane, const Extent& local) = 0;
   virtual void fence() = 0;
   // These lanes of the current warp have waited for each other.
   virtual void lanes_met(const Context& context, Mask lanes) = 0;

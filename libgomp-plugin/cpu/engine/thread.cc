@@ -51,6 +51,7 @@ void allocate(const Instruction& instruction, Context& context) {
             "an allocation of " + std::to_string(bytes) + " bytes overflows the stack of " +
                 std::to_string(context.stack_bytes));
     }
+    if (context.observer) context.observer->allocated(context, lane, {start, align_up(bytes, 4)});
     set_bits(context.rows, Function::stack_top, lane, start + bytes);
     set_bits(context.rows, instruction.results[0], lane, start);
   }

@@ -6,6 +6,7 @@
 
 #include "libgomp-plugin/cpu/engine/collective.h"
 #include "libgomp-plugin/cpu/engine/launch.h"
+#include "libgomp-plugin/cpu/engine/observer.h"
 
 namespace gangway::runtime::cpu {
 namespace {
@@ -197,6 +198,8 @@ void Warp::call(Context& context, const Group& group, const Instruction& instruc
             "the call of " + callee.name + " overflows the stack of " +
                 std::to_string(context.stack_bytes) + " bytes");
     }
+    if (context.observer && callee.local_bytes != 0)
+      context.observer->frame_begun(context, lane, callee, base);
     set_bits(frame.rows.data(), Function::stack_base, lane, base);
     set_bits(frame.rows.data(), Function::stack_top, lane, base + callee.local_bytes);
   }

@@ -103,9 +103,11 @@ Operand Decoder::new_row(Operand::Kind kind, std::uint8_t width) {
   return {kind, width, offset};
 }
 
-std::uint64_t Decoder::reserve_local(std::uint64_t bytes, std::uint32_t alignment) {
+std::uint64_t Decoder::reserve_local(std::string_view name, std::uint64_t bytes,
+                                     std::uint32_t alignment) {
   const std::uint64_t offset = align_up(function_.local_bytes, alignment);
-  function_.local_bytes = offset + bytes;
+  function_.local_variables.push_back({std::string(name), offset, bytes});
+  function_.local_bytes = align_up(offset + bytes + local_gap, local_gap);
   function_.local_alignment = std::max(function_.local_alignment, alignment);
   return offset;
 }
@@ -125,7 +127,7 @@ Symbol& Decoder::declare(const syntax::Declaration& declared) {
       symbol.rows.push_back(new_row(Operand::Kind::reg, width));
     }
   } else if (declared.space == Space::local) {
-    symbol.offset = reserve_local(declared.bytes, declared.alignment);
+    symbol.offset = reserve_local(declared.name, declared.bytes, declared.alignment);
   } else {
     symbol = module_.symbol(declared);
   }
@@ -133,10 +135,11 @@ Symbol& Decoder::declare(const syntax::Declaration& declared) {
 }
 
 // PTX gives a function's parameter a local address when the function asks for one.
-void Decoder::move_to_stack(Symbol& parameter, std::uint32_t alignment) {
+void Decoder::move_to_stack(Symbol& parameter, const syntax::Declaration& declared) {
   const std::vector<Operand> words = std::exchange(parameter.rows, {});
   parameter.space = Space::local;
-  parameter.offset = reserve_local(align_up(parameter.bytes, 8), std::max(alignment, 8U));
+  parameter.offset =
+      reserve_local(declared.name, align_up(parameter.bytes, 8), std::max(declared.alignment, 8U));
   std::uint64_t offset = parameter.offset;
   for (const Operand word : words) {
     Instruction& store = emit(Op::store, row_type(word.width), {}, {Function::stack_base, word});
@@ -161,7 +164,7 @@ void Decoder::declare_interface() {
     Symbol& symbol = declare(declared);
     std::ranges::copy(symbol.rows, std::back_inserter(function_.parameters));
     if (declared.space == Space::param && takes_address(source_, declared.name)) {
-      move_to_stack(symbol, declared.alignment);
+      move_to_stack(symbol, declared);
     }
   }
 }

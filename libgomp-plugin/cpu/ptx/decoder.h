@@ -130,9 +130,9 @@ class Decoder {
 
   Operand new_row(Operand::Kind kind, std::uint8_t width);
   Symbol& declare(const syntax::Declaration& declared);
-  std::uint64_t reserve_local(std::uint64_t bytes, std::uint32_t alignment);
+  std::uint64_t reserve_local(std::string_view name, std::uint64_t bytes, std::uint32_t alignment);
   void declare_interface();
-  void move_to_stack(Symbol& parameter, std::uint32_t alignment);
+  void move_to_stack(Symbol& parameter, const syntax::Declaration& declared);
   const Symbol* find_in(Scope& scope, std::string_view name);
   Operand read_special(const Expression& expression);
   Operand resize(Operand value, Type type);

@@ -30,6 +30,8 @@ constexpr std::uint64_t window_of(Space space) {
 }
 
 inline constexpr unsigned row_alignment = 64;
+// At least this many unused bytes follow each variable on the stack, for the checker.
+inline constexpr std::uint64_t local_gap = 16;
 
 // Unless it says otherwise, an operation has the meaning of its PTX namesake, for types of 32 and
 // 64 bits.  Below, a, b and c are the sources.
@@ -207,6 +209,7 @@ struct Function {
   std::vector<Operand> parameters;
   std::vector<Operand> results;
   std::uint32_t frame_bytes = 2 * row_bytes(8);  // of rows
+  std::vector<Variable> local_variables;
   std::uint64_t local_bytes = 0;
   std::uint32_t local_alignment = 16;
   std::uint32_t parameter_bytes = 0;  // of a kernel

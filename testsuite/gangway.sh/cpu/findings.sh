@@ -16,14 +16,17 @@ finds() {
 }
 
 finds_all() {
-  finds past-the-end 'bad address: a read of 8 bytes .* runs past the end of a device allocation'
+  finds past-the-end "bad address: a read of 8 .* runs past the end of '[ap]' .8000 bytes, mapped at"
+  finds into-neighbour "bad address: a read .* runs past the end of '(y|vector%values)'"
+  finds before-the-start "bad address: a write .* is 8 bytes before '(pair.out|to)'"
+  finds private-overrun "bad address: a read .* end of 'window' .800 bytes, private to the thread"
   finds unmapped 'bad address: a write .* host pointer that was never mapped'
-  finds freed 'bad address: a write .* in a freed device allocation'
+  finds freed 'bad address: a write .* in a device allocation .* which has been freed'
   finds misaligned 'misaligned address: a write .* at offset 2 '
-  finds unwritten 'uninitialized read'
+  finds unwritten "uninitialized read: .* in 'a' "
   output_has '\| .*b.i. = 2 \* a.i.'
-  finds no-reduction 'race'
-  finds no-atomic 'race'
+  finds no-reduction "race: .* in '(sum|total)' "
+  finds no-atomic "race: .* in 'bins' "
   for seed in 1 2 3; do
     GANGWAY_CPU_SEED=$seed fails_with 'race' ./planted dependence
     output_has "$(place dependence-read)"
@@ -35,8 +38,10 @@ finds_all() {
 file=$TESTSUITE/gangway.sh/cpu/inputs/planted.c
 succeeds gangway-gcc -O2 -w -fopenacc -fopenmp "$file" -o planted
 finds_all
-finds unwritten-private "uninitialized read: .* offset 252 in the gang's variable 'table'"
-launches 3 ./planted none
+finds unwritten-private "uninitialized read: .* offset 252 in 'table' .* private to the gang"
+finds unwritten-between "uninitialized read: .* in 'y' "
+finds declared "race: .* in 'counter' "
+launches 4 ./planted none
 
 file=$TESTSUITE/gangway.sh/cpu/inputs/planted.f90
 succeeds gangway-gfortran -O2 -fopenacc -fopenmp "$file" -o planted

@@ -15,6 +15,31 @@ static void past_the_end(void) {
   for (int i = 0; i < n; i++) b[i] = p[i + 1];  // past-the-end
 }
 
+// Sizes that are a power of two leave libgomp no padding.
+static void into_neighbour(void) {
+  static double x[4096], y[4096], z[4096];
+#pragma acc data copyin(x, y) copyout(z)
+#pragma acc parallel loop
+  for (int i = 0; i < 4096; i++) z[i] = x[i] + y[i + 1];  // into-neighbour
+}
+
+static void before_the_start(void) {
+  struct {
+    double *in, *out;
+  } pair = {a, b};
+#pragma omp target teams distribute parallel for map(pair, pair.in[:n], pair.out[:n])
+  for (int i = 0; i < n; i++) pair.out[i - 1] = pair.in[i];  // before-the-start
+}
+
+static void private_overrun(void) {
+#pragma acc parallel loop copy(a)
+  for (int i = 0; i < n; i++) {
+    double window[100], weights[100];
+    for (int j = 0; j < 100; j++) window[j] = weights[j] = a[i] + j;
+    a[i] = window[i % 101] * weights[i % 100];  // private-overrun
+  }
+}
+
 static void unmapped(void) {
   struct {
     double* values;
@@ -52,6 +77,21 @@ static void unwritten_private(void) {
   }
 }
 
+// libgomp would upload these three in one piece.
+static void unwritten_between(void) {
+  int x[8] = {0}, y[8] = {0}, z[8] = {0};
+#pragma acc parallel loop copy(x) create(y) copyin(z)
+  for (int i = 0; i < 8; i++) x[i] += y[i] * z[i];  // unwritten-between
+}
+
+int counter;
+#pragma omp declare target(counter)
+
+static void declared(void) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++) counter += i;  // declared
+}
+
 static void no_reduction(void) {
   double sum = 0;
 #pragma omp target teams distribute parallel for map(tofrom : sum)
@@ -87,7 +127,8 @@ static void barrier(void) {
   }
 }
 
-// Threads may all store the same value, and copy a struct with a member that nothing wrote.
+// Threads may all store the same value, copy a struct with a member that nothing wrote, and change
+// part of a word.
 static void none(void) {
   static struct { long used, unused; } from[n], to[n];
 #pragma acc data create(from) copyout(to)
@@ -102,7 +143,16 @@ static void none(void) {
   for (int i = 0; i < n; i++) {
     if (a[i] > 10) found = 1;
   }
-  if (!found || to[7].used != 7) abort();
+  static struct { unsigned low : 3, high : 9; } fields[n];
+  char count[3] = {0};
+#pragma acc parallel loop copyout(fields) copy(count)
+  for (int i = 0; i < 100; i++) {
+    fields[i].low = i;
+#pragma acc atomic
+    count[0]++;
+    if (i == 50) count[1] = 1;
+  }
+  if (count[0] != 100 || fields[9].low != 1 || !found || to[7].used != 7) abort();
 }
 
 int main(int argc, char** argv) {
@@ -110,6 +160,11 @@ int main(int argc, char** argv) {
     const char* name;
     void (*run)(void);
   } bugs[] = {{"past-the-end", past_the_end},
+              {"into-neighbour", into_neighbour},
+              {"before-the-start", before_the_start},
+              {"private-overrun", private_overrun},
+              {"unwritten-between", unwritten_between},
+              {"declared", declared},
               {"unmapped", unmapped},
               {"freed", freed},
               {"misaligned", misaligned},

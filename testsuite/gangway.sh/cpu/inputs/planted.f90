@@ -11,7 +11,7 @@ program planted
   real(8), allocatable :: a(:), b(:)
   type(vector_type) :: vector
   character(32) :: bug
-  real(8) :: total
+  real(8) :: total, window(100)
   integer :: i, bins(n / 2), passed, seen
   type(c_ptr) :: memory
   real(8), pointer :: view(:)
@@ -25,6 +25,24 @@ program planted
     !$acc parallel loop present(a) copyout(b)
     do i = 1, n
       b(i) = a(i + 1) ! past-the-end
+    end do
+  case ('into-neighbour')
+    vector%values = a
+    !$acc enter data copyin(vector)
+    !$acc data copyin(a, vector%values) copyout(b)
+    !$acc parallel loop
+    do i = 1, n
+      b(i) = a(i) + vector%values(i + 1) ! into-neighbour
+    end do
+    !$acc end data
+  case ('before-the-start')
+    call shift(a, b)
+  case ('private-overrun')
+    !$acc parallel loop copy(a) private(window)
+    do i = 1, n
+      window = a(i)
+      window(mod(i, 100) + 1) = 0
+      a(i) = window(mod(i, 101) + 1) ! private-overrun
     end do
   case ('unmapped')
     vector%values = a
@@ -77,6 +95,15 @@ program planted
   end select
 
 contains
+
+  subroutine shift(from, to)
+    real(8) :: from(:), to(:)
+    integer :: j
+    !$omp target teams distribute parallel do map(from, to(1:n))
+    do j = 1, size(to)
+      to(j - 1) = from(j) ! before-the-start
+    end do
+  end subroutine
 
   subroutine fill(p)
     real(8) :: p(n)
