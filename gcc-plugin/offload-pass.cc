@@ -78,7 +78,8 @@ class OffloadPass : public simple_ipa_opt_pass {
     }
     cgraph_node* node = nullptr;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node) drop_device_code(*node);
-    return TODO_remove_functions;
+    // At -O0 that would also take the bodies of external `always_inline` functions, too early.
+    return optimize ? TODO_remove_functions : 0;
   }
 
  private:
