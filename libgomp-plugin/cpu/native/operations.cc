@@ -120,6 +120,22 @@ std::optional<Value> Operations::divide(const Instruction& instruction, const Va
   return simd_.select(simd_.compare(type, equal, b, like(b, 0)), like(a, UINT32_MAX), *result);
 }
 
+// The last two sources are the field's position and length.
+std::optional<Value> Operations::bit_field(const Instruction& instruction,
+                                           const std::vector<Value>& sources) {
+  const Value& a = sources[0];
+  const unsigned bits = 8 * a.width;
+  const std::uint64_t position = sources[sources.size() - 2].literal.value_or(bits);
+  const std::uint64_t length = sources.back().literal.value_or(0);
+  if (length == 0 || position + length > bits) return std::nullopt;
+  if (instruction.op == Op::bfe) {
+    return shift_right(instruction.type, shift("vpsll", a, bits - position - length),
+                       simd_.literal(4, bits - length));
+  }
+  const Value field = like(a, UINT64_MAX >> (64 - length) << position);
+  return bit_xor(sources[1], bit_and(bit_xor(sources[1], shift("vpsll", a, position)), field));
+}
+
 std::optional<Value> Operations::integer(const Instruction& instruction,
                                          const std::vector<Value>& sources) {
   const Type type = instruction.type;
@@ -148,6 +164,8 @@ std::optional<Value> Operations::integer(const Instruction& instruction,
     case Op::bit_xor: return bit_xor(a, b);
     case Op::shl: return shift("vpsll", a, b);
     case Op::shr: return shift_right(type, a, b);
+    case Op::bfe:
+    case Op::bfi: return bit_field(instruction, sources);
     default: return std::nullopt;
   }
 }

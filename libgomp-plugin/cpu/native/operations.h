@@ -37,6 +37,7 @@ class Operations {
   Value multiply_high(Type type, const Value& a, const Value& b);
   std::optional<Value> divide(const Instruction& instruction, const Value& a, const Value& b);
   Value real_extreme(const Instruction& instruction, const Value& a, const Value& b);
+  std::optional<Value> bit_field(const Instruction& instruction, const std::vector<Value>& sources);
   std::optional<Value> integer(const Instruction& instruction, const std::vector<Value>& sources);
   std::optional<Value> floating(const Instruction& instruction, const std::vector<Value>& sources);
   std::optional<Value> change_format(Type to, Type from, Rounding rounding, const Value& value);

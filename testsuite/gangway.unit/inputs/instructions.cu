@@ -63,6 +63,9 @@ TEST(integers, 1, 16, 16) {
   EXPECT(LONG("bfe.u64 %0, %1, %2, %3;", "l"(x), "r"(t % 67), "r"(t % 69)) ==
          field(x, t % 67, t % 69, false));
   EXPECT(WORD("bfi.b32 %0, %1, %2, 28, 8;", "r"(a), "r"(b)) == (a << 28 | (b & 0xfffffff)));
+  EXPECT(WORD("bfi.b32 %0, %1, %2, 4, 9;", "r"(a), "r"(b)) == ((a & 511) << 4 | (b & ~0x1ff0u)));
+  EXPECT(WORD("bfe.s32 %0, %1, 20, 7;", "r"(a)) == unsigned(i << 5 >> 25));
+  EXPECT(LONG("bfe.u64 %0, %1, 30, 11;", "l"(x)) == (x >> 30 & 2047));
   EXPECT(WORD("bfind.s32 %0, %1;", "r"(a)) == 31u - __clz(i < 0 ? ~i : i));
   EXPECT(__popcll(x) == __popc(a) + __popc(x >> 32) && __brev(a) == __brevll(x) >> 32);
   EXPECT(__ffsll(x) == (x ? __popcll(x ^ (x - 1)) : 0) &&
