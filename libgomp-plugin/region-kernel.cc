@@ -90,6 +90,8 @@ Kernel& RegionKernel::choose(const Launch& launch) {
 }
 
 bool RegionKernel::reverse(const Launch& launch) const {
+  // A CPU prefetches only forward, so its device turns only where the order is meant to vary.
+  if (settings().device == DeviceChoice::cpu && !settings().cpu_seed) return false;
   const auto found = std::ranges::find(description_.tunables, image::Tunable::Kind::direction,
                                        &image::Tunable::kind);
   if (found == description_.tunables.end()) return false;

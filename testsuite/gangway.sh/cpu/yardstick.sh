@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-3.0-or-later
-# In both models the yardstick gives the serial checksums and no finding, with warps in a mixed order.
+# In both models, and with warps in a mixed order, the yardstick is right and gives no finding.
 # time limit: 300 s
 # shellcheck source=testsuite/lib/test.sh
 source "$TESTSUITE/lib/test.sh"
