@@ -29,6 +29,9 @@ inline constexpr bool copies_firstprivate_data = BUILDING_GCC_MAJOR >= 13;
 #if BUILDING_GCC_MAJOR < 14
 inline bool& warnings_are_inhibited() { return global_dc->dc_inhibit_warnings; }
 
+// The clauses by which an OpenACC region may stay on the host.
+inline constexpr std::array host_conditions{OMP_CLAUSE_IF};
+
 // The chain of kinds that a context selector asks of the device.
 inline tree device_kinds(tree selector) {
   tree trait = omp_get_context_selector(selector, "device", "kind");
@@ -40,6 +43,8 @@ inline tree& kind_name(tree kind) {
 }
 #else
 inline bool& warnings_are_inhibited() { return global_dc->m_inhibit_warnings; }
+
+inline constexpr std::array host_conditions{OMP_CLAUSE_IF, OMP_CLAUSE_SELF};
 
 inline tree device_kinds(tree selector) {
   tree trait = omp_get_context_selector(selector, OMP_TRAIT_SET_DEVICE, OMP_TRAIT_DEVICE_KIND);

@@ -231,7 +231,8 @@ bool Arguments::pass_mapped_scalar(Group group) {
   const bool result_matters =
       access.written && (!is_confined || function_.is_read_after(variable, region_));
   const bool may_be_present = !is_confined && !is_device_pointer;
-  const bool can_ask = is_forced && !find_clause(region_, OMP_CLAUSE_IF) &&
+  const auto has = [&](omp_clause_code code) { return find_clause(region_, code) != NULL_TREE; };
+  const bool can_ask = is_forced && std::ranges::none_of(host_conditions, has) &&
                        !DECL_HAS_VALUE_EXPR_P(variable) &&
                        (object.is_indirect() || !is_gimple_reg(variable));
   if (!can_travel_by_value(object) || access.addressed || result_matters ||
