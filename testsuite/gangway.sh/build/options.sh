@@ -22,6 +22,9 @@ succeeds ./a.out
 
 silent gangway-gcc "${both[@]}" -save-temps both-models.c -o kept
 prints '\.entry' cat kept.xnvptx-none.1.ptx
+# The table that NVIDIA's tools read.
+silent "$PTXAS" -arch=sm_90 kept.xnvptx-none.1.ptx -o kept.cubin
+prints '^both-models\.c +[0-9]+ +0x' readelf --debug-dump=decodedline kept.cubin
 
 prints '\.entry' gangway-gcc "${both[@]}" -fgangway-dump=ptx both-models.o
 # Given to the compiler, it takes effect in the link.
