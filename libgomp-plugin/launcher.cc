@@ -194,10 +194,13 @@ void Launcher::run(LaunchRequest request, Queue& queue) {
   // A tool's callbacks must come on this thread.
   const bool watched = acc_events::wanted();
   if (watched) queue.catch_up();
-  queue.submit(request.region.plan_waits() && !watched ? Queue::Pace::slow : Queue::Pace::quick,
-               [&lane = queue.lane(), &region = request.region, arguments = std::move(arguments)] {
-                 Execution(lane, region).run(arguments);
-               });
+  auto work = [&lane = queue.lane(), &region = request.region, arguments = std::move(arguments)] {
+    Execution(lane, region).run(arguments);
+  };
+  burst_.during([&](bool hand_over) {
+    const bool is_slow = (hand_over || request.region.plan_waits()) && !watched;
+    queue.submit(is_slow ? Queue::Pace::slow : Queue::Pace::quick, std::move(work));
+  });
 }
 
 void Launcher::run(LaunchRequest request, Tasks& tasks, std::function<void()> completed) {
@@ -206,7 +209,7 @@ void Launcher::run(LaunchRequest request, Tasks& tasks, std::function<void()> co
   // Another task may find these variables present, and runs on another stream.
   if (shadows_.send(shadow_, unneeded)) lane_.wait();
   shadows_.end_launch(shadow_, {});
-  tasks.start(request.region, arguments, std::move(completed));
+  tasks.start({&request.region, std::move(arguments), std::move(completed)});
 }
 
 }  // namespace gangway::runtime

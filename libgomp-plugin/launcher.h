@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "libgomp-plugin/burst.h"
 #include "libgomp-plugin/chain.h"
 #include "libgomp-plugin/lane.h"
 #include "libgomp-plugin/queues.h"
@@ -67,6 +68,7 @@ class Launcher {
   Shadows& shadows_;
   Queues& queues_;
   Chain& chain_;
+  Burst burst_;
   PinnedBuffer result_memory_;
   std::vector<Transfer> results_;
   bool may_point_to_host_ = false;  // some slot of the present launch

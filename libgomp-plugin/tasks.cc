@@ -13,8 +13,9 @@ namespace {
 constexpr std::size_t most_tracks = 8;
 // Looking takes the driver's lock from a thread that is starting tasks, so the watcher lets a burst
 // of them pass, up to a limit.
-constexpr std::chrono::microseconds gap_in_burst{8};
 constexpr std::chrono::microseconds longest_burst{500};
+// Of the tasks of a burst, this many share a lane and an event.
+constexpr std::ptrdiff_t largest_batch = 16;
 // How often the watcher looks, once tasks have turned out to be long.
 constexpr std::chrono::microseconds patient_interval{20};
 
@@ -35,27 +36,41 @@ Tasks::Track& Tasks::choose_track() {
   return tracks_.emplace_back(resources_);
 }
 
-void Tasks::start(Region& region, const Arguments& arguments, std::function<void()> completed) {
-  last_start_.store(Clock::now(), std::memory_order_relaxed);
-  std::unique_lock lock(mutex_);
-  if (!watcher_.joinable()) watcher_ = start_thread("gangway-tasks", [this] { watch(); });
+void Tasks::start(Task task) {
+  burst_.during([&](bool hand_over) {
+    const bool was_idle = running_++ == 0;
+    if (hand_over && !was_idle && !task.region->plan_waits()) {
+      const std::lock_guard lock(handing_);
+      handed_over_.push_back(std::move(task));
+      return;
+    }
+    std::unique_lock lock(mutex_);
+    if (!watcher_.joinable()) watcher_ = start_thread("gangway-tasks", [this] { watch(); });
+    launch({&task, 1}, lock);
+    if (was_idle) started_.notify_one();
+  });
+}
+
+void Tasks::launch(std::span<Task> tasks, std::unique_lock<std::mutex>& lock) {
   Track& track = choose_track();
-  ++track.load;
-  Task task{nullptr, std::move(completed)};
+  track.load += tasks.size();
+  Batch batch;
   if (!track.spare_events.empty()) {
-    task.end = std::move(track.spare_events.back());
+    batch.end = std::move(track.spare_events.back());
     track.spare_events.pop_back();
   }
   lock.unlock();
 
-  if (!task.end) task.end = resources_.device->create_event(false);
+  if (!batch.end) batch.end = resources_.device->create_event(false);
   const std::lock_guard launching(track.launching);
-  Execution(track.lane, region).run(arguments);
-  track.lane.stream().record(*task.end);
+  for (Task& task : tasks) {
+    Execution(track.lane, *task.region).run(task.arguments);
+    batch.completions.push_back(std::move(task.completed));
+  }
+  track.lane.stream().record(*batch.end);
 
   lock.lock();
-  track.tasks.push_back(std::move(task));
-  if (running_++ == 0) started_.notify_one();
+  track.batches.push_back(std::move(batch));
 }
 
 std::vector<const Lane*> Tasks::lanes() {
@@ -65,42 +80,56 @@ std::vector<const Lane*> Tasks::lanes() {
   return lanes;
 }
 
-// Says whether the track had a complete task.
+// Says whether the track had a complete batch.
 bool Tasks::retire_first(Track& track, std::unique_lock<std::mutex>& lock) {
-  if (track.tasks.empty()) return false;
-  Task& task = track.tasks.front();
+  if (track.batches.empty()) return false;
+  Batch& batch = track.batches.front();
   lock.unlock();
-  const bool done = task.end->done();
+  const bool done = batch.end->done();
   if (done) {
     track.lane.print_output();
-    task.completed();
+    for (const std::function<void()>& completed : batch.completions) completed();
   }
   lock.lock();
   if (!done) return false;
 
-  track.spare_events.push_back(std::move(task.end));
-  track.tasks.pop_front();
-  if (--track.load == 0) {
+  const std::size_t count = batch.completions.size();
+  track.spare_events.push_back(std::move(batch.end));
+  track.batches.pop_front();
+  if ((track.load -= count) == 0) {
     track.lane.completed();
     track.lane.trim_scratch();
   }
-  --running_;
+  running_ -= count;
   return true;
 }
 
-void Tasks::let_burst_pass() const {
-  const Clock::time_point limit = Clock::now() + longest_burst;
-  for (;;) {
-    const Clock::time_point quiet = last_start_.load(std::memory_order_relaxed) + gap_in_burst;
-    if (std::min(quiet, limit) <= Clock::now()) return;
-    while (Clock::now() < quiet) std::this_thread::yield();
+// Returns when the burst is over or has lasted long, or after a full batch.
+void Tasks::launch_burst() {
+  const auto limit = std::chrono::steady_clock::now() + longest_burst;
+  for (std::vector<Task> tasks;; tasks.clear()) {
+    const bool is_over = burst_.is_over() || std::chrono::steady_clock::now() > limit;
+    {
+      const std::lock_guard lock(handing_);
+      const auto end = handed_over_.begin() + std::min(std::ssize(handed_over_), largest_batch);
+      std::move(handed_over_.begin(), end, std::back_inserter(tasks));
+      handed_over_.erase(handed_over_.begin(), end);
+    }
+    if (tasks.empty() && is_over) return;
+    if (tasks.empty()) {
+      std::this_thread::yield();
+      continue;
+    }
+    std::unique_lock lock(mutex_);
+    launch(tasks, lock);
+    if (std::ssize(tasks) == largest_batch) return;
   }
 }
 
 void Tasks::watch() {
   const auto retired_any = [this] {
     if (idle()) return false;
-    let_burst_pass();
+    launch_burst();
     std::unique_lock lock(mutex_);
     bool any = false;
     // The deque grows while the lock is released, which spoils its iterators.

@@ -45,6 +45,9 @@ GANGWAY_CACHE_SIZE=0 MOCK_CUDA_FAIL='cuLinkAddData 1 222' \
   fails_with 'driver-calls.c:[0-9]+: the NVIDIA driver or GPU is too old' ./a.out
 prints 'device 0: .*sm_90' gangway-info
 
+silent gangway-gcc -O2 -fopenacc -fopenmp -I"$TESTSUITE/lib" "$TESTSUITE/gangway.run/runtime/bursts.c"
+silent ./a.out
+
 # Error 100 says that there is no GPU.
 silent gangway-gcc -O2 -fopenacc "$SOURCE/examples/saxpy.c"
 export MOCK_CUDA_FAIL='cuInit 1 100'
