@@ -69,6 +69,10 @@ bool has_one_thread(const gimple* parallel) {
   return threads && integer_onep(OMP_CLAUSE_NUM_THREADS_EXPR(threads));
 }
 
+void update_large_array(const Reduction& reduction, gimple_seq* statements) {
+  if (!reduction.update_in_place(statements)) reduction.update_through_copy(statements);
+}
+
 }  // namespace
 
 // A directive's data clauses, which are in force for as long as this lives.
@@ -297,6 +301,8 @@ void ConstructLowering::split_among_loops(const std::vector<Reduction>& reductio
           access.escapes && reduction.object().is_scalar() && depths_[i] != depth;
       if (reduction.is_small() && access.may_change() && !may_be_atomic) {
         reduction.add_to(loops_[i], access);
+      } else if (!reduction.is_small() && !has_other_way()) {
+        update_large_array(reduction, gimple_bind_body_ptr(loops_[i].body));
       }
     }
   }
@@ -310,14 +316,10 @@ void ConstructLowering::finish_reductions(const std::vector<Reduction>& reductio
     if (reduction.is_small()) {
       if (shared || !only_loops || reduction.is_through_pointer())
         reduction.enclose(construct, shared);
-    } else if (!reduction.update_in_place(construct)) {
-      succeeded_ = false;
-      if (surroundings_.construct != ir::Construct::target) {
-        sorry_at(
-            reduction.location(),
-            "an OpenACC reduction on %qD, a large array that is used other than element by element",
-            reduction.object().handle());
-      }
+    } else if (has_other_way()) {
+      succeeded_ &= reduction.update_in_place(construct);
+    } else {
+      update_large_array(reduction, construct);
     }
   }
 }

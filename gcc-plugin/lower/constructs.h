@@ -42,6 +42,10 @@ class ConstructLowering {
   [[nodiscard]] ir::LoopAttributes openacc_attributes(const gomp_for* directive) const;
   [[nodiscard]] std::vector<tree> shared_temporaries(const gomp_for* directive) const;
   void lower_iterations(gomp_for* directive, const Scope& scope, bool is_independent);
+  // An OpenMP region that fails here runs on OpenMP's own threads.
+  [[nodiscard]] bool has_other_way() const {
+    return surroundings_.construct == ir::Construct::target;
+  }
   void split_among_loops(const std::vector<Reduction>& reductions, size_t first_loop, int depth);
   void finish_reductions(const std::vector<Reduction>& reductions, gimple_seq* construct,
                          bool only_loops);

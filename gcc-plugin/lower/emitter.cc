@@ -119,6 +119,18 @@ void Emitter::when(tree condition, const std::function<void()>& emit) {
 
 // The host's half stands first: types in the device's copy may name its variables, and GCC's
 // lowering has to meet their declarations before that.
+void Emitter::count_up_to(tree end, tree step, const std::function<void(tree)>& emit) {
+  tree counter = create_tmp_var(sizetype);
+  tree again = new_label();
+  assign(counter, size_zero_node);
+  label(again);
+  when(compare(LT_EXPR, counter, end), [&] {
+    emit(counter);
+    assign(counter, size_binop(PLUS_EXPR, counter, step));
+    jump(again);
+  });
+}
+
 void Emitter::guard(gimple_seq device, gimple_seq host) {
   tree device_half = new_label();
   tree host_half = new_label();

@@ -49,6 +49,8 @@ class Emitter {
   ggoto* jump(tree label);
   void branch(tree condition, tree if_true, tree if_false);
   void when(tree condition, const std::function<void()>& emit);
+  // for (i = 0; i < end; i += step) emit (i), in sizetype
+  void count_up_to(tree end, tree step, const std::function<void(tree)>& emit);
   // if (on_device ()) device else host
   void guard(gimple_seq device, gimple_seq host);
 

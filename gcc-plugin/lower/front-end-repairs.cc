@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/lower/statements.h"
+#include "gcc-plugin/lower/structures.h"
 
 namespace gangway::plugin {
 namespace {
@@ -16,12 +17,19 @@ bool is_mapped(tree variable, tree clauses) {
 }
 
 // C++ maps each lambda that a region mentions, to translate the pointers that it has captured, even
-// if it is firstprivate as well.  The mapped copy serves as the private one.
+// if a clause names it already.  The mapped copy serves as a private one.
 void repair_target(tree target) {
+  std::map<tree, tree> maps;
   remove_clauses(&OMP_TARGET_CLAUSES(target), [&](tree clause) {
-    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE &&
-           RECORD_OR_UNION_TYPE_P(TREE_TYPE(OMP_CLAUSE_DECL(clause))) &&
-           is_mapped(OMP_CLAUSE_DECL(clause), OMP_TARGET_CLAUSES(target));
+    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    if (code != OMP_CLAUSE_FIRSTPRIVATE && code != OMP_CLAUSE_MAP) return false;
+    tree variable = OMP_CLAUSE_DECL(clause);
+    if (!DECL_P(variable) || !RECORD_OR_UNION_TYPE_P(TREE_TYPE(variable))) return false;
+    if (code == OMP_CLAUSE_FIRSTPRIVATE) return is_mapped(variable, OMP_TARGET_CLAUSES(target));
+    if (!is_closure(TREE_TYPE(variable))) return false;
+    const auto [first, is_first] = maps.try_emplace(variable, clause);
+    if (!is_first) OMP_CLAUSE_SET_MAP_KIND(first->second, OMP_CLAUSE_MAP_KIND(clause));
+    return !is_first;
   });
 }
 

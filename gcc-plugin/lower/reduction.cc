@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/reduction.h"
 
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/lower/array-accesses.h"
 #include "gcc-plugin/lower/structures.h"
 
@@ -59,7 +60,10 @@ Reduction::Reduction(tree clause)
     : object_(object_of(item_of(clause))),
       operator_(OMP_CLAUSE_REDUCTION_CODE(clause), strip_array_types(object_.type())),
       location_(OMP_CLAUSE_LOCATION(clause)),
-      through_pointer_(item_of(clause).is_pointer) {
+      through_pointer_(item_of(clause).is_pointer),
+      offset_(item_of(clause).offset),
+      section_(item_of(clause).section ?: object_.type()),
+      last_(OMP_CLAUSE_REDUCTION_INIT(clause)) {
   const Item item = item_of(clause);
   const auto count = [&](tree bytes) -> size_t {
     const bool is_known = bytes && tree_fits_uhwi_p(bytes);
@@ -169,6 +173,39 @@ bool Reduction::update_in_place(gimple_seq* construct) const {
   return true;
 }
 
+void Reduction::update_through_copy(gimple_seq* statements) const {
+  const Object copied = through_pointer_ ? Object::direct(object_.handle()) : object_;
+  const Copy copy(copied, {.addressed = !through_pointer_}, statements, location_);
+  Emitter out(location_);
+  out.with_own_stack([&] {
+    tree begin = out.value(fold_convert(sizetype, offset_));
+    tree count = size_binop(PLUS_EXPR, fold_convert(sizetype, last_), size_one_node);
+    tree bytes = out.value(size_binop(MULT_EXPR, count, TYPE_SIZE_UNIT(TREE_TYPE(section_))));
+    if (through_pointer_) {
+      out.assign(copy.place(), fold_build_pointer_plus(out.storage(bytes, object_.handle()),
+                                                       fold_build1(NEGATE_EXPR, sizetype, begin)));
+    }
+    tree own = through_pointer_ ? copy.place() : out.address(copy.place());
+    tree original = through_pointer_ ? object_.handle() : out.address(object_.place());
+    const auto element = [&](tree array, tree offset) {
+      return out.value(
+          fold_convert(build_pointer_type(operator_.type()),
+                       fold_build_pointer_plus(array, size_binop(PLUS_EXPR, begin, offset))));
+    };
+    tree step = TYPE_SIZE_UNIT(operator_.type());
+    out.count_up_to(bytes, step, [&](tree offset) {
+      out.assign(build_simple_mem_ref(element(own, offset)), operator_.identity());
+    });
+    out.append(*statements);
+    out.count_up_to(bytes, step, [&](tree offset) {
+      tree result = out.value(build_simple_mem_ref(element(own, offset)));
+      out.when(compare(NE_EXPR, result, operator_.identity()),
+               [&] { operator_.join_atomically(out, element(original, offset), result); });
+    });
+  });
+  *statements = copy.enclose(out.take());
+}
+
 std::vector<Reduction> reductions_of(const gimple* directive) {
   std::vector<Reduction> reductions;
   for (tree clause : clauses_of(directive)) {
@@ -181,6 +218,17 @@ std::vector<Reduction> reductions_of(const gimple* directive) {
     }
   }
   return reductions;
+}
+
+// No OpenACC reduction has an initializer, so that operand is free.
+void expose_lengths_of_sections(gimple_seq statements) {
+  for_each_statement(statements, [](gimple* statement) {
+    for (tree clause : clauses_of(statement)) {
+      tree section =
+          OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION ? item_of(clause).section : NULL_TREE;
+      if (section) OMP_CLAUSE_REDUCTION_INIT(clause) = last_array_index(section);
+    }
+  });
 }
 
 void drop_array_reductions(gimple_seq statements) {

@@ -33,6 +33,8 @@ class Reduction {
   // For a large array: updates the original atomically.  Fails if the statements do more than load
   // and store its elements.
   [[nodiscard]] bool update_in_place(gimple_seq* construct) const;
+  // For when that fails: a whole copy for each execution of the statements, joined atomically.
+  void update_through_copy(gimple_seq* statements) const;
 
  private:
   // The scalars that are reduced, in the object or a copy of it.
@@ -42,13 +44,20 @@ class Reduction {
   ReductionOperator operator_;
   location_t location_;
   bool through_pointer_;
+  // The part of the object that is reduced: its offset in bytes, its type and its last subscript.
+  tree offset_;
+  tree section_;
+  tree last_;
   size_t first_ = 0;
   size_t count_ = 0;
 };
 
 std::vector<Reduction> reductions_of(const gimple* directive);
 
-// GCC crashes on those of OpenACC, and the host's one thread has no need of them.
+// For OpenACC code that is about to be copied.  A section's length is in its type, where a copy
+// would go on naming the original's variable.
+void expose_lengths_of_sections(gimple_seq statements);
+// GCC crashes on the array reductions of OpenACC, and the host's one thread has no need of them.
 void drop_array_reductions(gimple_seq statements);
 
 }  // namespace gangway::plugin

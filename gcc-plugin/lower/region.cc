@@ -189,6 +189,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   if (is_openacc ? !has_only_loops_and_atomics(original) : is_left_to_gcc(region)) return;
 
   if (!is_openacc) repair_region(region);
+  if (is_openacc) expose_lengths_of_sections(original);
   gimple_seq copy = copy_statements(original);
   if (is_openacc) spare_gcc(&original);
   const VariableSet references = expose_references(&copy);
@@ -240,6 +241,7 @@ void lower_routine(gbind* body) {
   if (has_loops) DECL_UNINLINABLE(current_function_decl) = 1;
 
   const location_t location = DECL_SOURCE_LOCATION(current_function_decl);
+  expose_lengths_of_sections(body);
   gimple_seq copy = copy_statements(body);
   spare_gcc(gimple_bind_body_ptr(body));
   const VariableSet references = expose_references(&copy);

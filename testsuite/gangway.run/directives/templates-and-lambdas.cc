@@ -140,6 +140,17 @@ void iterators() {
   }
   for (int i = 0; i < 100; i++) CHECK(values[i] == (i % 2 == 0 ? i : 1));
 }
+
+void mapped_lambda() {
+  int values[10] = {};
+  int* data = values;
+  const int scale = data[0] + 3;
+  auto body = [=](int i) { data[i] = i * scale; };
+#pragma omp target data map(data [0:10])
+#pragma omp target teams distribute parallel for map(to : body)
+  for (int i = 0; i < 10; i++) body(i);
+  CHECK(values[9] == 27);
+}
 #endif
 
 int main() {
@@ -156,6 +167,7 @@ int main() {
 #ifdef _OPENMP
   private_objects();
   iterators();
+  mapped_lambda();
   Counter counter;
   counter.add_up_to(10);
   CHECK(counter.total == 56);
