@@ -32,6 +32,7 @@ struct Directive {
   bool chains = false;
   SlotShapes shapes;
   Layout* layout = nullptr;  // if the device checks accesses
+  bool has_launched = false;  // and waited, or chained
 
   [[nodiscard]] const Site* site() const { return file ? &Site::at(file, line) : nullptr; }
   // Finding a site takes time, so only what is shown gets one.
@@ -79,6 +80,7 @@ void run_synchronously(Accelerator& device, LaunchRequest request) {
   const unsigned ordinal = device.resources().ordinal;
   if (chained_device != ordinal) end_chain();
   const bool chained = device.launcher().run(std::move(request), directive.chains);
+  directive.has_launched = directive.shapes.sizes != nullptr;
   chained_device = chained ? std::optional(ordinal) : std::nullopt;
 }
 
@@ -115,7 +117,9 @@ bool copy(int ordinal, Direction direction, const void* device_memory, const voi
     if (upload && directive.layout != nullptr) directive.layout->note_upload(transfer.device, host);
     acc_events::data(upload ? acc_ev_enqueue_upload_start : acc_ev_enqueue_download_start,
                      transfer.device, host);
-    if (queue == nullptr)
+    if (queue == nullptr && directive.has_launched)
+      device.launcher().copy_after_launch(transfer, directive.shown_site());
+    else if (queue == nullptr)
       device.launcher().copy(transfer, directive.shown_site());
     else
       device.launcher().copy(transfer, directive.shown_site(), *queue, directive.captures);

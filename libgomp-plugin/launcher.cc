@@ -75,8 +75,22 @@ void Launcher::copy(const Transfer& transfer, const Site* site) {
   if (transfer.direction == Direction::to_device ? shadows_.hold(shadow_, transfer, true)
                                                  : shadows_.read(shadow_, transfer))
     return;
-  chain_.wait();
   shadows_.settle(transfer.device);
+  copy_past_shadows(transfer, site);
+}
+
+void Launcher::copy_after_launch(const Transfer& transfer, const Site* site) {
+  queues_.pending_copies().wait_for_turn(transfer);
+  const auto fetch = [&](const Transfer& download) { copy_past_shadows(download, site); };
+  const bool is_done =
+      transfer.direction == Direction::to_device
+          ? shadows_.hold_after_launch(shadow_, transfer)
+          : shadows_.read(shadow_, transfer) || shadows_.read_over(shadow_, transfer, fetch);
+  if (!is_done) copy(transfer, site);
+}
+
+void Launcher::copy_past_shadows(const Transfer& transfer, const Site* site) {
+  chain_.wait();
   if (transfer.direction == Direction::to_host) queues_.wait_for_writers(transfer.device.address);
   lane_.copy(transfer, site);
 }

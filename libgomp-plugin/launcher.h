@@ -45,6 +45,7 @@ class Launcher {
 
   // Without a queue, these return when the work is complete.
   void copy(const Transfer& transfer, const Site* site);
+  void copy_after_launch(const Transfer& transfer, const Site* site);
   void copy(const Transfer& transfer, const Site* site, Queue& queue, bool capture);
   // With `may_chain` it may leave the region running, and then says so.
   bool run(LaunchRequest request, bool may_chain);
@@ -56,6 +57,7 @@ class Launcher {
  private:
   class SynchronousExecution;
 
+  void copy_past_shadows(const Transfer& transfer, const Site* site);
   // Also says how many bytes of the shadow the launch needs no more.
   std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request, Queue* queue = nullptr);
   [[nodiscard]] bool can_chain(Region& region, const Extent& table) const;

@@ -49,6 +49,18 @@ void Shadow::clear() {
   sent_ = false;
 }
 
+bool Shadow::take(const Transfer& upload) {
+  const Extent& extent = upload.device;
+  if (sent_) return false;
+  if (std::byte* held = find(extent)) {
+    std::memcpy(held, upload.host, extent.bytes);
+    return true;
+  }
+  if (bytes_.size() + extent.bytes > Shadows::capacity || holds_part_of(extent)) return false;
+  append(extent, upload.host);
+  return true;
+}
+
 Transfer Shadow::upload_of(const Piece& piece) {
   return {Direction::to_device, piece.extent, &bytes_[piece.offset]};
 }
@@ -104,18 +116,14 @@ bool Shadows::hold(Shadow& shadow, const Transfer& upload, bool source_is_ready)
   if (!shadow.before_launch_) return false;
   const std::lock_guard lock(mutex_);
   if (!shadow.block_.contains(extent)) return false;
-  if (source_is_ready && !shadow.sent_ && !shadow.not_held_.overlaps(extent)) {
-    if (std::byte* held = shadow.find(extent)) {
-      std::memcpy(held, upload.host, extent.bytes);
-      return true;
-    }
-    if (shadow.bytes_.size() + extent.bytes <= capacity && !shadow.holds_part_of(extent)) {
-      shadow.append(extent, upload.host);
-      return true;
-    }
-  }
+  if (source_is_ready && !shadow.not_held_.overlaps(extent) && shadow.take(upload)) return true;
   shadow.not_held_ = hull(shadow.not_held_, extent);
   return false;
+}
+
+bool Shadows::hold_after_launch(Shadow& shadow, const Transfer& upload) {
+  const std::lock_guard lock(mutex_);
+  return shadow.block_.contains(upload.device) && shadow.take(upload);
 }
 
 bool Shadows::read(Shadow& shadow, const Transfer& download) {
@@ -124,6 +132,25 @@ bool Shadows::read(Shadow& shadow, const Transfer& download) {
   const std::byte* held = shadow.sent_ ? nullptr : shadow.find(download.device);
   if (held != nullptr) deliver(download, held);
   return held != nullptr;
+}
+
+bool Shadows::read_over(Shadow& shadow, const Transfer& download,
+                        const std::function<void(const Transfer&)>& fetch) {
+  const Extent& wanted = download.device;
+  std::unique_lock lock(mutex_);
+  if (shadow.sent_ || wanted.bytes > capacity || !shadow.holds_part_of(wanted)) return false;
+  const Shadow held = shadow;
+  lock.unlock();
+  std::vector<std::byte> bytes(wanted.bytes);
+  fetch({Direction::to_host, wanted, bytes.data()});
+  for (const auto& [extent, offset] : held.pieces_) {
+    if (!extent.overlaps(wanted)) continue;
+    const DeviceAddress begin = std::max(extent.address, wanted.address);
+    std::memcpy(&bytes[begin - wanted.address], &held.bytes_[offset + (begin - extent.address)],
+                std::min(extent.end(), wanted.end()) - begin);
+  }
+  deliver(download, bytes.data());
+  return true;
 }
 
 void Shadows::settle(const Extent& extent) {

@@ -4,7 +4,8 @@
 // libgomp puts a region's arguments, and its small mapped variables, in a new block of device
 // memory.  The arguments become kernel parameters and a reduction's variable can live in pinned
 // memory, so most launches never need that block.  Its uploads are therefore held back, and sent
-// only if something turns out to need them.
+// only if something turns out to need them.  So are those after a synchronous launch, with which
+// libgomp detaches the pointers of structures that it is about to copy back and free.
 #pragma once
 
 #include <atomic>
@@ -37,6 +38,7 @@ class Shadow {
   [[nodiscard]] bool holds_part_of(const Extent& extent) const;
   void append(const Extent& extent, const void* from);
   void clear();
+  bool take(const Transfer& upload);
   Transfer upload_of(const Piece& piece);
   void send();
 
@@ -64,8 +66,13 @@ class Shadows {
 
   // Takes an upload if it can be held back.  If not, the caller must settle it and do it.
   bool hold(Shadow& shadow, const Transfer& upload, bool source_is_ready);
+  // The same for one that the directive of a synchronous launch makes afterwards.
+  bool hold_after_launch(Shadow& shadow, const Transfer& upload);
   // Does a download if the shadow has the bytes.
   bool read(Shadow& shadow, const Transfer& download);
+  // Does a small download of which the shadow has some bytes; `fetch` gets the device's.
+  bool read_over(Shadow& shadow, const Transfer& download,
+                 const std::function<void(const Transfer&)>& fetch);
   // Makes the device's memory at `extent` current.
   void settle(const Extent& extent);
   // The same for every block that a slot points into, but for that of the caller's own launch.
