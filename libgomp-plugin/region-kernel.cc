@@ -52,6 +52,7 @@ Kernel& RegionKernel::load_general() {
   const std::string key = concat(resources_.properties.code_key, "\n", description_.ptx);
   std::optional<std::string> code = resources_.code_cache.find(key);
   if (settings().trace) say(concat(code ? "load " : "compile ", Site::name(&site_)));
+  is_new_ = !code;
   if (!code) {
     code = resources_.device->compile(description_.ptx);
     resources_.code_cache.store(key, *code);
@@ -115,9 +116,13 @@ void RegionKernel::start_over(const Geometry& geometry) {
     return;
   }
   counts_time_ = true;
-  if (variants_made_ < most_early_variants && resources_.specialiser.has_spare_cpu() &&
-      geometry.gangs() >= resources_.properties.multiprocessors && !getenv("GW_NO_EARLY"))
-    order_variant();
+  if (variants_made_ >= most_early_variants || !resources_.specialiser.has_spare_cpu() ||
+      geometry.gangs() < resources_.properties.multiprocessors)
+    return;
+  order_variant();
+  // A run that has to compile anyway finishes the job, so that it and the next are fast throughout.
+  load_general();
+  if (is_new_ && !settings().cache_folder.empty()) resources_.specialiser.wait_for(*order_);
 }
 
 void RegionKernel::order_variant() {

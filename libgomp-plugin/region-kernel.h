@@ -51,6 +51,7 @@ class RegionKernel {
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Module>> modules_;  // earlier variants may still be running
+  bool is_new_ = false;                           // its general code was not in the cache
   LaunchFacts facts_;
   // These four are for the present facts.
   Kernel* variant_ = nullptr;

@@ -25,6 +25,7 @@ namespace gangway::runtime {
 namespace {
 
 constexpr std::chrono::seconds longest_wait_at_end{1};
+constexpr std::chrono::seconds longest_wait_for_variants{1};
 constexpr unsigned most_threads = 4;
 
 bool is_earned(const std::shared_ptr<Specialiser::Order>& order) { return order->earned; }
@@ -149,6 +150,14 @@ std::shared_ptr<Specialiser::Order> Specialiser::make_in_background(Recipe recip
     threads_.push_back(start_thread("gangway-tune", [this] { serve(); }));
   changed_.notify_all();
   return order;
+}
+
+void Specialiser::wait_for(const Order& order) {
+  const auto start = std::chrono::steady_clock::now();
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, longest_wait_for_variants - time_waited_,
+                    [&] { return order.ready || finished_; });
+  time_waited_ += std::chrono::steady_clock::now() - start;
 }
 
 void Specialiser::serve() {

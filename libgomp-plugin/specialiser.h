@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <filesystem>
@@ -53,6 +54,8 @@ class Specialiser {
   MachineCode make(const Recipe& recipe);
   // An order that its owner drops before it is begun is not made.
   std::shared_ptr<Order> make_in_background(Recipe recipe);
+  // Waits for it, out of a small allowance of time for the whole run.
+  void wait_for(const Order& order);
   // Gives the earned orders a little time to reach the cache, for the next run, and takes no more.
   void finish();
 
@@ -71,6 +74,7 @@ class Specialiser {
   std::deque<std::shared_ptr<Order>> waiting_;
   std::set<std::shared_ptr<Order>> begun_;
   std::set<pid_t> compilers_;
+  std::chrono::nanoseconds time_waited_{};
   bool finished_ = false;
   std::vector<std::thread> threads_;
 };
