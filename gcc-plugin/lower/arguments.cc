@@ -11,6 +11,9 @@ namespace {
 
 // Each takes eight bytes of a kernel's parameters, and an entry that libgomp walks past.
 constexpr size_t most_scalars_of_a_structure = 48;
+// The pointers in a closure are of use only if they come this way, so only a kernel's 4 KB limit
+// it.
+constexpr size_t most_scalars_of_a_closure = 400;
 // With a subscript that varies, every thread would first copy them to its stack.
 constexpr ptrdiff_t most_elements_of_a_structure = 6;
 
@@ -22,6 +25,25 @@ bool continues_item(tree clause) {
 
 tree base_of(tree clause) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? root_of(OMP_CLAUSE_DECL(clause)) : NULL_TREE;
+}
+
+bool is_captured_reference(tree scalar) { return TREE_CODE(TREE_TYPE(scalar)) == REFERENCE_TYPE; }
+
+// The scalars that a structure can be put together from; none if it cannot.
+std::vector<tree> travelling_scalars(tree place) {
+  const bool is_lambda = is_closure(TREE_TYPE(place));
+  const std::vector<tree> scalars =
+      scalars_of(place, is_lambda ? most_scalars_of_a_closure : most_scalars_of_a_structure);
+  const auto travels = [&](tree scalar) {
+    return ArgumentBlock::fits_slots(TREE_TYPE(scalar)) &&
+           (!is_lambda || !is_captured_reference(scalar) ||
+            int_size_in_bytes(TREE_TYPE(TREE_TYPE(scalar))) > 0);
+  };
+  const auto is_element = [](tree scalar) { return TREE_CODE(scalar) == ARRAY_REF; };
+  const bool all_travel =
+      std::ranges::all_of(scalars, travels) &&
+      (is_lambda || std::ranges::count_if(scalars, is_element) <= most_elements_of_a_structure);
+  return all_travel ? scalars : std::vector<tree>{};
 }
 
 bool can_travel_by_value(const Object& object) {
@@ -254,13 +276,34 @@ bool Arguments::pass_mapped_scalar(Group group) {
   return true;
 }
 
-// As in a region's own body, a pointer is private and any other variable is mapped.
+void Arguments::pass_scalars(const std::vector<tree>& scalars, tree destination) {
+  const bool is_lambda = is_closure(TREE_TYPE(destination));
+  const std::vector<tree> places = scalars_of(destination, scalars.size());
+  for (size_t i = 0; i < scalars.size(); ++i) {
+    block_.deliver(places[i], is_lambda && is_captured_reference(scalars[i])
+                                  ? pass_captured_reference(scalars[i])
+                                  : block_.pass(scalars[i], is_lambda));
+  }
+}
+
+// A pointer or another lambda becomes private, so as to lead to the device's data.  Any other
+// variable is mapped.
 tree Arguments::pass_captured_reference(tree reference) {
   tree type = TREE_TYPE(TREE_TYPE(reference));
   if (TREE_CODE(type) == POINTER_TYPE) {
     tree pointer = block_.add_local(type);
     block_.deliver(pointer, block_.pass(build_simple_mem_ref(reference), /*translated=*/true));
     return build_fold_addr_expr(pointer);
+  }
+  if (is_closure(type)) {
+    const std::vector<tree> scalars =
+        travelling_scalars(build_simple_mem_ref(host_.value(reference)));
+    if (std::ranges::any_of(scalars,
+                            [](tree scalar) { return POINTER_TYPE_P(TREE_TYPE(scalar)); })) {
+      tree closure = block_.add_local(type);
+      pass_scalars(scalars, closure);
+      return build_fold_addr_expr(closure);
+    }
   }
   tree variable = create_tmp_var(TREE_TYPE(reference));
   block_.map(TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM, reference, TYPE_SIZE_UNIT(type),
@@ -291,26 +334,9 @@ bool Arguments::pass_structure(Group group) {
       is_firstprivate || (!object.is_indirect() && function_.is_confined(variable));
   if (is_lambda ? has_parts && maps_other_data_ : has_parts || !is_private) return false;
 
-  const std::vector<tree> scalars = scalars_of(object.place(), most_scalars_of_a_structure);
-  const auto is_captured_reference = [&](tree scalar) {
-    return is_lambda && TREE_CODE(TREE_TYPE(scalar)) == REFERENCE_TYPE;
-  };
-  const auto travels = [&](tree scalar) {
-    return ArgumentBlock::fits_slots(TREE_TYPE(scalar)) &&
-           (!is_captured_reference(scalar) || int_size_in_bytes(TREE_TYPE(TREE_TYPE(scalar))) > 0);
-  };
-  const auto is_element = [](tree scalar) { return TREE_CODE(scalar) == ARRAY_REF; };
-  if (scalars.empty() || !std::ranges::all_of(scalars, travels) ||
-      (!is_lambda && std::ranges::count_if(scalars, is_element) > most_elements_of_a_structure)) {
-    return false;
-  }
-
-  const std::vector<tree> places = scalars_of(block_.rebuild(object), most_scalars_of_a_structure);
-  for (size_t i = 0; i < scalars.size(); ++i) {
-    block_.deliver(places[i], is_captured_reference(scalars[i])
-                                  ? pass_captured_reference(scalars[i])
-                                  : block_.pass(scalars[i], is_lambda));
-  }
+  const std::vector<tree> scalars = travelling_scalars(object.place());
+  if (scalars.empty()) return false;
+  pass_scalars(scalars, block_.rebuild(object));
   suppress_warning(variable, OPT_Wuninitialized);
   if (is_lambda) unpacked_closures_.insert(variable);
   return true;

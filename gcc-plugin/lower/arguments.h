@@ -41,6 +41,7 @@ class Arguments {
   void pass_firstprivate(tree clause);
   bool pass_mapped_scalar(Group group);
   bool pass_structure(Group group);
+  void pass_scalars(const std::vector<tree>& scalars, tree destination);
   tree pass_captured_reference(tree reference);
   void map_original(const Object& object, gomp_map_kind kind);
   tree value_on_device(const Object& object);

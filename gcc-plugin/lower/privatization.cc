@@ -246,11 +246,16 @@ bool privatize_in_team(const std::vector<Private>& privates, gimple_seq* constru
     insides.clear();
     for (const Loop* loop : loops) insides.emplace_back(gimple_bind_body(loop->body));
   };
+  // Fails if one loop only reads what its thread wrote in another.
   const auto hand_to_loops = [&](const Private& item) {
     for (size_t i = 0; i < loops.size(); ++i) {
       const Access access = item.object.access(insides[i]);
-      if (access.any()) copy_in_each_iteration(item, access, *loops[i], item.object.place());
+      if (!access.any()) continue;
+      if (i != 0 && !item.copy_in && !may_change(item, access) && !access.partly_written)
+        return false;
+      copy_in_each_iteration(item, access, *loops[i], item.object.place());
     }
+    return true;
   };
 
   survey_loops();
@@ -261,7 +266,7 @@ bool privatize_in_team(const std::vector<Private>& privates, gimple_seq* constru
     if (needs_no_copy(item, access)) continue;
     const bool in_memory = !item.object.is_scalar() || access.addressed || access.partly_written;
     if (in_memory && !item.object.access(outside).any() && (!item.copy_in || loops.size() == 1)) {
-      hand_to_loops(item);
+      if (!hand_to_loops(item)) return false;
     } else if (item.object.has_constant_size()) {
       copy_once(item, access, construct, location);
     } else {
@@ -279,7 +284,8 @@ bool privatize_in_team(const std::vector<Private>& privates, gimple_seq* constru
     if (is_gimple_reg(variable)) {
       for (Loop* loop : loops) loop->thread_private.insert(variable);
     } else if (!around.any()) {
-      if (!is_temporary(variable)) hand_to_loops({.object = Object::direct(variable)});
+      if (!is_temporary(variable) && !hand_to_loops({.object = Object::direct(variable)}))
+        return false;
     } else if (!TREE_READONLY(variable) &&
                (around.escapes || std::ranges::any_of(insides, changes))) {
       return false;

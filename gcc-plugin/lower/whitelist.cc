@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/whitelist.h"
 
+#include "gcc-plugin/lower/liveness.h"
 #include "gcc-plugin/lower/reduction.h"
 
 namespace gangway::plugin {
@@ -84,11 +85,37 @@ bool may_have_one_thread(const gimple* parallel, const gomp_target* region) {
          OMP_CLAUSE_LOCATION(outer) != OMP_CLAUSE_LOCATION(condition);
 }
 
+// Each iteration will be a thread of its own.  A program that sets the number of threads can tell,
+// if they keep something in a firstprivate variable.  So can one that sets it to 1 at run time;
+// under `teams` such a size is only ever for tuning.
+bool depends_on_thread_count(const gimple* parallel, const gomp_target* region) {
+  tree threads = find_clause(parallel, OMP_CLAUSE_NUM_THREADS);
+  if (!threads) return false;
+  const auto is_teams = [](gimple* statement) { return is_a<gomp_teams*>(statement); };
+  if (TREE_CODE(OMP_CLAUSE_NUM_THREADS_EXPR(threads)) != INTEGER_CST &&
+      !any_statement(gimple_omp_body(region), is_teams)) {
+    return true;
+  }
+  return std::ranges::any_of(loops_of(parallel), [&](const gimple* loop) {
+    const Usage usage(gimple_omp_body(loop));
+    Liveness liveness(gimple_omp_body(loop));
+    const auto carries = [&](tree clause) {
+      if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_FIRSTPRIVATE) return false;
+      const Object object(OMP_CLAUSE_DECL(clause));
+      return object.access(usage).may_change() && liveness.is_live_at_start(object.handle());
+    };
+    return std::ranges::any_of(clauses_of(parallel), carries) ||
+           std::ranges::any_of(clauses_of(loop), carries);
+  });
+}
+
 // Statements between the loops will run once, not once for each thread.  A call there could give
 // each thread its own memory, or count the threads.
 bool fits_team(const gimple* parallel, const gomp_target* region) {
   const StatementSet loops = loops_of(parallel);
-  if (loops.empty() || may_have_one_thread(parallel, region)) return false;
+  if (loops.empty() || may_have_one_thread(parallel, region) ||
+      depends_on_thread_count(parallel, region))
+    return false;
   if (is_combined_with_loop(parallel)) return true;
 
   const Usage between(gimple_omp_body(parallel), loops);
