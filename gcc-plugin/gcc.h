@@ -52,4 +52,5 @@
 #include "tree-inline.h"
 #include "gomp-constants.h"
 #include "omp-general.h"
+#include "omp-offload.h"
 // clang-format on

@@ -5,7 +5,6 @@
 #include "nvptx-target/driver/object-format.h"
 
 // clang-format off
-#include "omp-offload.h"
 #include "opts.h"
 #include "output.h"
 #include "toplev.h"

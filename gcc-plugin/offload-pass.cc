@@ -9,8 +9,6 @@
 #include "nvptx-target/ir/text.h"
 #include "nvptx-target/ir/verifier.h"
 
-#include "omp-offload.h"
-
 namespace gangway::plugin {
 namespace {
 

@@ -12,6 +12,13 @@ inline bool has_attribute(const_tree decl, const char* name) {
 
 inline bool is_region(const_tree decl) { return has_attribute(decl, "omp target entrypoint"); }
 
+// The levels that an OpenACC routine may use; none for any other function.
+inline ir::Levels routine_levels(tree decl) {
+  tree attribute = oacc_get_fn_attrib(decl);
+  const int outermost = attribute && !is_region(decl) ? oacc_fn_attrib_level(attribute) : -1;
+  return outermost < 0 ? 0 : (ir::all_levels << outermost) & ir::all_levels;
+}
+
 // Whether the device's own copy of a static variable is as good as the host's.  Front ends leave
 // some of their tables writable.
 inline bool is_constant_data(const_tree variable) {

@@ -90,8 +90,6 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
   [[nodiscard]] virtual unsigned registers() const = 0;
-  // How many blocks of this many threads the whole device runs at one time.
-  [[nodiscard]] virtual unsigned resident_blocks(unsigned threads) const = 0;
 };
 
 class Module {

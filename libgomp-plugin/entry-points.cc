@@ -27,6 +27,7 @@ namespace {
 struct Directive {
   const char* file = nullptr;
   unsigned line = 0;
+  bool is_region = false;
   bool launches = false;  // the next allocation is for a launch
   bool captures = false;
   bool chains = false;
@@ -80,7 +81,7 @@ void run_synchronously(Accelerator& device, LaunchRequest request) {
   const unsigned ordinal = device.resources().ordinal;
   if (chained_device != ordinal) end_chain();
   const bool chained = device.launcher().run(std::move(request), directive.chains);
-  directive.has_launched = directive.shapes.sizes != nullptr;
+  directive.has_launched = directive.is_region;
   chained_device = chained ? std::optional(ordinal) : std::nullopt;
 }
 
@@ -192,11 +193,14 @@ extern "C" {
 void gangway_note_directive(const char* file, unsigned line, unsigned flags,
                             const std::size_t* sizes, const std::uint16_t* kinds) {
   if ((flags & image::directive_ends_chain) != 0) return end_chain();
+  // A region that ran on the host was to have ended the chain.
+  if (directive.is_region && !directive.has_launched) end_chain();
   static std::once_flag checked;
   std::call_once(checked, check_that_libgomp_uses_plugin);
   if (file == nullptr) end_mapping();
   directive = {file,
                line,
+               (flags & image::directive_launches) != 0,
                (flags & image::directive_launches) != 0,
                (flags & image::directive_captures) != 0,
                (flags & image::directive_chains) != 0,

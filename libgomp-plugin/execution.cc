@@ -22,10 +22,6 @@ void Execution::adjusted(unsigned axis, Word asked, Word given) {
              ", not the ", static_cast<std::int64_t>(asked), " that was asked for"));
 }
 
-Word Execution::resident_blocks(std::size_t kernel, unsigned threads) {
-  return region_.kernel(kernel).general().resident_blocks(threads);
-}
-
 Word Execution::load(const Extent& from) {
   Word value = 0;
   lane_.start_copy({Direction::to_host, from, reinterpret_cast<std::byte*>(&value)},

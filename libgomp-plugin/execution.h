@@ -24,7 +24,6 @@ class Execution : public PlanTarget {
   const DeviceProperties& properties() override { return lane_.resources().properties; }
   Word default_size(unsigned axis) override;
   void adjusted(unsigned axis, Word asked, Word given) override;
-  Word resident_blocks(std::size_t kernel, unsigned threads) override;
   DeviceAddress scratch(std::size_t area, std::size_t bytes) override {
     return lane_.scratch(area, bytes);
   }

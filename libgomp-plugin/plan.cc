@@ -149,7 +149,6 @@ void PreparedPlan::evaluate(const Arguments& arguments, PlanTarget* target,
         break;
       case PlanOp::multiprocessors: set(target->properties().multiprocessors); break;
       case PlanOp::compute_capability: set(target->properties().compute_capability); break;
-      case PlanOp::resident_blocks: set(target->resident_blocks(n, operand(0))); break;
       case PlanOp::load:
         launch.issue();
         set(target->load({operand(0), std::min(n, sizeof(Word))}));

@@ -48,7 +48,6 @@ class PlanTarget {
   virtual const DeviceProperties& properties() = 0;
   virtual Word default_size(unsigned axis) = 0;
   virtual void adjusted(unsigned axis, Word asked, Word given) = 0;
-  virtual Word resident_blocks(std::size_t kernel, unsigned threads) = 0;
   virtual Word load(const Extent& from) = 0;
   virtual DeviceAddress scratch(std::size_t area, std::size_t bytes) = 0;
   virtual DeviceAddress counter() = 0;

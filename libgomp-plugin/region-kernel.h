@@ -20,8 +20,6 @@ class RegionKernel {
   RegionKernel(Resources& resources, const image::Kernel& description, const Site& site,
                std::span<const DeviceAddress> environment);
 
-  // A plan's sizes must come from this one, so that a variant gives the same bits.
-  Kernel& general();
   // The best code that is right for this launch.
   Kernel& choose(const Launch& launch);
 
@@ -34,6 +32,7 @@ class RegionKernel {
 
  private:
   Kernel& load(const MachineCode& code);
+  Kernel& general();
   Kernel& load_general();
   void load_variant(const MachineCode& code);
   void start_over(const Geometry& geometry);

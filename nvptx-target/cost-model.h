@@ -70,6 +70,8 @@ inline constexpr std::size_t max_address_size = 16;
 
 // Fewer would not pay for the tests of their operands.
 inline constexpr std::size_t min_batched_divisions = 3;
+// Each holds about four registers until the last is done.
+inline constexpr std::size_t max_batched_divisions = 8;
 
 // libdevice, in lines of PTX: a spliced body shares its caller's registers and schedule.
 inline constexpr std::size_t max_spliced_body_lines = 500;
@@ -88,6 +90,7 @@ inline constexpr std::int64_t max_local_bytes = 8 << 10;
 inline constexpr std::int64_t max_routine_frame_bytes = 256;
 // Of the 48 KiB that a block may declare; the rest is for routines and for exchanges.
 inline constexpr std::int64_t shared_storage_bytes = 32 << 10;
+inline constexpr std::int64_t shared_storage_bytes_with_routines = 44 << 10;
 // More than this would leave a multiprocessor short of threads.
 inline constexpr std::int64_t shared_bytes_per_thread = 96;
 inline constexpr std::int64_t scratch_budget_bytes = 512 << 20;

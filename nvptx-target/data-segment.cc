@@ -4,13 +4,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "nvptx-target/driver/object-format.h"
 #include "nvptx-target/ir/linker.h"
 
 namespace gangway {
 namespace {
 
-// C++ keeps a flag in the low bit of a member function's address.
-constexpr std::int64_t function_alignment = 16;
+// C++ keeps a flag in the low bit of a member function's address, and a Fortran closure has the
+// high one.
+constexpr std::uint64_t function_bits = 0x7ffffffffffffff0;
 
 bool has_contents(const ir::Global& global) {
   return !global.initial.empty() || !global.relocations.empty();
@@ -40,10 +42,14 @@ std::uint64_t DataSegment::offset_of(const ir::Global& global) {
   return entry->second;
 }
 
-std::int64_t DataSegment::number_of(const std::string& function) {
-  return function_numbers_
-      .try_emplace(function, (std::ssize(function_numbers_) + 1) * function_alignment)
-      .first->second;
+// The number follows from the function alone, so one from another library is not taken for a
+// different function here.
+std::int64_t DataSegment::number_of(const std::string& name) const {
+  std::string key = name;
+  const ir::Function* function = program_.function(name);
+  if (function && function->linkage == ir::Linkage::internal && function->location.file)
+    key += *function->location.file;
+  return static_cast<std::int64_t>(driver::stable_hash(key) & function_bits);
 }
 
 // A program and its libraries share one copy of a variable that several of them define.

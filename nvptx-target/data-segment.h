@@ -21,7 +21,7 @@ class DataSegment {
  private:
   ir::Value* address_of(const ir::Global& global, Unit& unit, ir::Builder& builder);
   std::uint64_t offset_of(const ir::Global& global);
-  std::int64_t number_of(const std::string& function);
+  [[nodiscard]] std::int64_t number_of(const std::string& name) const;
   void write_contents(const ir::Global& global);
 
   const ir::Module& program_;
@@ -32,7 +32,6 @@ class DataSegment {
   std::map<std::string, std::uint64_t> offsets_;
   std::vector<const ir::Global*> mapped_;  // by libgomp, in the order of their names
   std::vector<const ir::Global*> unwritten_;
-  std::map<std::string, std::int64_t> function_numbers_;
 };
 
 }  // namespace gangway

@@ -46,6 +46,7 @@ constexpr Pass all_passes[] = {
     {"legalize", passes::legalize},
     {"lower-loops", passes::lower_loops},
     {"merge-latches", passes::merge_latches, Need::optional},
+    {"order-hazards", polyhedral::order_hazards},
     {"pair-sines", passes::pair_sines, Need::optional},
     {"polyhedral", polyhedral::parallelize, Need::optional},
     {"predicate-branches", passes::predicate_branches, Need::optional},
@@ -79,7 +80,7 @@ constexpr std::string_view optional_steps[] = {"jam",        "tile", "mma", "pri
 void check_pass_names(const Options& options) {
   const auto refuse = [](const std::string& name, const char* what) {
     throw CompileError(ir::Location{},
-                       "'" + name + "' is not " + what + "; docs/options.md lists the names");
+                       "'" + name + "' is not " + what + "; gangway-opt --list gives the names");
   };
   for (const std::string& name : options.dumps)
     if (!std::ranges::count(dump_points, name) &&
@@ -104,10 +105,16 @@ void run_pass(Unit& unit, std::string_view name) {
     unit.run(name, std::get<FunctionPass>(pass->run), *function);
 }
 
-std::vector<std::string_view> pass_names() {
-  std::vector<std::string_view> names;
-  for (const Pass& pass : all_passes) names.push_back(pass.name);
-  return names;
+std::string list_passes() {
+  std::string text;
+  const auto add = [&](std::string_view name, std::string_view note) {
+    ((text += name) += note) += '\n';
+  };
+  for (const Pass& pass : all_passes)
+    add(pass.name, pass.need == Need::optional ? " (optional)" : "");
+  for (const std::string_view name : optional_steps) add(name, " (only to disable)");
+  for (const std::string_view name : dump_points) add(name, " (only to dump)");
+  return text;
 }
 
 }  // namespace gangway

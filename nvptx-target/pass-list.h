@@ -10,7 +10,8 @@ namespace gangway {
 // name is a CompileError.
 void run_pass(Unit& unit, std::string_view name);
 
-std::vector<std::string_view> pass_names();
+// A line for each name that can be run, dumped or disabled.
+std::string list_passes();
 
 // Raises CompileError for an unknown name among the options' dumps and disabled passes.
 void check_pass_names(const Options& options);

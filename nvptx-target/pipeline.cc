@@ -33,7 +33,7 @@ void make_kernels(Unit& unit, DataSegment& data) {
   run(unit, {"merge-latches", "flatten-branches", "hoist", "raise-loops", "contract",
              "unroll-completely", "fold-constant-loads", "forward-loads", "hoist"});
   // Find the parallelism that the program leaves to us.
-  run(unit, {"polyhedral", "promote-accumulators"});
+  run(unit, {"order-hazards", "polyhedral", "promote-accumulators"});
   // Assign threads.
   run(unit, {"reorg", "promote-slots"});
   // Leave only what PTX has, and nothing that needs the rest of the program.

@@ -166,8 +166,6 @@ class Encoder {
         return set(value, step(PlanOp::smax,
                                {operands[0],
                                 step(PlanOp::sub, {step(PlanOp::constant, {}), operands[0]})}));
-      case Op::resident_blocks:
-        return set(value, step(PlanOp::resident_blocks, operands, kernel_number(value)));
       case Op::scratch: return set(value, step(PlanOp::scratch, operands, scratch_areas_++));
       case Op::launch: step(PlanOp::launch, operands, kernel_number(value)); return;
       case Op::branch: jump(PlanOp::branch, operands, value.blocks[0]); [[fallthrough]];

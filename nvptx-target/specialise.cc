@@ -47,7 +47,7 @@ std::vector<image::Tunable> find_tunables(const Function& kernel) {
   for (Value* parameter : kernel.parameters) {
     const auto number = static_cast<std::uint32_t>(parameter->immediate);
     const auto is_conversion = [](const Value* user) { return user->op == Op::bitcast; };
-    if (parameter->has(is_volatile)) {
+    if (parameter->has(direction)) {
       tunables.push_back({number, Kind::direction});
     } else if (parameter->type == Type::ptr &&
                !std::ranges::all_of(parameter->users(), is_conversion)) {

@@ -117,8 +117,6 @@ void Emitter::when(tree condition, const std::function<void()>& emit) {
   label(end);
 }
 
-// The host's half stands first: types in the device's copy may name its variables, and GCC's
-// lowering has to meet their declarations before that.
 void Emitter::count_up_to(tree end, tree step, const std::function<void(tree)>& emit) {
   tree counter = create_tmp_var(sizetype);
   tree again = new_label();
@@ -131,6 +129,8 @@ void Emitter::count_up_to(tree end, tree step, const std::function<void(tree)>& 
   });
 }
 
+// The host's half stands first: types in the device's copy may name its variables, and GCC's
+// lowering has to meet their declarations before that.
 void Emitter::guard(gimple_seq device, gimple_seq host) {
   tree device_half = new_label();
   tree host_half = new_label();

@@ -18,13 +18,6 @@ Liveness liveness_without_carry(gimple_seq body, const std::deque<Loop>& loops) 
   return Liveness(body, exits);
 }
 
-bool updates_itself(gimple_seq body, tree variable) {
-  return any_statement(body, [&](gimple* statement) {
-    if (!is_gimple_assign(statement) || gimple_assign_lhs(statement) != variable) return false;
-    return gimple_assign_rhs1(statement) == variable || gimple_assign_rhs2(statement) == variable;
-  });
-}
-
 // Each iteration keeps the variable in a register, and every assignment also goes to storage, from
 // where it is read after the loop.  So a value that an iteration wrote for itself is never lost to
 // another's, though the program forgot to make the variable private.
@@ -55,6 +48,7 @@ bool share_registers(gimple_seq body, std::deque<Loop>& loops) {
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
     if (!is_independent(*loop)) continue;
     const Usage usage(gimple_bind_body(loop->body));
+    std::optional<Liveness> inside;
     // Asking about each of these would take quadratic time in a long body.
     const VariableSet own = declared_variables(gimple_bind_body(loop->body));
     for (const auto& [variable, use] : usage.all()) {
@@ -66,8 +60,8 @@ bool share_registers(gimple_seq body, std::deque<Loop>& loops) {
       const bool gang_carries =
           loop->attributes.levels == ir::level(ir::gang) && !DECL_ARTIFICIAL(variable);
       if (outlives || gang_carries) {
-        write_through(*loop, variable,
-                      gang_carries || updates_itself(gimple_bind_body(loop->body), variable));
+        if (!inside) inside.emplace(gimple_bind_body(loop->body));
+        write_through(*loop, variable, gang_carries || inside->is_live_at_start(variable));
       } else {
         restart_each_iteration(*loop, variable);
       }

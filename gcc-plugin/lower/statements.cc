@@ -2,7 +2,6 @@
 #include "gcc-plugin/lower/statements.h"
 
 #include "gimplify-me.h"
-#include "omp-offload.h"
 
 namespace gangway::plugin {
 namespace {
@@ -70,12 +69,6 @@ bool is_declared_on_device(tree variable) {
          lookup_attribute("oacc declare target", attributes);
 }
 
-ir::Levels routine_levels(tree function) {
-  tree attribute = oacc_get_fn_attrib(function);
-  const int outermost = attribute ? oacc_fn_attrib_level(attribute) : -1;
-  return outermost < 0 ? 0 : (ir::all_levels << outermost) & ir::all_levels;
-}
-
 void walk(gimple_seq* sequence, const std::function<bool(gimple_stmt_iterator&)>& visit) {
   auto visitor = std::cref(visit);
   walk_stmt_info info{};
@@ -139,10 +132,6 @@ void refresh_rhs_code(gimple* statement) {
   if (gimple_assign_single_p(statement)) {
     gimple_assign_set_rhs_code(statement, TREE_CODE(gimple_assign_rhs1(statement)));
   }
-}
-
-void substitute(gimple_seq* sequence, tree variable, tree place) {
-  substitute(sequence, [&](tree node) { return node == variable ? place : NULL_TREE; });
 }
 
 // GCC shares the address of an atomic load with its copy, and then renames the variable in both.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gcc-plugin/lower/clauses.h"
+#include "gcc-plugin/trees.h"
 
 namespace gangway::plugin {
 
@@ -30,8 +31,6 @@ bool is_optional(tree variable);
 std::string name_in_source(tree variable);
 // Whether a global variable has a twin on the device.
 bool is_declared_on_device(tree variable);
-// The levels that an OpenACC routine may use; none for any other function.
-ir::Levels routine_levels(tree function);
 
 // Visits statements in order, and those inside one if `visit` returns true for it.  `visit` may
 // replace the statement or insert others around it.
@@ -49,7 +48,6 @@ using Replacement = std::function<tree(tree)>;
 // Leaves valid GIMPLE.  The sequence holds no directive.
 void substitute(gimple_seq* sequence, const Replacement& replacement,
                 const StatementSet& skipped = {});
-void substitute(gimple_seq* sequence, tree variable, tree place);
 
 // For an assignment whose only operand was replaced.
 void refresh_rhs_code(gimple* statement);

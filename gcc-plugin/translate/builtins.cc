@@ -311,7 +311,7 @@ bool translate_internal_float_call(Context& context, gcall* call) {
   return true;
 }
 
-// -ftrivial-auto-var-init: a register is left as it is, since it holds no earlier data.
+// -ftrivial-auto-var-init, always with zeros.
 void translate_deferred_initialization(Context& context, gcall* call) {
   tree target = gimple_call_lhs(call);
   if (!target) return;

@@ -217,7 +217,9 @@ void translate_call(Context& context, gcall* call) {
   refuse_host_only(call);
   tree type = gimple_call_fntype(call);
   tree target = gimple_call_lhs(call);
-  Parts operands = {read_scalar(context, gimple_call_fn(call))};
+  tree callee = gimple_call_fndecl(call);
+  Parts operands = {callee ? context.function.symbol(context.unit.require(callee))
+                           : read_scalar(context, gimple_call_fn(call))};
   std::optional<MemoryAccess> result_slot;
   if (returns_in_memory(type)) {
     if (!builds_result_in_place(call)) result_slot = temporary(context, TREE_TYPE(type));
@@ -229,13 +231,13 @@ void translate_call(Context& context, gcall* call) {
   if (gimple_call_chain(call)) operands.push_back(read_scalar(context, gimple_call_chain(call)));
   if (named != UINT_MAX) operands.push_back(pack_extra_arguments(context, call, named));
 
-  const bool may_be_closure = lang_GNU_Fortran() && !gimple_call_fndecl(call);
+  const bool may_be_closure = lang_GNU_Fortran() && !callee;
   Value* result = may_be_closure ? call_procedure_or_closure(context, result_type(type), operands)
                                  : context.builder.emit(Op::call, result_type(type), operands);
   if (!may_be_closure && depends_on_arguments_alone(call)) {
     result->flags = ir::no_memory;
     if (ir::is_float(result->type)) result->flags |= float_flags() & ir::fast;
-  } else if (tree callee = gimple_call_fndecl(call); callee && may_lack_device_code(callee)) {
+  } else if (callee && may_lack_device_code(callee)) {
     result->text = inlining_notes(gimple_location(call));
   }
   if (target && result_slot) assign_from(context, target, *result_slot);

@@ -114,7 +114,7 @@ Value* object_address(Context& context, tree object) {
       if (is_region(object)) return context.builder.constant(Type::ptr, 0);
       [[fallthrough]];
     case CONST_DECL:
-    case STRING_CST: return context.function.symbol(context.unit.require(object));
+    case STRING_CST: return context.function.symbol(context.unit.require_address(object));
     case LABEL_DECL: throw Unsupported("a label has no address on the device");
     default: break;
   }

@@ -8,7 +8,6 @@
 #include "alloc-pool.h"
 #include "symbol-summary.h"
 #include "symtab-thunks.h"
-#include "omp-offload.h"
 // clang-format on
 
 namespace gangway::plugin {
@@ -49,12 +48,6 @@ unsigned slot_count(cgraph_node& region) {
     if (use->stmt && is_gimple_call(use->stmt))
       return tree_to_uhwi(gimple_call_arg(use->stmt, count_argument));
   return 0;
-}
-
-ir::Levels routine_levels(tree decl) {
-  tree attribute = oacc_get_fn_attrib(decl);
-  const int outermost = attribute && !is_region(decl) ? oacc_fn_attrib_level(attribute) : -1;
-  return outermost < 0 ? 0 : (ir::all_levels << outermost) & ir::all_levels;
 }
 
 // Whether the function may run an OpenMP construct or routine that its own body does not show.
@@ -106,6 +99,34 @@ std::string Unit::require(tree object) {
   std::string name = symbol_name(object);
   if (required_.insert(name).second) pending_.push_back(object);
   return name;
+}
+
+// The math library is PTX, and only a function of the IR can be called through a pointer.
+std::string Unit::require_address(tree object) {
+  const std::string name = require(object);
+  if (TREE_CODE(object) != FUNCTION_DECL || !fndecl_built_in_p(object, BUILT_IN_NORMAL) ||
+      definition_of(object))
+    return name;
+  const auto is_number = [](tree type) {
+    return SCALAR_FLOAT_TYPE_P(type) && TYPE_PRECISION(type) <= TYPE_PRECISION(double_type_node);
+  };
+  tree result = TREE_TYPE(TREE_TYPE(object));
+  std::size_t count = 0;
+  for (tree list = TYPE_ARG_TYPES(TREE_TYPE(object)); list != void_list_node;
+       list = TREE_CHAIN(list), count++)
+    if (!list || TREE_VALUE(list) != result) return name;
+  if (!is_number(result)) return name;
+
+  std::string wrapper = name + ".address";
+  if (module_.function(wrapper)) return wrapper;
+  ir::Function& function = module_.add_function(wrapper, register_type(result));
+  function.linkage = ir::Linkage::weak;
+  function.source_name = name;
+  while (function.parameters.size() < count) function.add_parameter(function.result);
+  ir::Builder builder(function.add_block());
+  builder.emit(ir::Op::ret, ir::Type::none,
+               {builder.call(name, function.result, function.parameters)});
+  return wrapper;
 }
 
 bool Unit::exists_on_device(tree variable) const {

@@ -16,6 +16,8 @@ class Unit {
   // The symbol for a function, a static variable or a constant.  The module will define it if this
   // unit can.
   std::string require(tree object);
+  // The same, where the address is kept and not just called.
+  std::string require_address(tree object);
   // Raises Unsupported if the device's variable would be a copy that the host never sees.
   void check_access(tree variable) const;
 

@@ -15,9 +15,6 @@ class CpuKernel final : public Kernel {
 
   // Registers are memory here, and limit nothing.
   [[nodiscard]] unsigned registers() const override { return 0; }
-  [[nodiscard]] unsigned resident_blocks(unsigned threads) const override {
-    return machine_.launcher().resident_blocks(threads);
-  }
 
   [[nodiscard]] const std::shared_ptr<LoadedModule>& module() const { return module_; }
   [[nodiscard]] const Function& function() const { return function_; }

@@ -21,8 +21,6 @@ namespace cuda {
 namespace {
 
 constexpr unsigned oldest_compute_capability = 70;
-constexpr unsigned warp_size = 32;
-constexpr unsigned most_block_threads = 1024;
 
 unsigned attribute(CUdevice device, CUdevice_attribute which) {
   int value = 0;
@@ -38,9 +36,7 @@ unsigned compute_capability(CUdevice device) {
 // Each call needs its context to be current, and leaves it so, as cudaSetDevice would.
 class Context {
  public:
-  explicit Context(CUdevice device)
-      : device_(device),
-        multiprocessors_(attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) {
+  explicit Context(CUdevice device) : device_(device) {
     CUDA_CALL(cuDevicePrimaryCtxRetain, &handle_, device);
     was_current_ = is_current();
   }
@@ -63,7 +59,6 @@ class Context {
 
   CUdevice* device() { return &device_; }
   [[nodiscard]] CUcontext handle() const { return handle_; }
-  [[nodiscard]] unsigned multiprocessors() const { return multiprocessors_; }
 
  private:
   [[nodiscard]] bool is_current() const {
@@ -73,7 +68,6 @@ class Context {
   }
 
   CUdevice device_;
-  unsigned multiprocessors_;
   CUcontext handle_ = nullptr;
   bool was_current_ = false;
 };
@@ -95,24 +89,11 @@ class CudaKernel final : public Kernel {
   [[nodiscard]] CUfunction twin() const { return twin_; }
   [[nodiscard]] unsigned registers() const override { return registers_; }
 
-  [[nodiscard]] unsigned resident_blocks(unsigned threads) const override {
-    const unsigned warps = (threads + warp_size - 1) / warp_size;
-    std::atomic<unsigned>& known = resident_blocks_.at(warps);
-    if (known == 0) {
-      int blocks = 0;
-      CONTEXT_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, handle_,
-                   static_cast<int>(threads), 0);
-      known = blocks * context_.multiprocessors();
-    }
-    return known;
-  }
-
  private:
   const Context& context_;
   CUfunction handle_ = nullptr;
   CUfunction twin_ = nullptr;
   int registers_ = 0;
-  mutable std::array<std::atomic<unsigned>, most_block_threads / warp_size + 1> resident_blocks_{};
 };
 
 class CudaModule final : public Module {

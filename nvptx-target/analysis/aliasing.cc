@@ -19,10 +19,6 @@ Value* without_offsets(Value* pointer) {
 
 bool is_merge(const Value* value) { return value->op == Op::phi || value->op == Op::select; }
 
-bool is_slot(const Value* value) {
-  return value->op == Op::alloca || value->op == Op::dynamic_alloca;
-}
-
 bool is_variable(const Value* value) {
   return value->op == Op::symbol || value->op == Op::environment;
 }
@@ -160,7 +156,7 @@ Value* Aliasing::origin_of(Value* pointer) {
 }
 
 bool Aliasing::is_hidden_slot(Value* origin) {
-  if (!is_slot(origin)) return false;
+  if (!origin->is_slot()) return false;
   const auto [entry, is_new] = hidden_.try_emplace(origin);
   if (is_new) entry->second = !PointerUses(origin).escapes;
   return entry->second;
@@ -170,9 +166,10 @@ bool Aliasing::is_hidden_slot(Value* origin) {
 bool Aliasing::are_apart(Value* a, Value* b) {
   if (a == b || (a->op == Op::environment && a->text == b->text)) return false;
   if (is_hidden_slot(a) || is_hidden_slot(b)) return true;
-  const auto is_object = [](const Value* v) { return is_slot(v) || is_variable(v); };
+  const auto is_object = [](const Value* v) { return v->is_slot() || is_variable(v); };
   if (is_object(a) && is_object(b)) return true;
-  if ((is_slot(a) && b->op == Op::parameter) || (is_slot(b) && a->op == Op::parameter)) return true;
+  if ((a->is_slot() && b->op == Op::parameter) || (b->is_slot() && a->op == Op::parameter))
+    return true;
   if (a->allocation && b->allocation && a->allocation != b->allocation) return true;
   // An unmarked pointer may be derived from a restrict one before the region, so both must be
   // marked.  Two loads may fetch one pointer, unless they read different places.

@@ -2,6 +2,7 @@
 #include "nvptx-target/analysis/loop-traffic.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "nvptx-target/ir/edit.h"
 
@@ -13,6 +14,19 @@ using ir::Value;
 namespace {
 
 constexpr std::int64_t sector_bytes = 32;
+
+// A pointer that is loaded from a thread's own variable may lead to another.
+bool may_be_private(const Value* pointer) {
+  std::unordered_set<const Value*> seen;
+  for (std::vector<const Value*> work{pointer}; !work.empty();) {
+    const Value* value = work.back();
+    work.pop_back();
+    if (value->type != ir::Type::ptr || !seen.insert(value).second) continue;
+    if (value->is_slot() || value->has(ir::per_thread)) return true;
+    work.insert(work.end(), value->operands().begin(), value->operands().end());
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -29,11 +43,13 @@ LoopTraffic::LoopTraffic(const Loop& loop, const Loops& loops) {
   for (Value* value : instructions) {
     if (value->is(ir::OpInfo::terminator)) {
       if (value != loop.counted()) jammable_ &= ~varies(value);
-    } else if (is_access(*value) && origin(value->operand(0))->op != Op::alloca) {
+    } else if (is_access(*value) && !may_be_private(value->operand(0))) {
       describe(loop, loops, value, polynomials);
     } else if (value->op == Op::alloca || value->has_side_effects() ||
                value->type == ir::Type::tuple) {
       jammable_ = 0;
+    } else if (is_access(*value)) {
+      private_loads_.push_back(value);
     }
   }
 }

@@ -32,8 +32,9 @@ class LoopTraffic {
   // Those in which iterations take the same branches and share no stack variable, so that several
   // can run as one.
   [[nodiscard]] Dimensions jammable() const { return jammable_; }
-  // The loads, stores and atomics, without those of stack variables.
+  // The loads, stores and atomics, without those of a thread's own variables.
   [[nodiscard]] const std::vector<Access>& accesses() const { return accesses_; }
+  [[nodiscard]] const std::vector<ir::Value*>& private_loads() const { return private_loads_; }
 
  private:
   void find_variance(const Loop& loop, const std::vector<ir::Value*>& instructions);
@@ -42,6 +43,7 @@ class LoopTraffic {
   std::unordered_map<const ir::Value*, Dimensions> varies_;
   Dimensions jammable_ = ~Dimensions{0};
   std::vector<Access> accesses_;
+  std::vector<ir::Value*> private_loads_;
 };
 
 }  // namespace gangway::analysis

@@ -63,6 +63,11 @@ std::vector<Loop*> Loops::within(const Loop& outer) const {
   return result;
 }
 
+bool stays_in_gang(const Loop& loop) {
+  const ir::Levels levels = loop.counted()->loop.levels;
+  return levels ? !(levels & ir::level(ir::gang)) : nearest_parallel(loop.parent) != nullptr;
+}
+
 Loop* nearest_parallel(Loop* loop) {
   while (loop && !loop->is_parallel()) loop = loop->parent;
   return loop;

@@ -65,6 +65,9 @@ class Loops {
   bool is_irreducible_ = false;
 };
 
+// Whether a parallel loop cannot be split among gangs, so that it may as well run in order.
+bool stays_in_gang(const Loop& loop);
+
 // The nearest parallel loop that is `loop` or holds it.
 Loop* nearest_parallel(Loop* loop);
 

@@ -88,7 +88,7 @@ void run(const std::vector<std::string>& arguments) {
       return;
     }
     if (argument == "--list") {
-      for (const std::string_view name : pass_names()) std::cout << name << '\n';
+      std::cout << list_passes();
       return;
     }
     read_argument(argument, request);

@@ -115,7 +115,6 @@ bool is_sound(const PlanStep& step, const Region& region) {
     case PlanOp::requested:
     case PlanOp::default_size:
     case PlanOp::adjusted: return n < axes;
-    case PlanOp::resident_blocks: return n < region.kernels.size();
     case PlanOp::scratch:
     case PlanOp::jump:
     case PlanOp::branch: return n <= region.plan.steps.size();

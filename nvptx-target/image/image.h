@@ -52,10 +52,9 @@ enum class PlanOp : std::uint8_t {
   adjusted,      // warns, once for a region, if a != b: axis n was asked to be a and will be b
   multiprocessors,
   compute_capability,
-  resident_blocks,  // how many blocks of kernel n with a threads the device runs at one time
-  load,             // n bytes of device memory at a, zero-extended, after the launches so far
-  scratch,          // area n: a bytes of device memory, aligned to 256, until it is asked for again
-  counter,          // a 32-bit word of device memory that is 0; each kernel leaves it 0 again
+  load,     // n bytes of device memory at a, zero-extended, after the launches so far
+  scratch,  // area n: a bytes of device memory, aligned to 256, until it is asked for again
+  counter,  // a 32-bit word of device memory that is 0; each kernel leaves it 0 again
 
   jump,    // go to step n
   branch,  // go to step n if a != 0

@@ -44,6 +44,11 @@ Value* Builder::bitcast(Value* value, Type type) {
   return value->type == type ? value : emit(Op::bitcast, type, {value});
 }
 
+Value* Builder::reinterpret(Value* value, Type type) {
+  Value* bits = bitcast(value, integer_type(bits_of(value->type)));
+  return bitcast(resize(bits, integer_type(bits_of(type)), false), type);
+}
+
 Value* Builder::offset(Value* pointer, Value* bytes) {
   return emit(Op::offset, Type::ptr, {pointer, bytes});
 }

@@ -43,6 +43,8 @@ class Builder {
   // An integer as another integer type, or unchanged.
   Value* resize(Value* value, Type type, bool is_signed);
   Value* bitcast(Value* value, Type type);
+  // The low bits of any scalar as another, with zeros above.
+  Value* reinterpret(Value* value, Type type);
 
   Value* offset(Value* pointer, Value* bytes);
   Value* offset(Value* pointer, std::int64_t bytes);

@@ -123,6 +123,14 @@ std::vector<Dimension> dimensions_of(const Value& loop) {
   return result;
 }
 
+void make_sequential(Value& loop) {
+  loop.loop = {};
+  for (Value* phi : loop.block()->phis()) {
+    static_cast<Attributes&>(*phi) = {};
+    phi->op = Op::phi;
+  }
+}
+
 Value* runs_at_all(Builder& builder, const Value& loop) {
   Value* runs = builder.constant(Type::i1, 1);
   for (const Dimension& dimension : dimensions_of(loop))

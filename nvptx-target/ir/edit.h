@@ -40,6 +40,9 @@ std::vector<Dimension> dimensions_of(const Value& loop);
 // Whether every dimension has an iteration.
 Value* runs_at_all(Builder& builder, const Value& loop);
 
+// Makes a counted loop run in order, and its reductions plain phis.
+void make_sequential(Value& loop);
+
 // Copies code into a function, which may be the one that it comes from.
 class Cloner {
  public:

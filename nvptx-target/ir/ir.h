@@ -66,6 +66,8 @@ enum Flag : std::uint32_t {
   real = 1U << 11,         // reduce
   imaginary = 1U << 12,    // reduce
   no_memory = 1U << 13,    // call, asm: the result depends on the operands alone
+  per_thread = 1U << 14,   // pointer parameter: each thread has a variable there, as on its stack
+  direction = 1U << 15,    // parameter: image::Tunable::Kind::direction
 };
 
 enum class Space : std::uint8_t { generic, global, shared, local };
@@ -157,6 +159,9 @@ class Value : public Attributes {
   [[nodiscard]] bool is_constant() const { return op == Op::constant; }
   [[nodiscard]] bool is_constant(std::int64_t n) const { return is_constant() && immediate == n; }
   [[nodiscard]] bool is_phi() const { return op == Op::phi || op == Op::reduce; }
+  [[nodiscard]] bool is_slot() const { return op == Op::alloca || op == Op::dynamic_alloca; }
+  // Of a load or a store.
+  [[nodiscard]] Type type_accessed() const { return op == Op::store ? operand(1)->type : type; }
   // Whether it must run even if nothing uses its result.
   [[nodiscard]] bool has_side_effects() const;
 

@@ -28,8 +28,9 @@ inline constexpr std::string_view words<Op>[] = {
 // By bit.
 template <>
 inline constexpr std::string_view words<Flag>[] = {
-    "nsw",       "nuw",      "contract",     "fast",   "volatile", "atomic",    "ordered",
-    "invariant", "restrict", "whole_object", "scoped", "real",     "imaginary", "no_memory"};
+    "nsw",       "nuw",       "contract",   "fast",         "volatile", "atomic",
+    "ordered",   "invariant", "restrict",   "whole_object", "scoped",   "real",
+    "imaginary", "no_memory", "per_thread", "direction"};
 template <>
 inline constexpr std::string_view words<Space>[] = {"generic", "global", "shared", "local"};
 template <>

@@ -94,7 +94,8 @@ void batch_divisions(Function& function) {
       for (Value* value : *block) {
         if (value->op != op || value->type != Type::f32 || value->has(fast))
           gatherer.pass_over(value);
-        else if (gatherer.open_size() == cost::max_unroll || !gatherer.try_to_join(value))
+        else if (gatherer.open_size() == cost::max_batched_divisions ||
+                 !gatherer.try_to_join(value))
           gatherer.start_group(value);
       }
     }

@@ -31,7 +31,7 @@ class Merger {
     for (Value* access : accesses) {
       if (predicate_of(*access) || analysis::bytes_accessed(*access) < 4) continue;
       const auto [base, offset] = aliasing_.polynomials().address(access->operand(0));
-      rows[{base->id, type_of(*access), offset.without_constant()}][offset.constant_term()] =
+      rows[{base->id, access->type_accessed(), offset.without_constant()}][offset.constant_term()] =
           access;
     }
     for (auto& [key, row] : rows)
@@ -41,10 +41,6 @@ class Merger {
   }
 
  private:
-  static Type type_of(const Value& access) {
-    return access.op == Op::load ? access.type : access.operand(1)->type;
-  }
-
   void merge_row(std::map<std::int64_t, Value*>& row, unsigned bytes,
                  const std::vector<Value*>& order) {
     for (auto at = row.begin(); at != row.end();) {

@@ -40,8 +40,7 @@ void infer_spaces(Unit& unit) {
       if (unit.module.globals.contains(name))
         any_escaped |= mark_variable(function->symbol(name), Space::shared);
     for (Value* value : function->instructions()) {
-      if (value->op == Op::alloca || value->op == Op::dynamic_alloca)
-        any_escaped |= mark_variable(value, Space::local);
+      if (value->is_slot()) any_escaped |= mark_variable(value, Space::local);
       // Inline assembly can make addresses of its own.
       any_escaped |= value->op == Op::assembly && value->text.find("cvta") != std::string::npos;
     }

@@ -68,7 +68,7 @@ bool counts_with_truth(const Value& value) {
 void access_in_pieces(Value* access, unsigned piece) {
   Builder builder(access);
   const bool is_load = access->op == Op::load;
-  const Type type = is_load ? access->type : access->operand(1)->type;
+  const Type type = access->type_accessed();
   const Type whole = integer_type(bytes_of(type) * 8);
   const Type part = integer_type(piece * 8);
   const Type bits = integer_type(bits_of(type));
@@ -135,7 +135,7 @@ bool legalize_one(Unit& unit, Value* value) {
   if (value->op == Op::load || value->op == Op::store) {
     const unsigned bytes = analysis::bytes_accessed(*value);
     const unsigned piece = std::min({value->align, bytes, 8U});
-    const Type type = value->op == Op::load ? value->type : value->operand(1)->type;
+    const Type type = value->type_accessed();
     if (piece == bytes && type != Type::i1) return false;
     access_in_pieces(value, piece);
   } else if (value->op == Op::select_case) {

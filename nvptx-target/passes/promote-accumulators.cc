@@ -25,8 +25,7 @@ bool promote(Value* store, const Loop& loop, const std::vector<Value*>& touches,
   for (Value* other : touches) {
     if (!other->block()) continue;
     const bool is_own = analysis::is_plain(*other) && other->operand(0) == address &&
-                        !predicate_of(*other) &&
-                        (other->op == Op::load ? other->type : other->operand(1)->type) == type;
+                        !predicate_of(*other) && other->type_accessed() == type;
     if (is_own)
       own.push_back(other);
     else if (!aliasing.may_overlap(store, other))

@@ -30,7 +30,7 @@ Type scalar_type(const Value& slot) {
   for (const Value* user : slot.users()) {
     if (!analysis::is_plain(*user) || (user->op == Op::store && user->operand(1) == &slot))
       return Type::none;
-    const Type accessed = user->op == Op::load ? user->type : user->operand(1)->type;
+    const Type accessed = user->type_accessed();
     if (bytes_of(accessed) != slot.immediate || (type != Type::none && type != accessed))
       return Type::none;
     type = accessed;
@@ -71,6 +71,30 @@ std::optional<Op> only_combiner(const std::vector<Value*>& accesses) {
       partials.push_back(user);
     }
   return loads + stores == accesses.size() ? found : std::nullopt;
+}
+
+// Whether a value that an earlier iteration may have left decides what this one stores or does.
+bool is_recurrence(const std::vector<Value*>& accesses, const analysis::Dominators& dominators) {
+  const auto comes_before = [&](const Value* store, const Value* load) {
+    if (store->block() != load->block()) return dominators.dominates(store->block(), load->block());
+    while (store && store != load) store = store->next();
+    return store != nullptr;
+  };
+  std::vector<const Value*> work;
+  std::ranges::copy_if(accesses, std::back_inserter(work), [&](const Value* load) {
+    return load->op == Op::load && std::ranges::none_of(accesses, [&](const Value* store) {
+             return store->op == Op::store && comes_before(store, load);
+           });
+  });
+  for (std::unordered_set<const Value*> seen; !work.empty();) {
+    const Value* value = work.back();
+    work.pop_back();
+    for (const Value* user : value->users()) {
+      if (user->op == Op::branch || std::ranges::count(accesses, user)) return true;
+      if (!user->has_side_effects() && seen.insert(user).second) work.push_back(user);
+    }
+  }
+  return false;
 }
 
 class Promoter {
@@ -137,13 +161,18 @@ class Promoter {
       const auto is_load = [](const Value* user) { return user->op == Op::load; };
       if (loop->counted()->loop.levels == level(gang) || std::ranges::none_of(inside, is_load))
         continue;
+      const std::optional<Op> combiner = only_combiner(inside);
+      if (!combiner && analysis::stays_in_gang(*loop) &&
+          is_recurrence(inside, loops_.dominators())) {
+        make_sequential(*loop->counted());
+        return true;
+      }
 
       Builder builder(loop->header->successors()[0]->first_ordinary());
       Value* copy = builder.emit(Op::alloca, Type::ptr, {}, slot->immediate);
       static_cast<Attributes&>(*copy) = *slot;
       copy->flags |= scoped;
       Value* before = Builder(loop->entries.front()->last()).load(type, slot);
-      const std::optional<Op> combiner = only_combiner(inside);
       builder.store(copy, combiner ? reduce_into(slot, *loop, *combiner, before, copy) : before);
       for (Value* access : inside) {
         Builder here(access);

@@ -80,8 +80,7 @@ void choose_callee(Value* call, const std::set<std::string>& candidates, const M
 
 Value* converted(Builder& builder, Value* value, Type type) {
   if (!value || value->type == Type::none) return builder.function().undefined(type);
-  Value* bits = builder.bitcast(value, integer_type(bits_of(value->type)));
-  return builder.bitcast(builder.resize(bits, integer_type(bits_of(type)), false), type);
+  return builder.reinterpret(value, type);
 }
 
 // Old C and Fortran call functions with other types than they are defined with.

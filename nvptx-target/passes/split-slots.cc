@@ -20,9 +20,7 @@ struct Access {
   std::int64_t end;
 
   [[nodiscard]] bool is_load() const { return instruction->op == Op::load; }
-  [[nodiscard]] Type type() const {
-    return is_load() ? instruction->type : instruction->operand(1)->type;
-  }
+  [[nodiscard]] Type type() const { return instruction->type_accessed(); }
 };
 
 // Accesses that overlap one another.
@@ -64,14 +62,6 @@ std::vector<Cell> cells_of(std::span<const Access> accesses) {
   return cells;
 }
 
-Value* to_bits(Builder& builder, Value* value, Type bits) {
-  return builder.resize(builder.bitcast(value, integer_type(bits_of(value->type))), bits, false);
-}
-
-Value* from_bits(Builder& builder, Value* bits, Type type) {
-  return builder.bitcast(builder.resize(bits, integer_type(bits_of(type)), false), type);
-}
-
 // Makes an access one of a whole slot of `type`, by shifts and masks if it is of a part.
 void retarget(const Access& access, const Cell& cell, Value* slot, Type type) {
   Value* old = access.instruction;
@@ -81,11 +71,11 @@ void retarget(const Access& access, const Cell& cell, Value* slot, Type type) {
   const Type bits = integer_type(bytes_of(type) * 8);
   Value* shift = builder.i32((access.begin - cell.begin) * 8);
   if (access.is_load()) {
-    Value* whole = to_bits(builder, builder.load(type, slot), bits);
-    old->replace_with(from_bits(builder, builder.binary(Op::lshr, whole, shift), access.type()));
+    Value* whole = builder.reinterpret(builder.load(type, slot), bits);
+    old->replace_with(builder.reinterpret(builder.binary(Op::lshr, whole, shift), access.type()));
     return;
   }
-  Value* value = builder.binary(Op::shl, to_bits(builder, old->operand(1), bits), shift);
+  Value* value = builder.binary(Op::shl, builder.reinterpret(old->operand(1), bits), shift);
   if (!cell.is_whole(access)) {
     Value* ones = builder.constant(integer_type((access.end - access.begin) * 8), -1);
     Value* mask = builder.binary(Op::shl, builder.resize(ones, bits, false), shift);
@@ -93,7 +83,7 @@ void retarget(const Access& access, const Cell& cell, Value* slot, Type type) {
                                  builder.binary_constant(Op::bit_xor, mask, -1));
     value = builder.binary(Op::bit_or, rest, value);
   }
-  old->set_operand(1, from_bits(builder, value, type));
+  old->set_operand(1, builder.reinterpret(value, type));
   old->align = bytes_of(type);
 }
 

@@ -55,10 +55,7 @@ void unpack_arguments(Unit& unit) {
     Value* parameter = region.add_parameter(Type::ptr);
     for (Value* load : loads) {
       parameter->flags |= load->flags & (is_restrict | whole_object);
-      Builder builder(load);
-      Value* bits = builder.resize(builder.bitcast(parameter, Type::i64),
-                                   integer_type(bits_of(load->type)), false);
-      load->replace_with(builder.bitcast(bits, load->type));
+      load->replace_with(Builder(load).reinterpret(parameter, load->type));
     }
     plan.parameters.back()->flags = parameter->flags;
   }

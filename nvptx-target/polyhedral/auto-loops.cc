@@ -3,6 +3,7 @@
 // not; nothing is reordered.
 #include <algorithm>
 
+#include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/dependences.h"
 #include "nvptx-target/polyhedral/editing.h"

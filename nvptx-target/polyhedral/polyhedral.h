@@ -14,6 +14,9 @@ void parallelize(Unit& unit);
 // In any other region, gives levels to the `auto` loops that are independent.
 void settle_auto_loops(Unit& unit, ir::Function& function);
 
+// Makes a loop within a gang run in order whenever its lanes would plainly race.
+void order_hazards(Unit& unit);
+
 // Takes out of a function's loops what hides their independence: scalars in memory, values that
 // are carried only to be read afterwards, and gfortran's ways with temporaries and `maxval`.
 // Afterwards every stack variable is `scoped`.

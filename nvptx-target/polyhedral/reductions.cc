@@ -176,12 +176,4 @@ bool is_combined_at_once(const Value& reduce, const analysis::Loops& loops) {
   return reorg::starts_at_identity(reduce, loop) && std::ranges::all_of(reduce.users(), is_fit);
 }
 
-void make_sequential(Value& loop) {
-  loop.loop = {};
-  for (Value* phi : loop.block()->phis()) {
-    static_cast<Attributes&>(*phi) = {};
-    phi->op = Op::phi;
-  }
-}
-
 }  // namespace gangway::polyhedral

@@ -23,7 +23,6 @@ const ir::Value* find_recurrence(const analysis::Loop& loop, const analysis::Loo
                                  Regrouping regrouping);
 // The loop must have no recurrence.
 void make_independent(const analysis::Loop& loop, const analysis::Loops& loops);
-void make_sequential(ir::Value& loop);
 
 // Whether a `reduce` starts from nothing and goes only into `combine`s that follow its loop
 // directly, so that any number of gangs can share the loop.

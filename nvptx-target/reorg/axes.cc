@@ -108,6 +108,7 @@ void shape_block(Launch& launch, const Layout& layout) {
     report_adjustment(launch, vector, axes.vector_length, launch.vector_length);
   if (axes.max_workers > 1 || (axes.vector_length == cost::max_block_threads))
     report_adjustment(launch, worker, axes.max_workers, launch.workers);
+  launch.may_have_fewer_blocks = layout.is_lone_loop;
   launch.fixed_blocks = layout.has_one_gang ? plan.i64(1) : asked_size(launch, gang);
 }
 

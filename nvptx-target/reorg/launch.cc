@@ -57,7 +57,7 @@ Value* Launch::precomputed(Value* value) {
 // The device starts blocks in order, so the cache is left with the data of the last ones.
 Value* Launch::turned_block(Builder& builder) {
   Value* backward = pass(host.plan().i32(0));
-  backward->flags |= is_volatile;
+  backward->flags |= direction;
   Value* block = builder.special(Special::ctaid_x);
   Value* last = builder.binary_constant(Op::sub, builder.special(Special::nctaid_x), 1);
   return builder.select(builder.binary_constant(Op::ne, backward, 0),
@@ -90,12 +90,16 @@ Value* Launch::block_count() {
   Value* count = plan.i64(1);
   for (Value* usable : usable_blocks_) count = plan.binary(Op::umax, count, usable ? usable : few);
   if (waves_) count = plan.binary(Op::umin, count, few);
+  const auto obey_user = [&] {
+    count = plan.select(plan.binary_constant(Op::ne, fixed_blocks, 0), fixed_blocks, count);
+  };
+  if (may_have_fewer_blocks) obey_user();
   for (const Scratch& area : scratch_) {
     Value* affordable = plan.binary(Op::udiv, plan.i64(cost::scratch_budget_bytes),
                                     plan.binary_constant(Op::umax, area.bytes_per_block, 1));
     count = plan.binary(Op::umin, count, plan.binary_constant(Op::umax, affordable, 1));
   }
-  count = plan.select(plan.binary_constant(Op::ne, fixed_blocks, 0), fixed_blocks, count);
+  if (!may_have_fewer_blocks) obey_user();
   return plan.binary_constant(Op::umin, count, cost::max_blocks);
 }
 

@@ -46,6 +46,8 @@ class Launch {
   ir::Value* workers = nullptr;
   // The number of blocks that the user fixed: an i64 of the plan that is 0 if they did not.
   ir::Value* fixed_blocks = nullptr;
+  // Whether the program could not tell if it got fewer, to save scratch memory.
+  bool may_have_fewer_blocks = false;
 
   // Gives the kernel a value of the plan, as a new parameter.
   ir::Value* pass(ir::Value* value);
@@ -66,7 +68,7 @@ class Launch {
 
  private:
   ir::Value* block_count();
-  // The block's number, from the end that the runtime chooses.  Its parameter is `volatile`.
+  // The block's number, from the end that the runtime chooses.
   ir::Value* turned_block(ir::Builder& builder);
 
   struct Scratch {

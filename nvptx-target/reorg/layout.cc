@@ -282,6 +282,7 @@ class Chooser {
     layout.source = &function_;
     layout.axes = axes;
     layout.is_pinned = is_pinned_;
+    layout.is_lone_loop = is_lone_;
     layout.has_lone_gang_loop = is_lone_ && gangs_can_be_small();
     const bool has_gang_loop = nest.all_used() & gangs;
     const bool runs_once =

@@ -15,7 +15,9 @@ struct Layout {
   ir::AxisDimensions axes;
   // The new levels of the function's `loop`s, in the order of Loops::all(); none is sequential.
   std::vector<ir::Levels> levels;
-  // The region is one gang loop, and the number of gangs is ours to choose.
+  // The region is one loop, which cannot tell which gang runs an iteration.
+  bool is_lone_loop = false;
+  // It is a gang loop, and the number of gangs is ours to choose.
   bool has_lone_gang_loop = false;
   // One parallel loop, whose iterations may go to any thread of the grid.
   bool is_flat = false;

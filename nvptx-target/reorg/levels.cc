@@ -101,8 +101,7 @@ bool starts_at_identity(const Value& reduce, const Loop& loop) {
 
 bool writes_shared_variable(const Loop& loop, const analysis::Loops& loops) {
   for (Value* slot : loop.header->function.instructions()) {
-    if ((slot->op != Op::alloca && slot->op != Op::dynamic_alloca) || loops.contains(loop, slot))
-      continue;
+    if (!slot->is_slot() || loops.contains(loop, slot)) continue;
     if (loop.encloses(analysis::owner_of(*slot, loops))) continue;
     const analysis::PointerUses uses(slot);
     if (uses.escapes || std::ranges::any_of(uses.writes, [&](const Value* write) {

@@ -28,10 +28,7 @@ bool conflict(Activities pending, Activities next) {
 }
 
 // After place_storage, each thread has its own copy of whatever is still on the stack.
-bool is_on_stack(Value* pointer) {
-  const Op op = analysis::origin(pointer)->op;
-  return op == Op::alloca || op == Op::dynamic_alloca;
-}
+bool is_on_stack(Value* pointer) { return analysis::origin(pointer)->is_slot(); }
 
 class Neuterer {
  public:

@@ -85,14 +85,17 @@ std::vector<Cloner> run_those_that_exist(LoopBody& body, const analysis::LoopTra
     for (const Variable& variable : iterations[copy].variables)
       before[copy].push_back(variable.get(builder));
   std::vector<Cloner> copies = body.emit_jammed(iterations);
+  std::vector<Value*> accesses = traffic.private_loads();
+  for (const analysis::LoopTraffic::Access& access : traffic.accesses())
+    accesses.push_back(access.instruction);
   std::set<std::pair<const Value*, analysis::LoopTraffic::Dimensions>> done;
   for (std::size_t copy = 0; copy < copies.size(); copy++) {
     Value* exists = builder.constant(Type::i1, 1);
     for (const auto& [dimensions, condition] : conditions[copy]) {
       exists = builder.binary(Op::bit_and, exists, condition);
-      for (const analysis::LoopTraffic::Access& access : traffic.accesses()) {
-        Value* own = copies[copy](access.instruction);
-        if (traffic.varies(access.instruction) & dimensions && done.emplace(own, dimensions).second)
+      for (Value* access : accesses) {
+        Value* own = copies[copy](access);
+        if (traffic.varies(access) & dimensions && done.emplace(own, dimensions).second)
           add_predicate(own, condition);
       }
     }

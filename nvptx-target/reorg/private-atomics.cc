@@ -44,8 +44,7 @@ bool can_be_late(Value* atomic, const Loop& loop, const analysis::Loops& loops) 
   // Accesses have a class only where the language's rule on types is in force.
   const auto has_other_type = [&](const Value& access) {
     const bool is_typed = analysis::is_plain(access) && access.alias != AliasClass::any;
-    return is_typed &&
-           (access.op == Op::load ? access.type : access.operand(1)->type) != atomic->type;
+    return is_typed && access.type_accessed() != atomic->type;
   };
   bool is_later = false;
   for (Value* other : loop.header->function.instructions()) {

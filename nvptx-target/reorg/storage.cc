@@ -35,7 +35,7 @@ class Placer {
     restores_stack_ =
         std::ranges::any_of(all, [](const Value* value) { return value->op == Op::stack_restore; });
     for (Value* slot : all)
-      if (slot->op == Op::alloca || slot->op == Op::dynamic_alloca) place(slot);
+      if (slot->is_slot()) place(slot);
     for (const PrivateArray& array : private_arrays_) interleave(array, launch_.unit.module);
   }
 
@@ -52,7 +52,11 @@ class Placer {
     if (is_fixed && is_shared && !is_recursive_ && to_shared_memory(slot, group)) return;
     const bool one_at_a_time =
         is_fixed || slot->has(scoped) || restores_stack_ || loops_.around(slot->block()) == owner;
-    if (one_at_a_time && is_kernel() && to_scratch(slot, group)) return;
+    // The size of a variable that is not reached may be anything.
+    const Block* end = owner ? owner->latches.front() : return_->block();
+    const bool is_wanted =
+        is_fixed || is_shared || loops_.dominators().dominates(slot->block(), end);
+    if (one_at_a_time && is_wanted && is_kernel() && to_scratch(slot, group)) return;
     if (!is_shared) return free_after_each_iteration(owner);
     if (!one_at_a_time)
       throw CompileError(
@@ -84,7 +88,9 @@ class Placer {
   bool to_shared_memory(Value* slot, Levels group) {
     const std::int64_t stride = (slot->immediate + slot->align - 1) / slot->align * slot->align;
     const std::int64_t bytes = stride * instances(group);
-    if (is_kernel() && shared_bytes_ + bytes > cost::shared_storage_bytes) return false;
+    if (shared_bytes_ + bytes >
+        (is_kernel() ? cost::shared_storage_bytes : cost::shared_storage_bytes_with_routines))
+      return false;
     shared_bytes_ += bytes;
     Value* variable = add_shared_variable(
         launch_.unit.module, function_, (slot->text.empty() ? "variable" : slot->text) + ".shared",
@@ -101,7 +107,6 @@ class Placer {
     Value* bytes =
         slot->op == Op::alloca ? plan.i64(slot->immediate) : launch_.host(slot->operand(0));
     if (!bytes) return false;
-    // The size of a variable that is never reached may be anything.
     const std::int64_t align = std::max(slot->align, 16U);
     Value* stride = plan.binary_constant(
         Op::bit_and,
@@ -113,6 +118,7 @@ class Placer {
     Value* apart = launch_.pass(stride);
     Value* start = builder.offset(area, builder.binary(Op::mul, instance, apart));
     slot->replace_with(start);
+    if (!group) area->flags |= per_thread;
     if (!group && instances(group) % cost::warp_size == 0)
       private_arrays_.push_back({start, instance, apart});
     return true;

@@ -22,8 +22,8 @@ TileShape::TileShape(const ReferenceGroups& found, unsigned mma_rows) : uses_mma
     widest = std::max(widest, bytes_of(group.value->type));
   if (uses_mma_) {
     // A warp has 32 x 32 iterations, as 8 x 8 matrices of which a lane holds two neighbours.
-    interleave(x_axis, 1, 4, 8, 2);
-    interleave(y_axis, 4, 8, 4, 1);
+    spread(x_axis, 1, 4, 8, 2);
+    spread(y_axis, 4, 8, 4, 1);
     repeat_for_warps(x_axis, warp_size, cost::mma_warps_across);
     repeat_for_warps(y_axis, warp_size * cost::mma_warps_across, cost::mma_warps_down);
     threads = warp_size * cost::mma_warps_across * cost::mma_warps_down;
@@ -33,13 +33,13 @@ TileShape::TileShape(const ReferenceGroups& found, unsigned mma_rows) : uses_mma
     const bool is_light =
         words <= 1 && found.inner->instructions().size() <= cost::max_light_body_size;
     const unsigned copies = words <= cost::max_accumulator_words ? 4 : 2;
-    interleave(x_axis, 1, 16, copies, std::min(vector_bytes / widest, copies));
-    interleave(y_axis, 16, 16, is_light ? 2 * copies : copies, copies);
+    spread(x_axis, 1, 16, copies, std::min(vector_bytes / widest, copies));
+    spread(y_axis, 16, 16, is_light ? 2 * copies : copies, copies);
     threads = 256;
   } else {
     const unsigned side = widest * found.groups.size() <= 8 ? 64 : 32;
-    interleave(x_axis, 1, warp_size, side / warp_size, 1);
-    interleave(y_axis, warp_size, 8, side / 8, 1);
+    spread(x_axis, 1, warp_size, side / warp_size, 1);
+    spread(y_axis, warp_size, 8, side / 8, 1);
     threads = 256;
   }
 
@@ -52,8 +52,8 @@ TileShape::TileShape(const ReferenceGroups& found, unsigned mma_rows) : uses_mma
   for (extent[k_axis] = cost::tile_depth; found.inner && !fits();) extent[k_axis] /= 2;
 }
 
-void TileShape::interleave(TileAxis axis, unsigned divisor, unsigned count, unsigned copies,
-                           unsigned run) {
+void TileShape::spread(TileAxis axis, unsigned divisor, unsigned count, unsigned copies,
+                       unsigned run) {
   fields_[axis].push_back({divisor, count, run});
   for (unsigned copy = 0; copy < copies; copy++)
     offsets[axis].push_back(copy / run * run * count + copy % run);

@@ -37,7 +37,7 @@ class TileShape {
   };
   // Spreads `count` threads, from those with `divisor` up, along an axis, with `copies` each that
   // come in runs of `run`.
-  void interleave(TileAxis axis, unsigned divisor, unsigned count, unsigned copies, unsigned run);
+  void spread(TileAxis axis, unsigned divisor, unsigned count, unsigned copies, unsigned run);
   void repeat_for_warps(TileAxis axis, unsigned divisor, unsigned count);
 
   bool uses_mma_;

@@ -200,9 +200,6 @@ CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule module, const
   IN_CONTEXT(*address = object(module).variable(name))
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute, CUfunction function)
   IN_CONTEXT(*value = object(function).registers())
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
-                                                     size_t)
-  IN_CONTEXT(*blocks = object(function).resident_blocks(threads))
 
 CUresult cuEventCreate(CUevent* event, unsigned flags)
   IN_CONTEXT(hand_out(event, device().create_event(flags == CU_EVENT_DEFAULT)))

@@ -145,8 +145,4 @@ void Launcher::run(Launch& launch) {
   workers_.run([&grid](Workers::Job& job) { grid.work(job); });
 }
 
-unsigned Launcher::resident_blocks(unsigned threads) const {
-  return workers_.cores() * blocks_per_core(threads);
-}
-
 }  // namespace gangway::runtime::cpu

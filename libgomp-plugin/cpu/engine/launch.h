@@ -43,8 +43,6 @@ class Launcher {
 
   // Returns when the kernel has finished, or raises its first fault.
   void run(Launch& launch);
-  // How many blocks of this size make progress at the same time.
-  [[nodiscard]] unsigned resident_blocks(unsigned threads) const;
 
  private:
   class Grid;

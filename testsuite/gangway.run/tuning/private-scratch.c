@@ -44,4 +44,22 @@ int main(int argc, char** argv) {
     out[i] = a[argc + (i % 2) * m];
   }
   for (int i = 0; i < n; i++) CHECK(out[i] == i * (1 + i % 2));
+
+  // Neither of these asks for more scratch memory than a device has.
+  const int huge = argc * 2000000000;
+  LOOP for (int i = 0; i < n; i++) {
+    out[i] = i;
+    if (huge > large) continue;
+    double a[huge];
+    for (int k = 0; k < huge; k++) a[k] = k;
+    out[i] = a[i % huge];
+  }
+  CHECK(out[5] == 5);
+#pragma acc parallel loop gang vector num_gangs(2000000) vector_length(256) copyout(out)
+  for (int i = 0; i < n; i++) {
+    double a[large];
+    for (int k = 0; k < m; k++) a[k] = k + i;
+    out[i] = a[i % m];
+  }
+  CHECK(out[5] == 10);
 }

@@ -21,6 +21,7 @@ for flags in -fopenacc '-fopenmp -flto -g'; do
   calls thrown LLw
   calls loaded_pointer LLwLw
   calls copy_back 'LLw+c[cw]*Lw'
+  calls last_on_host Lw
   calls second_thread LwLwLwLw
 done
 

@@ -80,6 +80,15 @@ static void copy_back() {
   CHECK(last == 1);
 }
 
+static void last_on_host() {
+  char* a = data;
+  const bool offloads = three == 0;
+  add(a, 1);
+#pragma acc parallel if (offloads)
+#pragma omp target if (offloads)
+  a[1] = 0;
+}
+
 static void second_thread() {
   std::thread(add, data, 0).join();
   loop();
@@ -102,6 +111,7 @@ int main() {
     twice("thrown", thrown);
     twice("loaded_pointer", loaded_pointer);
     twice("copy_back", copy_back);
+    twice("last_on_host", last_on_host);
     twice("second_thread", second_thread);
   }
   CHECK(storage[0] == expected && storage[n - 1] == expected);
