@@ -33,8 +33,7 @@ class Burst {
   static constexpr unsigned shortest = 8;
   static constexpr std::chrono::microseconds longest_gap{8};
 
-  const bool has_spare_cpu_ = usable_cpus() > 1 && settings().device != DeviceChoice::cpu &&
-                              !getenv("GW_NO_BURST");
+  const bool has_spare_cpu_ = usable_cpus() > 1 && settings().device != DeviceChoice::cpu;
   std::atomic<unsigned> length_ = 0;
   std::atomic<Clock::time_point> last_end_;
 };

@@ -4,86 +4,19 @@
 //
 // A failure ends the program here, with one message.  Only a bad argument of an API routine goes
 // back to libgomp, which knows whether the routine can return an error.
-#include <strings.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <mutex>
-#include <optional>
 #include <span>
 #include <utility>
 
 #include "libgomp-plugin/acc-events.h"
+#include "libgomp-plugin/directive.h"
 #include "libgomp-plugin/failure.h"
-#include "libgomp-plugin/layout.h"
 #include "libgomp-plugin/libgomp.h"
 #include "libgomp-plugin/messages.h"
 #include "libgomp-plugin/process.h"
 
 namespace gangway::runtime {
 namespace {
-
-// The directive that this thread is carrying out.
-struct Directive {
-  const char* file = nullptr;
-  unsigned line = 0;
-  bool is_region = false;
-  bool launches = false;  // the next allocation is for a launch
-  bool captures = false;
-  bool chains = false;
-  SlotShapes shapes;
-  Layout* layout = nullptr;  // if the device checks accesses
-  bool has_launched = false;  // and waited, or chained
-
-  [[nodiscard]] const Site* site() const { return file ? &Site::at(file, line) : nullptr; }
-  // Finding a site takes time, so only what is shown gets one.
-  [[nodiscard]] const Site* shown_site() const {
-    return settings().trace || Profile::instance() != nullptr ? site() : nullptr;
-  }
-};
-thread_local Directive directive;
-
-bool known_to_libgomp = false;
-
-void check_that_libgomp_uses_plugin() {
-  libgomp::omp_get_num_devices();  // makes it look for plugins, if it has yet to
-  const char* policy = std::getenv("OMP_TARGET_OFFLOAD");
-  if (known_to_libgomp || (policy != nullptr && strcasecmp(policy, "disabled") == 0)) return;
-  const std::string_view problem =
-      "nothing is offloaded: libgomp has not loaded Gangway's runtime. Use the distribution's "
-      "libgomp, as others may load no plugins; and if the program asks for devices before it "
-      "opens this library, put Gangway's lib/gangway in LD_LIBRARY_PATH";
-  if (settings().device != DeviceChoice::automatic || settings().offload_mandatory) fatal(problem);
-  say(concat("warning: ", problem));
-}
-
-template <class Work>
-auto on_device(unsigned ordinal, Work work, Region* region = nullptr) {
-  Accelerator& device = Process::instance().device(ordinal);
-  const Site* site = nullptr;
-  try {
-    if (region != nullptr) site = &region->site();
-    return work(device);
-  } catch (const std::exception& error) {
-    device.fail(error, site != nullptr ? site : directive.site());
-  }
-}
-
-// The device on which this thread may have left regions running.
-thread_local std::optional<unsigned> chained_device;
-
-void end_chain() {
-  if (const std::optional<unsigned> ordinal = std::exchange(chained_device, std::nullopt))
-    on_device(*ordinal, [](Accelerator& device) { device.launcher().end_chain(); });
-}
-
-void run_synchronously(Accelerator& device, LaunchRequest request) {
-  const unsigned ordinal = device.resources().ordinal;
-  if (chained_device != ordinal) end_chain();
-  const bool chained = device.launcher().run(std::move(request), directive.chains);
-  directive.has_launched = directive.is_region;
-  chained_device = chained ? std::optional(ordinal) : std::nullopt;
-}
 
 unsigned ordinal_of(Queue* queue) { return queue->lane().resources().ordinal; }
 
@@ -145,14 +78,9 @@ DeviceAddress allocate(Accelerator& device, std::size_t bytes) {
   }
 }
 
-void end_mapping() {
-  directive.launches = false;
-  if (directive.layout != nullptr) std::exchange(directive.layout, nullptr)->tell_device();
-}
-
 LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
   namespace word = libgomp::launch_word;
-  end_mapping();
+  directive.end_mapping();
   LaunchRequest request{
       region, {}, {as_address(table), region.description().slots * sizeof(Word)}, directive.shapes};
   while (words != nullptr && *words != nullptr) {
@@ -169,7 +97,7 @@ LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
 
 LaunchRequest openacc_request(Region& region, std::size_t count, void* const* host_addresses,
                               void* const* device_addresses, const unsigned* sizes) {
-  end_mapping();
+  directive.end_mapping();
   LaunchRequest request{region, {}, {}, directive.shapes};
   for (std::size_t axis = 0; axis < request.requested.size(); ++axis)
     request.requested.at(axis) = std::max(0, static_cast<int>(sizes[axis]));
@@ -190,31 +118,8 @@ LaunchRequest openacc_request(Region& region, std::size_t count, void* const* ho
 #pragma GCC visibility push(default)
 extern "C" {
 
-void gangway_note_directive(const char* file, unsigned line, unsigned flags,
-                            const std::size_t* sizes, const std::uint16_t* kinds) {
-  if ((flags & image::directive_ends_chain) != 0) return end_chain();
-  // A region that ran on the host was to have ended the chain.
-  if (directive.is_region && !directive.has_launched) end_chain();
-  static std::once_flag checked;
-  std::call_once(checked, check_that_libgomp_uses_plugin);
-  if (file == nullptr) end_mapping();
-  directive = {file,
-               line,
-               (flags & image::directive_launches) != 0,
-               (flags & image::directive_launches) != 0,
-               (flags & image::directive_captures) != 0,
-               (flags & image::directive_chains) != 0,
-               {sizes, kinds}};
-}
-
-const std::uint16_t* gangway_note_map(const image::MapTables& tables) {
-  if (!settings().check) return tables.kinds;
-  directive.layout = &Layout::begin(tables, directive.site());
-  return directive.layout->kinds();
-}
-
 unsigned GOMP_OFFLOAD_version() {
-  known_to_libgomp = true;
+  note_that_libgomp_uses_plugin();
   return libgomp::version();
 }
 const char* GOMP_OFFLOAD_get_name() { return "nvptx"; }

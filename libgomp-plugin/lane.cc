@@ -93,8 +93,7 @@ void Lane::launch(Region& region, const Launch& launch, Await await) {
   RegionKernel& kernel = region.kernel(launch.kernel);
   Kernel& code = kernel.choose(launch);
   // A kernel that starts where the last one ended finds some of its data in the cache.
-  static const bool turn = !getenv("GW_NO_TURN");
-  went_backward_ = turn && !went_backward_ && kernel.reverse(launch);
+  went_backward_ = !went_backward_ && kernel.reverse(launch);
   if (kernel.counts_time()) start_counting(kernel);
   if (settings().trace)
     say(concat("launch ", Site::name(site), " device=", device_name(resources_), " ",

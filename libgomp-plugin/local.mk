@@ -26,6 +26,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/burst.h \
   libgomp-plugin/chain.h \
   libgomp-plugin/device-log.cc libgomp-plugin/device-log.h \
+  libgomp-plugin/directive.cc libgomp-plugin/directive.h \
   libgomp-plugin/entry-points.cc \
   libgomp-plugin/execution.cc libgomp-plugin/execution.h \
   libgomp-plugin/failure.cc libgomp-plugin/failure.h \

@@ -299,11 +299,7 @@ class CudaDevice final : public Device, Interop {
     CONTEXT_CALL(cuLinkCreate, options.size(), options.data(), values.data(), &state);
     const std::unique_ptr<CUlinkState_st, decltype(api.cuLinkDestroy)> owner(state,
                                                                              api.cuLinkDestroy);
-    std::string hack(ptx);
-    if (const char* m = getenv("GW_MINCTA"); m && hack.find(".minnctapersm") == hack.npos)
-      if (auto at = hack.find(".maxntid"); at != hack.npos)
-        hack.insert(at, concat(".minnctapersm ", m, "\n"));
-    std::string text = with_signalling_twins(hack);
+    std::string text = with_signalling_twins(ptx);
     CUresult result = api.cuLinkAddData(state, CU_JIT_INPUT_PTX, text.data(), text.size() + 1,
                                         "region", 0, nullptr, nullptr);
     if (result != CUDA_SUCCESS) throw_error(result, "cuLinkAddData", log.data());
