@@ -222,6 +222,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   arguments->emit_prologue(out);
   original = host_half(original, *arguments, reductions, location);
   if (device) {
+    order_byte_loops(original);
     out.guard(device, original);
   } else {
     guard_schedules(&original);

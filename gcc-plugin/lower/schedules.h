@@ -8,7 +8,11 @@
 
 namespace gangway::plugin {
 
-// Guards each outermost construct that has such a loop with its copy.
+// Makes the worksharing loops with an 8-bit index right for any number of threads, where it can.
+void order_byte_loops(gimple_seq body);
+
+// Does that, refuses the other such loops, and guards each outermost construct that has an open
+// schedule with its copy.
 void guard_schedules(gimple_seq* body);
 
 }  // namespace gangway::plugin
