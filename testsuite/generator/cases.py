@@ -24,6 +24,8 @@ SHAPES = (*[(SMALL, SMALL, SMALL)] * 4, *[(MEDIUM, SMALL, SMALL)] * 2, (SMALL, M
 # Large enough for tiles in shared memory.
 DENSE_SHAPE = (TILED := (445, 448, 450, 512), TILED, (0, 16, 16, 17, 19, 20, 33))
 MAX_VOLUME = 500_000
+# Such a case takes less time to run than to compile.
+MAX_SMALL_WEIGHT = 40_000
 
 Model = Callable[[Syntax, random.Random], Directives]
 
@@ -47,6 +49,8 @@ class Case:
         usual = [Construct.COMBINED] * 20 * values.is_dense
         self.construct = rng.choice([*usual, *self.directives.constructs])
         self.traits = {style.name.lower(), self.construct.name.lower()}
+        if max_weight <= MAX_SMALL_WEIGHT:
+            self.traits.add("small")
         # `some` is a small number that the compiler does not know.
         self.arguments = [Size("some", rng.randint(1, 5))]
         self.arguments += [size for size in self.sizes if not size.text.isdigit()]

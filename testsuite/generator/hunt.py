@@ -118,8 +118,8 @@ def main() -> int:
     parser.add_argument("count", type=int, help="how many seeds")
     parser.add_argument("--variant", action="append", choices=VARIANTS, help="default: all")
     parser.add_argument("--only", action="append", default=[],
-                        choices=[trait.name.lower() for trait in (*Style, *Construct)],
-                        help="only the cases of this style or construct")
+                        choices=["small", *(trait.name.lower() for trait in (*Style, *Construct))],
+                        help="only the cases of this size, style or construct")
     parser.add_argument("--flags", default="-O2", help="for Gangway, as in --flags=-O0")
     parser.add_argument("--batch", type=int, default=25, help="cases in one program")
     parser.add_argument("--folder", type=Path, default=Path("generated"))
