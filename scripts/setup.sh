@@ -69,7 +69,7 @@ configure_gangway() {
   else
     major=$(${CC:-gcc} -dumpversion)
   fi
-  install_packages make autoconf automake binutils python3 \
+  install_packages make autoconf automake binutils python3 time \
     libcereal-dev libelf-dev libgmp-dev libisl-dev nlohmann-json3-dev \
     "g++-$major" "gfortran-$major" "gcc-$major-plugin-dev" "libgccjit-$major-dev"
   [[ -f $build_dir/Makefile ]] && return
