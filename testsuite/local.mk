@@ -2,7 +2,7 @@
 
 EXTRA_DIST += testsuite/config testsuite/lib \
   testsuite/gangway.dg testsuite/gangway.ir testsuite/gangway.libgomp testsuite/gangway.run \
-  testsuite/gangway.sh testsuite/generator
+  testsuite/gangway.sh testsuite/fuzz testsuite/generator
 
 # As many tests at a time as make -j allows.
 test_jobs = $(or $(filter-out -j,$(filter -j%,$(MAKEFLAGS))),-j1)
@@ -29,6 +29,11 @@ testsuite_gangway_unit_device_kernels_LDADD = libgomp-plugin/libgangway-platform
 check_PROGRAMS += testsuite/gangway.unit/cpu-faults
 testsuite_gangway_unit_cpu_faults_SOURCES = testsuite/gangway.unit/cpu-faults.cc
 testsuite_gangway_unit_cpu_faults_LDADD = libgomp-plugin/libgangway-platform.a -ldl
+
+check_PROGRAMS += testsuite/gangway.unit/damaged-input
+testsuite_gangway_unit_damaged_input_SOURCES = testsuite/gangway.unit/damaged-input.cc
+testsuite_gangway_unit_damaged_input_LDADD = libgomp-plugin/libgangway-platform.a \
+  nvptx-target/image/libgangway-image.a nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a
 
 # A libcuda that runs on the CPU device.
 check_PROGRAMS += testsuite/mock-cuda/libcuda.so.1

@@ -62,6 +62,7 @@ std::string_view up_to_end_of_body(std::string_view text) {
 std::string twin_of(std::string_view kernel) {
   const std::size_t open = kernel.find('(');
   const std::size_t close = kernel.find(')');
+  if (close == kernel.npos || open > close) return {};
   const std::string_view parameters = kernel.substr(open, close - open);
   std::string twin = concat(entry_start, kernel.substr(0, open), twin_suffix, parameters,
                             has_any(parameters, {".param"}) ? "," : "",

@@ -230,6 +230,8 @@ class Parser {
       in_.expect(':');
       Value* parameter = function.add_parameter(in_.enumerator<Type>());
       value_attributes(*parameter);
+      if (parameter->immediate != std::ssize(function.parameters) - 1)
+        in_.fail("a parameter's number is its place");
       define(name, parameter);
     }
     function.result = in_.enumerator<Type>();

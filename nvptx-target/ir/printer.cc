@@ -140,7 +140,8 @@ class Printer {
     AttributeList list;
     syntax::value_fields(list, value);
     out_ += list.text() + location(value.location);
-    if (value.op == Op::special)
+    if (value.op == Op::special &&
+        static_cast<std::size_t>(value.immediate) < std::size(syntax::words<Special>))
       (out_ += "  ; ") += syntax::word(static_cast<Special>(value.immediate));
     out_ += '\n';
   }

@@ -113,6 +113,9 @@ class Verifier {
             "it must stand at the head of its block");
     const unsigned from = it.operands().empty() ? 0 : bits_of(it.operand(0)->type);
     const Value* end = it.block()->last();
+    const auto is_at_most = [&](auto last) {
+      return static_cast<std::uint64_t>(it.immediate) <= static_cast<std::uint64_t>(last);
+    };
     switch (it.op) {
       case Op::trunc: require(bits_of(it.type) < from, &it, "it must narrow"); break;
       case Op::sext:
@@ -143,6 +146,11 @@ class Verifier {
                     end->operand(3 * it.immediate)->type == it.type,
                 &it, "its block's loop has no such dimension");
         break;
+      case Op::special:
+        require(is_at_most(Special::laneid), &it, "there is no such register");
+        break;
+      case Op::position:
+      case Op::extent: require(is_at_most(vector), &it, "there is no such axis"); break;
       case Op::reduce: require(end->op == Op::loop, &it, "it stands outside a loop header"); break;
       default: break;
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -35,7 +36,8 @@ const std::map<std::string, std::string, std::less<>>& Libdevice::definitions() 
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with(".visible ")) line.erase(0, line.find(' ') + 1);
     if (line.starts_with(".global") || line.starts_with(".const")) {
-      definitions_[name_before(line, line.find_first_of("[;"))] = line + '\n';
+      definitions_[name_before(line, std::min(line.find_first_of("[;"), line.size()))] =
+          line + '\n';
     } else if (line.starts_with(".func")) {
       name = name_before(line, line.ends_with('(') ? line.size() - 1 : line.size());
       text = line + '\n';
@@ -75,16 +77,19 @@ std::optional<std::string> Libdevice::splice(
     const std::size_t written = line.find("[func_retval0");
     if (read != std::string::npos) {
       // A signed load also widens.
-      const std::size_t number = std::stoul(line.substr(read + parameter.size()));
-      if (number >= arguments.size() || line.find("ld.param.s") != std::string::npos)
+      const std::size_t number = std::strtoul(&line[read + parameter.size()], nullptr, 10);
+      const std::size_t load = line.find("ld.param");
+      if (number >= arguments.size() || load > read || line.find("ld.param.s") == load)
         return std::nullopt;
-      line =
-          line.substr(0, read).replace(line.find("ld.param"), 8, "mov") + arguments[number] + ";";
+      line = line.substr(0, read).replace(load, 8, "mov") + arguments[number] + ";";
     } else if (written != std::string::npos) {
       const std::size_t plus = line.find('+', written);
-      const auto result = results.find(plus == line.npos ? 0 : std::stoul(line.substr(plus + 1)));
+      const std::size_t store = line.find("st.param");
+      if (store > written) return std::nullopt;
+      const auto result =
+          results.find(plus == line.npos ? 0 : std::strtoul(&line[plus + 1], nullptr, 10));
       if (result == results.end()) continue;
-      line = line.substr(0, written).replace(line.find("st.param"), 8, "mov") + result->second +
+      line = line.substr(0, written).replace(store, 8, "mov") + result->second +
              line.substr(line.find(']') + 1);
     } else if (line == "\tret;") {
       line = "\tbra.uni $L_return;";

@@ -96,6 +96,10 @@ void test_bad_modules(Device& device) {
   refuses("call endless, (%r);", "does not match");
   refuses("call missing;", "missing has not been defined");
   refuses("sqrt.u32 %r, %t;", "does not exist for its type");
+  refuses(".param .b8 wide[4000000000];", "a smaller array");
+  refuses(".local .b64 wraps[0x2000000000000001];", "a smaller array");
+  refuses(".local .align 0x100000000 .b8 far;", "alignment is too large");
+  refuses(".global .b8 big[1000000000]; .global .b8 last = 1;", "variables are too large");
   refuses("mov.u32 %r, 0x;", "well-formed number");
   const std::string whole = module_with("ret;");
   for (std::size_t length = whole.find(".entry"); length + 2 < whole.size(); ++length) {

@@ -12,6 +12,7 @@ using Kind = syntax::Expression::Kind;
 
 // Unused bytes before each variable, so that the checker sees an access just outside it.
 constexpr std::uint64_t variable_gap = 128;
+constexpr std::uint64_t max_data_bytes = std::uint64_t{1} << 28;
 constexpr std::uint64_t max_shared_bytes = std::uint64_t{1} << 30;
 
 // Lanes can wait for each other only at the start of a block.  Those that have come together for a
@@ -148,6 +149,7 @@ void ModuleDecoder::lay_out_variables() {
     }
   }
   if (shared_bytes > max_shared_bytes) syntax::reject(0, "its shared variables are too large");
+  if (program_.data_bytes > max_data_bytes) syntax::reject(0, "its variables are too large");
   program_.shared_bytes = align_up(shared_bytes, variable_gap);
   for (const syntax::Declaration* declared : all) {
     if (declared->space == Space::shared && declared->bytes == 0) {

@@ -57,6 +57,10 @@ namespace {
 
 using Kind = Expression::Kind;
 
+// Far above what a GPU allows in any space but the global one, where the compiler has only tables.
+constexpr std::uint64_t max_bytes = std::uint64_t{1} << 30;
+constexpr std::uint64_t max_param_bytes = std::uint64_t{1} << 15;
+
 class Parser {
  public:
   explicit Parser(std::string_view text) : lexer_(text) {}
@@ -228,6 +232,7 @@ class Parser {
       } else if (word == "align") {
         const std::uint64_t alignment = parse_integer();
         if (!std::has_single_bit(alignment)) reject(token.line, "an alignment is no power of two");
+        if (alignment > max_bytes) reject(token.line, "an alignment is too large");
         if (!describes_pointee) declared.alignment = alignment;
       } else if ((word == "v2" || word == "v4") && declared.space != Space::reg) {
         elements = word[1] - '0';
@@ -249,7 +254,10 @@ class Parser {
       expect(">");
     }
     while (accept("[")) {
-      declared.bytes *= at("]") ? 0 : parse_integer();
+      const std::uint64_t most = declared.space == Space::param ? max_param_bytes : max_bytes;
+      const std::uint64_t length = at("]") ? 0 : parse_integer();
+      declared.bytes *= length;
+      if (length > most || declared.bytes > most) expected("a smaller array");
       expect("]");
     }
     if (accept("=")) declared.initializer = parse_initializer();

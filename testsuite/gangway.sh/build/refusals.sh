@@ -19,3 +19,13 @@ objcopy --dump-section .gangway.ir=ir library.o
 sed -i '2s/[0-9]\+/0/' ir
 objcopy --update-section .gangway.ir=ir library.o old.o
 fails_with 'old\.o.*version 0.*recompile' gangway-gcc -fopenmp main.o old.o
+
+# damaged COMMAND...: links an object whose IR has been through this filter.
+objcopy --dump-section .gangway.ir=ir library.o
+damaged() {
+  "$@" <ir >filtered
+  objcopy --update-section .gangway.ir=filtered library.o damaged.o
+  fails_with 'device code in damaged\.o is damaged' gangway-gcc -fopenmp main.o damaged.o
+}
+damaged head -c 100
+damaged sed 's/^  ret/  call\n&/'
