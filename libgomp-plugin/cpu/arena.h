@@ -14,10 +14,7 @@
 namespace gangway::runtime::cpu {
 
 inline std::byte* host_pointer(DeviceAddress address) {
-  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-inline DeviceAddress device_address(const void* pointer) {
-  return reinterpret_cast<DeviceAddress>(pointer);
+  return static_cast<std::byte*>(as_pointer(address));
 }
 
 // About this much data stays in a CPU's caches.
@@ -33,7 +30,7 @@ class Arena {
   void release(DeviceAddress address, Pages pages = Pages::give_back);
   std::size_t free_bytes();
 
-  [[nodiscard]] DeviceAddress base() const { return device_address(mapping_.data()); }
+  [[nodiscard]] DeviceAddress base() const { return as_address(mapping_.data()); }
   [[nodiscard]] std::size_t capacity() const { return mapping_.size(); }
   // The length of the part that allocations have reached so far.
   [[nodiscard]] std::size_t extent() const { return extent_; }

@@ -58,7 +58,7 @@ class CpuDevice final : public Device {
   void* allocate_pinned(std::size_t bytes) override {
     return host_pointer(machine_->allocate(bytes, true));
   }
-  void release_pinned(void* address) override { release(device_address(address)); }
+  void release_pinned(void* address) override { release(as_address(address)); }
   void lay_out(DeviceAddress allocation, std::span<const NamedExtent> objects) override {
     machine_->lay_out(allocation, objects);
   }

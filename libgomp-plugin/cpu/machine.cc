@@ -49,9 +49,9 @@ void Machine::run(Launch& launch) noexcept {
 
 void Machine::copy(void* to, const void* from, std::size_t bytes) {
   if (faulted_) return;
-  if (checker_) checker_->memory().copied(device_address(to), device_address(from), bytes);
+  if (checker_) checker_->memory().copied(as_address(to), as_address(from), bytes);
   // A region may copy a constant array back into read-only memory.
-  const bool to_host = !arena_.holds(device_address(to), bytes);
+  const bool to_host = !arena_.holds(as_address(to), bytes);
   copy_memory(workers_, static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes,
               to_host);
 }

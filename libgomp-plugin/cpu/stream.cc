@@ -173,7 +173,7 @@ class CpuStream final : public Stream {
             ours.module()->stack_bytes(function, machine_->reserved_stack())};
   }
 
-  bool is_pinned(const void* host) { return machine_->arena().holds(device_address(host), 1); }
+  bool is_pinned(const void* host) { return machine_->arena().holds(as_address(host), 1); }
 
   void require_memory(DeviceAddress address, std::size_t bytes) {
     if (bytes == 0 || machine_->arena().holds(address, bytes)) return;

@@ -151,8 +151,7 @@ class Checker::BlockChecker final : public Observer {
     if (instruction.op != Op::load ||
         space_of(instruction, addresses[lowest(lanes)]) == Space::local)
       return lanes;
-    for (const unsigned lane :
-         Bits{addresses.pattern() == WarpAddresses::Pattern::same ? 0 : lanes}) {
+    for (const unsigned lane : Bits{context.pattern == Pattern::same ? 0 : lanes}) {
       if (addresses[lane] != addresses[lowest(lanes)]) return lanes;
     }
     return bit(lowest(lanes)) | std::bit_floor(lanes);

@@ -72,7 +72,7 @@ Mask pass(const WatchedMemory& watched, const Context& context, const Instructio
   const auto is_inside = [&](std::uint64_t offset, unsigned bytes) {
     return Extent{0, memory.bytes}.contains({offset, bytes}) && offset % size == 0;
   };
-  if (addresses.pattern() == WarpAddresses::Pattern::consecutive) {
+  if (context.pattern == Pattern::consecutive) {
     const std::uint64_t first = addresses[0] - memory.start;
     if (!is_inside(first, warp_size * size) ||
         !admit<warp_size * size / word_bytes, writes>(memory.shadow, first))

@@ -44,49 +44,22 @@ namespace {
   }
 }
 
-using Pattern = WarpAddresses::Pattern;
-
-// Whether each lane of a row differs from the last by the same amount.
-template <class T>
-bool is_progression(const std::byte* row) {
-  using Piece [[gnu::vector_size(16)]] = T;
-  constexpr unsigned length = sizeof(Piece) / sizeof(T);
-  const T step = get<T>(row, 1) - get<T>(row, 0);
-  Piece expected{};
-  for (unsigned lane = 0; lane < length; ++lane) expected[lane] = get<T>(row, 0) + lane * step;
-  Piece differences{};
-#pragma GCC unroll 16
-  for (unsigned i = 0; i < warp_size / length; ++i, expected += length * step) {
-    Piece piece;
-    std::memcpy(&piece, row + i * sizeof piece, sizeof piece);
-    differences |= piece ^ expected;
-  }
-  return std::bit_cast<std::array<std::uint64_t, 2>>(differences) == std::array<std::uint64_t, 2>{};
-}
-
 // Shows the access to those who watch.
-[[gnu::noinline]] Pattern observe(const Instruction& instruction, const Context& context) {
+void observe(const Instruction& instruction, const Context& context) {
   const WarpAddresses addresses(context, instruction);
   if (context.observer) context.observer->access(context, instruction, addresses);
   if (context.traffic) context.traffic->count(context, instruction, addresses);
-  return addresses.pattern();
 }
 
 // The host's view of all of a whole warp's access, if that is `bytes` of device or shared memory.
 std::byte* resolve_warp(const Context& context, const Instruction& instruction, unsigned bytes) {
   const bool shared = instruction.space == Space::shared;
-  if (instruction.space == Space::local || instruction.space == Space::param) return nullptr;
   const std::uint64_t address = get_bits(context, instruction.sources[0], 0) + instruction.offset;
   const Extent memory =
       shared ? Extent{0, context.shared_bytes} : Extent{context.memory_base, context.memory_bytes};
   if (!memory.contains({address, bytes}) || (address & (access_bytes(instruction) - 1)) != 0)
     return nullptr;
   return shared ? context.shared + address : host_pointer(address);
-}
-
-// Where nobody watches, the usual patterns are left to native code and not worth finding.
-Pattern announce(const Instruction& instruction, const Context& context) {
-  return context.observer || context.traffic ? observe(instruction, context) : Pattern::other;
 }
 
 // Calls visit(lane, place) for each active lane's access of `bytes`.
@@ -140,12 +113,12 @@ template <class T, unsigned count>
 [[gnu::flatten]] void load(const Instruction& instruction, Context& context) {
   std::array<std::byte*, count> results;
   for (unsigned i = 0; i < count; ++i) results[i] = context.rows + instruction.results[i].offset;
-  const Pattern pattern = announce(instruction, context);
-  if (pattern != Pattern::other && instruction.ordering <= Ordering::read_only) {
-    const unsigned step = pattern == Pattern::same ? 0 : count;
+  observe(instruction, context);
+  if (context.pattern != Pattern::unknown) {
+    const unsigned step = context.pattern == Pattern::same ? 0 : count;
     if (const std::byte* place =
             resolve_warp(context, instruction, (count + (warp_size - 1) * step) * sizeof(T))) {
-      if (step == 1 && sizeof(T) >= 4) {
+      if (step == 1) {
         std::memcpy(results[0], place, warp_size * sizeof(T));
         return;
       }
@@ -173,9 +146,9 @@ template <class T, unsigned count>
 [[gnu::flatten]] void store(const Instruction& instruction, Context& context) {
   std::array<Row, count> values;
   for (unsigned i = 0; i < count; ++i) values[i] = context.row(instruction.sources[1 + i]);
-  const Pattern pattern = announce(instruction, context);
-  if (pattern == Pattern::consecutive && count == 1 && sizeof(T) >= 4 &&
-      instruction.ordering == Ordering::weak && !instruction.sources[1].is_constant()) {
+  observe(instruction, context);
+  if (context.pattern == Pattern::consecutive && count == 1 &&
+      !instruction.sources[1].is_constant()) {
     if (std::byte* place = resolve_warp(context, instruction, warp_size * sizeof(T))) {
       std::memcpy(place, values[0].bytes, warp_size * sizeof(T));
       return;
@@ -198,7 +171,7 @@ template <class T, bool is_sum>
   const bool is_private = instruction.space == Space::shared;
   std::byte* const result =
       instruction.results[0] ? context.rows + instruction.results[0].offset : nullptr;
-  announce(instruction, context);
+  observe(instruction, context);
   for_each_place<sizeof(T)>(
       instruction, context, [=, &instruction](unsigned lane, std::byte* place) {
         const auto b = static_cast<T>(get<InRow<T>>(operands, lane));
@@ -257,20 +230,6 @@ Word real_sum(std::uint64_t a, std::uint64_t b) {
 }
 
 }  // namespace
-
-WarpAddresses::WarpAddresses(const Context& context, const Instruction& instruction)
-    : bases_(context.row(instruction.sources[0])),
-      wide_(instruction.sources[0].width == 8),
-      window_(window_of(instruction.space)),
-      offset_(instruction.offset) {
-  const std::uint64_t step = (*this)[1] - (*this)[0];
-  if (context.active != all_lanes || (step != 0 && step != access_bytes(instruction))) return;
-  if (instruction.sources[0].is_constant() ||
-      (wide_ ? is_progression<std::uint64_t>(bases_.bytes)
-             : is_progression<std::uint32_t>(bases_.bytes))) {
-    pattern_ = step == 0 ? Pattern::same : Pattern::consecutive;
-  }
-}
 
 std::uint64_t combine(Atomic operation, Type type, std::uint64_t old, std::uint64_t b,
                       std::uint64_t c) {

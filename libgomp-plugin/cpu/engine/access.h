@@ -22,12 +22,12 @@ inline Space space_of(const Instruction& instruction, std::uint64_t address) {
 // The generic addresses of a warp's access.
 class WarpAddresses {
  public:
-  // In the first two, all lanes are active.
-  enum class Pattern : std::uint8_t { same, consecutive, other };
+  WarpAddresses(const Context& context, const Instruction& instruction)
+      : bases_(context.row(instruction.sources[0])),
+        wide_(instruction.sources[0].width == 8),
+        window_(window_of(instruction.space)),
+        offset_(instruction.offset) {}
 
-  WarpAddresses(const Context& context, const Instruction& instruction);
-
-  [[nodiscard]] Pattern pattern() const { return pattern_; }
   std::uint64_t operator[](unsigned lane) const {
     if (wide_) return window_ + get<std::uint64_t>(bases_, lane) + offset_;
     return window_ + static_cast<std::uint32_t>(get<std::uint32_t>(bases_, lane) + offset_);
@@ -38,7 +38,6 @@ class WarpAddresses {
   bool wide_;
   std::uint64_t window_;
   std::uint64_t offset_;
-  Pattern pattern_ = Pattern::other;
 };
 
 // "a read of 4 bytes"

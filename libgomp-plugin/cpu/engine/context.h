@@ -25,6 +25,9 @@ struct Row {
   unsigned lane_bits = 0;
 };
 
+// Of the addresses of a load or a store.  In the last two, all lanes are active.
+enum class Pattern : std::uint32_t { unknown, same, consecutive };
+
 // Native code reads and writes these fields by their offsets.
 struct Context {
   std::byte* rows = nullptr;
@@ -41,6 +44,8 @@ struct Context {
   // How many more backward branches the warp may take before the next warp has its turn.
   std::int32_t budget = 0;
   bool polled = false;  // in this turn, the warp may have looked for another thread's progress
+
+  Pattern pattern = Pattern::unknown;  // what native code has found, while it calls a handler
 
   std::uint32_t interpreted = 0;  // instructions since the last sample
 

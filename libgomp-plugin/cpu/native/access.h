@@ -22,6 +22,8 @@ class AccessWriter {
       : builder_(builder), simd_(simd), operations_(operations) {}
 
   static bool can_write(const Instruction& access);
+  // False while the access is watched, when no pattern is worth testing.
+  rvalue is_direct(const Instruction& access) { return memory_of(access).bytes != builder_.u64(0); }
   Addresses examine(const Value& lanes, std::uint64_t step);
 
   // The step is 0 or the access's size.

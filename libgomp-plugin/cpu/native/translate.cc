@@ -228,16 +228,28 @@ class Translator {
 
   // Each way goes to its argument if it doesn't fit the addresses.  The handler is the last resort.
   using Way = std::function<void(gccjit::block)>;
-  void try_in_turn(const std::vector<Way>& ways, rvalue lanes,
+  void try_in_turn(const std::vector<Way>& ways, const Addresses& addresses, rvalue lanes,
                    const std::function<void()>& after_handler) {
     const gccjit::block done = builder_.new_block();
+    const gccjit::block handler = builder_.new_block();
     for (const Way& way : ways) {
+      if (&way == ways.data() + 1) builder_.expect(accesses_.is_direct(instruction()), handler);
       const gccjit::block otherwise = builder_.new_block();
       way(otherwise);
       builder_.jump(done);
       builder_.continue_in(otherwise);
     }
+    builder_.jump(handler);
+    builder_.continue_in(handler);
+    const gccjit::lvalue pattern = word(offsetof(Context, pattern));
+    if (instruction().space != Space::local) {
+      const Pattern expected = addresses.step == 0 ? Pattern::same : Pattern::consecutive;
+      rvalue holds = (lanes & addresses.in_step) == builder_.u32(all_lanes);
+      builder_.assign(pattern, holds.cast_to(builder_.integer(4)) *
+                                   builder_.u32(static_cast<std::uint32_t>(expected)));
+    }
     call_handler(lanes);
+    builder_.assign(pattern, builder_.u32(0));
     after_handler();
     builder_.jump(done);
     builder_.continue_in(done);
@@ -267,7 +279,7 @@ class Translator {
     }
     ways.emplace_back(
         [&](auto otherwise) { keep(accesses_.gather(access, addresses.lanes, lanes, otherwise)); });
-    try_in_turn(ways, lanes, [&] {
+    try_in_turn(ways, addresses, lanes, [&] {
       for (unsigned i = 0; i < access.count; ++i)
         simd_.assign(results[i], load_row(access.results[i]));
     });
@@ -289,7 +301,7 @@ class Translator {
         accesses_.scatter(access, addresses.lanes, values, lanes, otherwise);
       });
     }
-    try_in_turn(ways, lanes, [] {});
+    try_in_turn(ways, addresses, lanes, [] {});
   }
 
   // Runs here only when no lane has to wait for a lane of another group.

@@ -43,6 +43,14 @@ finds unwritten-between "uninitialized read: .* in 'y' "
 finds declared "race: .* in 'counter' "
 launches 4 ./planted none
 
+# With native code, the checker takes a whole warp's neighbouring accesses at once.
+if grep -q -w avx2 /proc/cpuinfo; then
+  for bug in 'into-neighbour bad' 'unwritten uninitialized' 'misaligned misaligned' 'no-atomic race'; do
+    GANGWAY_CPU_CODE=avx2 finds "${bug% *}" "${bug#* }"
+  done
+  GANGWAY_CPU_CODE=avx2 fails_with race ./planted dependence
+fi
+
 file=$TESTSUITE/gangway.sh/cpu/inputs/planted.f90
 succeeds gangway-gfortran -O2 -fopenacc -fopenmp "$file" -o planted
 finds_all
