@@ -46,7 +46,7 @@ void Services::create_heap(Stream& stream) {
   heap_.emplace(pool_, gangway_heap_list_bytes + std::min(wanted, most_bytes));
   stream.clear(heap_->address(), gangway_heap_list_bytes);
   set_field(stream, offsetof(GangwayServices, heap),
-            GangwayHeap{heap_->address(), heap_->bytes(), gangway_heap_list_bytes});
+            GangwayHeap{heap_->address(), heap_->bytes(), gangway_heap_list_bytes, 0});
 }
 
 }  // namespace gangway::runtime

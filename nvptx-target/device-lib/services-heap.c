@@ -3,7 +3,8 @@
 //
 // Blocks hold 16 bytes times a power of two.  They are cut from the unused end of the heap, and
 // once freed they wait in a lock-free list for their size.  There are many shards of such lists,
-// because a hundred thousand threads may allocate at one time.
+// because a hundred thousand threads may allocate at one time.  Blocks never join, so what is
+// cut is lost to larger sizes, and a freed block of any shard is better.
 #include <errno.h>
 #include <stddef.h>
 
@@ -55,6 +56,20 @@ static struct Header* take_freed(unsigned shard, unsigned size) {
   return NULL;
 }
 
+static int may_be_freed(unsigned size) {
+  return __atomic_load_n(&heap()->freed_sizes, __ATOMIC_RELAXED) >> size & 1;
+}
+
+// A `free` during the search may lose its bit, and then that block waits for the next of its size.
+static struct Header* take_from_any_shard(unsigned first, unsigned size) {
+  for (unsigned step = 0; step < gangway_heap_shards; ++step) {
+    struct Header* block = take_freed((first + step) % gangway_heap_shards, size);
+    if (block != NULL) return block;
+  }
+  __atomic_fetch_and(&heap()->freed_sizes, ~(1U << size), __ATOMIC_RELAXED);
+  return NULL;
+}
+
 static struct Header* take_new(unsigned size) {
   struct GangwayHeap* memory = heap();
   const uint64_t bytes = sizeof(struct Header) + ((uint64_t)unit << size);
@@ -79,20 +94,22 @@ __attribute__((noinline)) void* malloc(size_t bytes) {
 
   const unsigned shard = own_shard();
   struct Header* block = take_freed(shard, size);
+  if (block == NULL && may_be_freed(size)) block = take_from_any_shard(shard, size);
   if (block == NULL) block = take_new(size);
   for (; block == NULL && size < gangway_heap_sizes; ++size)
-    for (unsigned step = 0; block == NULL && step < gangway_heap_shards; ++step)
-      block = take_freed((shard + step) % gangway_heap_shards, size);
+    block = take_from_any_shard(shard, size);
   return block == NULL ? NULL : block + 1;
 }
 
 __attribute__((noinline)) void free(void* memory) {
   if (memory == NULL) return;
   struct Header* block = header_of(memory);
-  uint64_t* head = list_head(own_shard(), block->size);
+  const unsigned size = block->size;
+  uint64_t* head = list_head(own_shard(), size);
   uint64_t seen = __atomic_load_n(head, __ATOMIC_RELAXED);
   do __atomic_store_n(&block->next, (uint32_t)seen, __ATOMIC_RELAXED);
   while (!replace_first(head, &seen, block - (struct Header*)heap()->address));
+  if (!may_be_freed(size)) __atomic_fetch_or(&heap()->freed_sizes, 1U << size, __ATOMIC_RELAXED);
 }
 
 void* calloc(size_t count, size_t item_bytes) {

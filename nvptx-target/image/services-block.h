@@ -39,6 +39,7 @@ struct GangwayHeap {
   uint64_t address;
   uint64_t bytes;
   uint64_t used;
+  uint32_t freed_sizes;  // a bit for each size of which some list may hold a block
 };
 
 // In device memory, at the address in image::EnvironmentWord::services.

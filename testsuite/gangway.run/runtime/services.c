@@ -56,9 +56,28 @@ static void allocates(void) {
   CHECK(too_large == NULL && fitting != NULL);
 }
 
+// One block is in use at a time, but each thread frees into a list of its own.
+static void takes_turns(void) {
+  int failures = 0;
+#pragma omp target parallel for num_threads(64) reduction(+ : failures)
+  for (int i = 0; i < 64; i++) {
+#pragma omp critical
+    {
+      void* volatile block = malloc(100 << 10);
+      failures += block == NULL;
+      free(block);
+    }
+  }
+  void* larger;
+#pragma omp target map(from : larger)
+  larger = malloc(256 << 10);
+  CHECK(failures == 0 && larger != NULL);
+}
+
 int main(int argc, char** argv) {
   formats(argv[argc]);
   floods();
+  takes_turns();
   allocates();
   for (int device = 0; device < omp_get_num_devices(); device++) {
     int number = -1;
