@@ -13,8 +13,6 @@ typedef struct File {
   char unused;
 } FILE;
 
-enum { aborted_status = 134 };  // what a shell shows for SIGABRT
-
 #pragma omp declare target
 
 static FILE standard_output;
@@ -92,7 +90,7 @@ int putchar(int character) { return fputc(character, &standard_output); }
 
 int fflush(__attribute__((unused)) FILE* file) { return 0; }
 
-void abort(void) { gangway_fail(aborted_status, "device code called abort"); }
+void abort(void) { gangway_fail(gangway_aborted, "device code called abort"); }
 
 void exit(int status) { gangway_stop(status, "%s", ""); }
 
@@ -101,7 +99,7 @@ void _exit(int status) { exit(status); }
 void _Exit(int status) { exit(status); }
 
 void __assert_fail(const char* assertion, const char* file, unsigned line, const char* function) {
-  gangway_fail(aborted_status, "assertion '%s' failed on the device, at %s:%u in %s", assertion,
+  gangway_fail(gangway_aborted, "assertion '%s' failed on the device, at %s:%u in %s", assertion,
                file, line, function);
 }
 

@@ -8,6 +8,7 @@ extern "C" {
 #endif
 
 enum GangwayStream { gangway_standard_output = 1, gangway_standard_error = 2 };
+enum { gangway_aborted = 134 };  // the status that a shell shows after SIGABRT
 
 #pragma omp declare target
 

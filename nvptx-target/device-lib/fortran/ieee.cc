@@ -38,6 +38,27 @@ T example_of(Class kind) {
   }
 }
 
+// An ieee_class_type.
+struct ClassResult {
+  Class kind;
+};
+
+template <typename Bits, typename T>
+ClassResult class_of(T x) {
+  using Limits = std::numeric_limits<T>;
+  const auto by_sign = [&](Class negative, Class positive) {
+    return ClassResult{__builtin_signbit(x) ? negative : positive};
+  };
+  if (__builtin_isnan(x)) {
+    const bool is_quiet = (__builtin_bit_cast(Bits, x) >> (Limits::digits - 2) & 1) != 0;
+    return {is_quiet ? Class::quiet_nan : Class::signaling_nan};
+  }
+  if (__builtin_isinf(x)) return by_sign(Class::negative_infinity, Class::positive_infinity);
+  if (x == 0) return by_sign(Class::negative_zero, Class::positive_zero);
+  if (__builtin_isnormal(x)) return by_sign(Class::negative_normal, Class::positive_normal);
+  return by_sign(Class::negative_subnormal, Class::positive_subnormal);
+}
+
 }  // namespace
 
 extern "C" {
@@ -53,6 +74,14 @@ float __ieee_arithmetic_MOD_ieee_value_4(const float* /*model*/, const Class* ki
 double __ieee_arithmetic_MOD_ieee_value_8(const double* /*model*/, const Class* kind) {
   return example_of<double>(*kind);
 }
+
+ClassResult __ieee_arithmetic_MOD_ieee_class_4(const float* x) { return class_of<unsigned>(*x); }
+ClassResult __ieee_arithmetic_MOD_ieee_class_8(const double* x) {
+  return class_of<unsigned long>(*x);
+}
+
+int __ieee_arithmetic_MOD_ieee_class_type_eq(const Class* a, const Class* b) { return *a == *b; }
+int __ieee_arithmetic_MOD_ieee_class_type_ne(const Class* a, const Class* b) { return *a != *b; }
 
 }  // extern "C"
 

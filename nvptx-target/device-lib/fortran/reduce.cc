@@ -89,11 +89,12 @@ template <typename T>
   });
 }
 
-template <typename T>
+template <typename Integer, typename T>
 [[gnu::noinline]] void extreme_places(Array& result, const Array& array, Index dimension,
                                       Search search) {
-  reduce_along<int>(result, array, dimension,
-                    [&](Line line) { return static_cast<int>(locate<T>(array, line, search)); });
+  reduce_along<Integer>(result, array, dimension, [&](Line line) {
+    return static_cast<Integer>(locate<T>(array, line, search));
+  });
 }
 
 template <typename Integer>
@@ -105,9 +106,9 @@ template <typename Integer>
         found == 0 ? 0 : static_cast<Integer>((found - 1) / array.step(i) % array.extent(i) + 1);
 }
 
-template <typename T>
+template <typename Integer, typename T>
 void extreme_subscripts(Array& result, const Array& array, Search search) {
-  give_subscripts<int>(result, array, locate<T>(array, {0, 1, array.size()}, search));
+  give_subscripts<Integer>(result, array, locate<T>(array, {0, 1, array.size()}, search));
 }
 
 template <typename T>
@@ -175,24 +176,28 @@ void multiply(Array& result, const Array& a, const Array& b) {
     multiply<T>(*result, *a, *b);                                                               \
   }
 
-#define DEFINE_EXTREMES(NAME, LARGEST, KIND, T)                                                    \
-  DEFINE_ALONG(NAME##val_##KIND,                                                                   \
-               extreme_values<T>(*result, *array, *dimension, {mask, LARGEST, false}))             \
-  void _gfortran_m##NAME##loc0_4_##KIND(Array* result, const Array* array, const Array* mask,      \
-                                        int back) {                                                \
-    extreme_subscripts<T>(*result, *array, {mask, LARGEST, back != 0});                            \
-  }                                                                                                \
-  void _gfortran_##NAME##loc0_4_##KIND(Array* result, const Array* array, int back) {              \
-    _gfortran_m##NAME##loc0_4_##KIND(result, array, nullptr, back);                                \
-  }                                                                                                \
-  void _gfortran_m##NAME##loc1_4_##KIND(Array* result, const Array* array, const Index* dimension, \
-                                        const Array* mask, int back) {                             \
-    extreme_places<T>(*result, *array, *dimension, {mask, LARGEST, back != 0});                    \
-  }                                                                                                \
-  void _gfortran_##NAME##loc1_4_##KIND(Array* result, const Array* array, const Index* dimension,  \
-                                       int back) {                                                 \
-    _gfortran_m##NAME##loc1_4_##KIND(result, array, dimension, nullptr, back);                     \
+#define DEFINE_PLACES(NAME, LARGEST, KINDS, Integer, T)                                        \
+  void _gfortran_m##NAME##0_##KINDS(Array* result, const Array* array, const Array* mask,      \
+                                    int back) {                                                \
+    extreme_subscripts<Integer, T>(*result, *array, {mask, LARGEST, back != 0});               \
+  }                                                                                            \
+  void _gfortran_##NAME##0_##KINDS(Array* result, const Array* array, int back) {              \
+    _gfortran_m##NAME##0_##KINDS(result, array, nullptr, back);                                \
+  }                                                                                            \
+  void _gfortran_m##NAME##1_##KINDS(Array* result, const Array* array, const Index* dimension, \
+                                    const Array* mask, int back) {                             \
+    extreme_places<Integer, T>(*result, *array, *dimension, {mask, LARGEST, back != 0});       \
+  }                                                                                            \
+  void _gfortran_##NAME##1_##KINDS(Array* result, const Array* array, const Index* dimension,  \
+                                   int back) {                                                 \
+    _gfortran_m##NAME##1_##KINDS(result, array, dimension, nullptr, back);                     \
   }
+
+#define DEFINE_EXTREMES(NAME, LARGEST, KIND, T)                                        \
+  DEFINE_ALONG(NAME##val_##KIND,                                                       \
+               extreme_values<T>(*result, *array, *dimension, {mask, LARGEST, false})) \
+  DEFINE_PLACES(NAME##loc, LARGEST, 4_##KIND, int, T)                                  \
+  DEFINE_PLACES(NAME##loc, LARGEST, 8_##KIND, long, T)
 
 #define DEFINE_FINDLOC(KIND, T)                                                                 \
   [[gnu::noinline]] void _gfortran_mfindloc0_##KIND(Array* result, const Array* array, T value, \
@@ -220,6 +225,20 @@ void multiply(Array& result, const Array& a, const Array& b) {
   DEFINE_EXTREMES(max, true, KIND, T) \
   DEFINE_EXTREMES(min, false, KIND, T)
 
+#define DEFINE_LOGICAL(KIND, Integer)                                                         \
+  void _gfortran_count_##KIND##_l(Array* result, const Array* mask, const Index* dimension) { \
+    reduce_along<Integer>(*result, *mask, *dimension,                                         \
+                          [&](Line line) { return count_true(*mask, line); });                \
+  }                                                                                           \
+  void _gfortran_any_l##KIND(Array* result, const Array* mask, const Index* dimension) {      \
+    reduce_along<Integer>(*result, *mask, *dimension,                                         \
+                          [&](Line line) { return count_true(*mask, line) > 0; });            \
+  }                                                                                           \
+  void _gfortran_all_l##KIND(Array* result, const Array* mask, const Index* dimension) {      \
+    reduce_along<Integer>(*result, *mask, *dimension,                                         \
+                          [&](Line line) { return count_true(*mask, line) == line.count; });  \
+  }
+
 extern "C" {
 
 DEFINE_ORDERED(i4, int)
@@ -228,6 +247,11 @@ DEFINE_ORDERED(r4, float)
 DEFINE_ORDERED(r8, double)
 DEFINE_ARITHMETIC(c4, Complex<float>)
 DEFINE_ARITHMETIC(c8, Complex<double>)
+DEFINE_FINDLOC(c4, Complex<float>)
+DEFINE_FINDLOC(c8, Complex<double>)
+DEFINE_LOGICAL(1, signed char)
+DEFINE_LOGICAL(4, int)
+DEFINE_LOGICAL(8, long)
 
 void _gfortran_norm2_r4(Array* result, const Array* array, const Index* dimension) {
   norms<float>(*result, *array, *dimension);
@@ -235,21 +259,6 @@ void _gfortran_norm2_r4(Array* result, const Array* array, const Index* dimensio
 
 void _gfortran_norm2_r8(Array* result, const Array* array, const Index* dimension) {
   norms<double>(*result, *array, *dimension);
-}
-
-void _gfortran_count_4_l(Array* result, const Array* mask, const Index* dimension) {
-  reduce_along<int>(*result, *mask, *dimension,
-                    [&](Line line) { return static_cast<int>(count_true(*mask, line)); });
-}
-
-void _gfortran_any_l4(Array* result, const Array* mask, const Index* dimension) {
-  reduce_along<int>(*result, *mask, *dimension,
-                    [&](Line line) { return count_true(*mask, line) > 0; });
-}
-
-void _gfortran_all_l4(Array* result, const Array* mask, const Index* dimension) {
-  reduce_along<int>(*result, *mask, *dimension,
-                    [&](Line line) { return count_true(*mask, line) == line.count; });
 }
 
 }  // extern "C"

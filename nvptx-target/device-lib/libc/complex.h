@@ -14,6 +14,11 @@ struct Complex {
 };
 
 template <typename T>
+bool operator==(Complex<T> a, Complex<T> b) {
+  return a.re == b.re && a.im == b.im;
+}
+
+template <typename T>
 Complex<T> operator+(Complex<T> a, Complex<T> b) {
   return {a.re + b.re, a.im + b.im};
 }

@@ -10,11 +10,9 @@
 
 namespace {
 
-constexpr int aborted = 134;  // the status that a shell shows after SIGABRT
-
 [[noreturn]] void cannot_throw(const char* exception, const char* what = "") {
-  gangway_fail(aborted, "std::%s cannot be thrown on the device%s%s", exception, *what ? ": " : "",
-               what);
+  gangway_fail(gangway_aborted, "std::%s cannot be thrown on the device%s%s", exception,
+               *what ? ": " : "", what);
 }
 
 void* or_fail(void* memory) {
@@ -71,19 +69,22 @@ void __throw_out_of_range(const char* what) { cannot_throw("out_of_range", what)
 void __throw_out_of_range_fmt(const char* /*format*/, ...) { cannot_throw("out_of_range"); }
 void __throw_runtime_error(const char* what) { cannot_throw("runtime_error", what); }
 
-void terminate() noexcept { gangway_fail(aborted, "std::terminate was called"); }
+void terminate() noexcept { gangway_fail(gangway_aborted, "std::terminate was called"); }
 
 void __glibcxx_assert_fail(const char* file, int line, const char* function,
                            const char* condition) noexcept {
-  gangway_fail(aborted, "%s:%d: %s: assertion '%s' failed", file, line, function, condition);
+  gangway_fail(gangway_aborted, "%s:%d: %s: assertion '%s' failed", file, line, function,
+               condition);
 }
 
 }  // namespace std
 
 extern "C" {
 
-void __cxa_pure_virtual() { gangway_fail(aborted, "a pure virtual function was called"); }
-void __cxa_deleted_virtual() { gangway_fail(aborted, "a deleted virtual function was called"); }
+void __cxa_pure_virtual() { gangway_fail(gangway_aborted, "a pure virtual function was called"); }
+void __cxa_deleted_virtual() {
+  gangway_fail(gangway_aborted, "a deleted virtual function was called");
+}
 void __cxa_throw_bad_array_new_length() { cannot_throw("bad_array_new_length"); }
 
 int __cxa_guard_acquire(long long* word) noexcept {

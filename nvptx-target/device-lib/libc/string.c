@@ -5,6 +5,7 @@
 #pragma omp declare target
 
 void* malloc(size_t bytes);
+int tolower(int c);
 
 // The compiler turns these two builtins into instructions.
 void* memcpy(void* to, const void* from, size_t count) { return __builtin_memcpy(to, from, count); }
@@ -55,6 +56,16 @@ int strncmp(const char* a, const char* b, size_t most) {
 }
 
 int strcmp(const char* a, const char* b) { return strncmp(a, b, (size_t)-1); }
+
+int strncasecmp(const char* a, const char* b, size_t most) {
+  for (size_t i = 0; i < most; i++) {
+    const int difference = tolower((unsigned char)a[i]) - tolower((unsigned char)b[i]);
+    if (difference != 0 || !a[i]) return difference;
+  }
+  return 0;
+}
+
+int strcasecmp(const char* a, const char* b) { return strncasecmp(a, b, (size_t)-1); }
 
 char* stpcpy(char* to, const char* from) {
   while ((*to = *from++)) to++;

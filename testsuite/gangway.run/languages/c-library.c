@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "inputs/same-as-host.h"
 
@@ -30,6 +31,8 @@ static void compute(struct Results* results) {
     KEEP(strlen(words[i]) + 100 * strnlen(words[i], 6));
     KEEP(sign(strcmp(words[i], phrase)));
     KEEP(sign(strncmp(words[i], phrase, 4)));
+    KEEP(sign(strcasecmp(words[i], "Gangway TO the ship")));
+    KEEP(sign(strncasecmp(words[i], "GANGS", 4)));
     KEEP(strspn(words[i], "nag") + 100 * strcspn(words[i], " w"));
     KEEP(strstr(phrase, words[i]) != NULL);
   }

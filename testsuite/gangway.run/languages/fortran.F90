@@ -146,6 +146,9 @@ contains
     KEEP(findloc(n, 3) + 10 * findloc(n, 4, back=.true.))
     KEEP(findloc(a, 3d0, 1, a > 0) + norm2(a, 1))
     KEEP(count(a > 1, 1) + merge(10, 0, any(a > 3, 1)) + merge(100, 0, all(a > 0, 1)))
+    KEEP(maxloc(n, kind=8) + 10 * minloc(a, 2, a > 0, kind=8) + 100 * count(a > 1, 2, kind=8))
+    KEEP(merge(1, 0, any(logical(a > 3, 8), 1)) + merge(10, 0, all(logical(a > 0, 1), 1)))
+    KEEP(findloc(cmplx(a, 1, 8), (3d0, 1d0)) + 10 * findloc(cmplx(a, 2), (3.0, 1.0)))
     KEEP(cshift(a, -r%one, 2) + 10 * eoshift(a, r%one, 5d0) + 100 * eoshift(a, -2))
     KEEP(spread(a(:, 1), 1, 2 * r%one))
     KEEP(spread(r%one, 1, 3))
@@ -159,6 +162,8 @@ contains
     real(8) :: x
     complex(8) :: z
     integer :: n
+    type(ieee_class_type), parameter :: classes(5) = [ieee_negative_normal, ieee_positive_normal, &
+      ieee_negative_zero, ieee_negative_inf, ieee_negative_denormal]
     n = 7 * r%one
     x = -2.625d0 * r%one
     z = cmplx(x, 1, 8)
@@ -171,6 +176,8 @@ contains
     KEEP(nint(x) + 10 * floor(x) + 100 * ceiling(x) + aint(x) + anint(x) + max(x, 1d0, x * x))
     KEEP(exponent(x) + fraction(x) + scale(x, n) + set_exponent(x, 2) + rrspacing(real(x)))
     KEEP(merge(1, 0, ieee_is_nan(ieee_value(x, ieee_quiet_nan)) .and. ieee_is_finite(x)))
+    KEEP(merge(1, 0, ieee_class([x, -x, 0 * x, x / (r%one - 1), tiny(x) / x]) == classes))
+    KEEP(merge(1, 0, ieee_class(ieee_value(real(x), ieee_quiet_nan)) /= ieee_quiet_nan))
     KEEP(spacing(x))
     KEEP(nearest(x, 1d0) - x)
     KEEP(gamma(x) + log_gamma(-x) + erf(x) + bessel_j0(x) + bessel_yn(2, -x) + atan2(x, 1d0))
