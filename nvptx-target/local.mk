@@ -23,6 +23,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/data-segment.cc nvptx-target/data-segment.h \
   nvptx-target/ir/edit.cc nvptx-target/ir/edit.h \
   nvptx-target/ir/linker.cc nvptx-target/ir/linker.h \
+  nvptx-target/ir/recompute.h \
   nvptx-target/ir/structure.cc nvptx-target/ir/structure.h \
   nvptx-target/openmp/bind-library.cc \
   nvptx-target/openmp/forward-shared.cc \
@@ -75,6 +76,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/polyhedral/codegen.cc nvptx-target/polyhedral/codegen.h \
   nvptx-target/polyhedral/dependences.cc nvptx-target/polyhedral/dependences.h \
   nvptx-target/polyhedral/editing.cc nvptx-target/polyhedral/editing.h \
+  nvptx-target/polyhedral/extremes.cc nvptx-target/polyhedral/extremes.h \
   nvptx-target/polyhedral/fusion.cc \
   nvptx-target/polyhedral/gain.cc \
   nvptx-target/polyhedral/guard.cc nvptx-target/polyhedral/guard.h \
@@ -129,11 +131,13 @@ nvptx_target_libgangway_target_a_SOURCES = \
 
 bin_PROGRAMS += bin/gangway-opt
 bin_gangway_opt_SOURCES = nvptx-target/driver/gangway-opt.cc
-bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl -lgmp
+bin_gangway_opt_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a \
+  -lisl -lgmp -ldl
 
 support_PROGRAMS += lib/gangway/specialise
 lib_gangway_specialise_SOURCES = nvptx-target/driver/specialise.cc
-lib_gangway_specialise_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a -lisl -lgmp
+lib_gangway_specialise_LDADD = nvptx-target/libgangway-target.a nvptx-target/libgangway-ir.a \
+  -lisl -lgmp -ldl
 
 # NVIDIA's code, so it is made here and never distributed with the source.  sm_75 is the oldest
 # target that every current toolkit has; the result needs nothing that sm_70 lacks.

@@ -17,6 +17,9 @@ bool fits_slot(tree value) {
          tree_int_cst_le(TYPE_SIZE(type), TYPE_SIZE(ptr_type_node));
 }
 
+// The device always rounds to nearest.
+bool follows_rounding_mode(tree function) { return opt_for_fn(function, flag_rounding_math); }
+
 // A constant table goes to the device with the code.
 bool is_in_memory(tree node) {
   if (!VAR_P(node)) return TREE_CODE(node) == PARM_DECL || TREE_CODE(node) == RESULT_DECL;
@@ -148,7 +151,7 @@ CandidateFinder::Callee CandidateFinder::examine(const gcall* call) {
   }
   cgraph_node* node = definition_of(decl);
   if (!node || node->thunk || gimple_call_chain(call) ||
-      node->get_availability() <= AVAIL_INTERPOSABLE)
+      node->get_availability() <= AVAIL_INTERPOSABLE || follows_rounding_mode(node->decl))
     return {};
   const auto [entry, is_new] = callees_.try_emplace(node);
   if (!is_new) return entry->second;
@@ -179,7 +182,9 @@ std::optional<bool> CandidateFinder::examine(basic_block block) {
 }
 
 std::vector<Candidate> CandidateFinder::find() {
-  if (number_of_loops(cfun) <= 1 || cfun->calls_setjmp || cfun->has_nonlocal_label) return {};
+  if (number_of_loops(cfun) <= 1 || cfun->calls_setjmp || cfun->has_nonlocal_label ||
+      follows_rounding_mode(cfun->decl))
+    return {};
   loop_optimizer_init(LOOPS_NORMAL);
   std::vector<class loop*> chosen;
   for (class loop* loop : loops_list(cfun, 0)) {

@@ -9,6 +9,7 @@
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/recompute.h"
 #include "nvptx-target/openmp/library.h"
 #include "nvptx-target/openmp/passes.h"
 #include "nvptx-target/passes/passes.h"
@@ -28,10 +29,8 @@ bool is_fixed(const Value& value, const Function& function, unsigned depth = 0) 
 }
 
 Value* computed_again(Builder& builder, Value* value) {
-  if (!value->block()) return value;
   Cloner cloner(builder.function());
-  for (Value* operand : value->operands()) cloner.map(operand, computed_again(builder, operand));
-  return cloner.copy(*value, builder);
+  return recompute(value, cloner, builder);
 }
 
 struct Field {

@@ -9,6 +9,7 @@
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/recompute.h"
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/openmp/library.h"
 #include "nvptx-target/openmp/passes.h"
@@ -197,17 +198,13 @@ class Section {
 
   // The pointer, computed ahead of the lock; null unless the section starts by loading it.
   Value* before_lock(Builder& builder, Value* pointer) const {
-    if (!inside_.contains(pointer)) return pointer;
-    if (pointer->op != Op::offset &&
-        (pointer->op != Op::load || pointer->block() != start_->block()))
-      return nullptr;
     Cloner cloner(builder.function());
-    for (Value* operand : pointer->operands()) {
-      Value* early = before_lock(builder, operand);
-      if (!early) return nullptr;
-      cloner.map(operand, early);
-    }
-    return cloner.copy(*pointer, builder);
+    return recompute(
+        pointer, cloner, builder, [&](const Value* value) { return !inside_.contains(value); },
+        [&](const Value* value) {
+          return value->op == Op::offset ||
+                 (value->op == Op::load && value->block() == start_->block());
+        });
   }
 
   Value* start_;

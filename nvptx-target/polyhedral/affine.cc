@@ -56,6 +56,15 @@ std::optional<Box> box_around(const Set& points, const std::vector<Polynomial>& 
   return box;
 }
 
+Set elements_in(const Box& box) {
+  Set result = box.where;
+  for (std::size_t d = 0; d < box.sides.size(); d++) {
+    const Quantity element(Name{Family::element, d});
+    result &= (box.sides[d].least <= element) & (element <= box.sides[d].greatest);
+  }
+  return result;
+}
+
 template <class Step>
 auto AffineReader::attempt(const Step& step) {
   const std::size_t known = requirements_.size();

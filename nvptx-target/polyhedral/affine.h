@@ -26,6 +26,7 @@ struct Box {
 };
 // For `points` in which element variable d is what factor d multiplies; nothing if it is unbounded.
 std::optional<Box> box_around(const Set& points, const std::vector<analysis::Polynomial>& factors);
+Set elements_in(const Box& box);
 
 // An assumption that the guard checks.
 struct Requirement {

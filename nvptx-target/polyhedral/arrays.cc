@@ -15,9 +15,6 @@ using analysis::Polynomial;
 using ir::Value;
 using Monomial = Polynomial::Monomial;
 
-// Two constant coefficients belong to different dimensions if one is this many times the other.
-constexpr std::int64_t least_row_length = 4;
-
 struct Reference {
   Access* access;
   Polynomial rest;  // what no dimension has taken yet
@@ -161,7 +158,7 @@ class Delinearizer {
         if (!monomial.empty() && varies(monomial.front()))
           smallest = std::min(smallest, std::abs(coefficient));
       for (const auto& [monomial, coefficient] : reference.rest.terms())
-        if (!monomial.empty() && std::abs(coefficient) / least_row_length >= smallest)
+        if (!monomial.empty() && std::abs(coefficient) / cost::least_row_length >= smallest)
           votes[std::abs(coefficient)]++;
     }
     if (votes.empty()) return false;

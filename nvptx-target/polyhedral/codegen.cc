@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/recompute.h"
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/polyhedral/editing.h"
 
@@ -14,46 +15,86 @@ namespace {
 using namespace ir;
 using Kind = Node::Kind;
 
-Value* copy_expression(Value* value, Cloner& cloner, Builder& builder) {
-  if (!value->block() || cloner.has(value)) return cloner(value);
-  for (Value* operand : value->operands()) copy_expression(operand, cloner, builder);
-  return cloner.copy(*value, builder);
-}
-
 class Generator {
  public:
   Generator(const Model& model, const Statements& statements, Builder& builder)
       : model_(model), statements_(statements), builder_(builder) {}
 
-  void take_snapshot(const Array& array, const Guard::Interval& bytes) {
-    std::int64_t piece = sizeof(std::int64_t);
-    for (const Access* access : array.accesses) piece = std::gcd(piece, access->instruction->align);
-    piece = std::gcd(piece, array.strides.back().constant_term());
-    Value* size = Guard::length(builder_, bytes);
-    Value* copy = builder_.emit(Op::dynamic_alloca, Type::ptr, {size});
-    copy->align = sizeof(std::int64_t);
-    Value* first = builder_.offset(array.base, bytes.least);
-    Value* loop = emit_loop(builder_, builder_.i64(0),
-                            builder_.binary_constant(Op::udiv, size, piece), [&](Value* index) {
-                              Value* offset = builder_.binary_constant(Op::mul, index, piece);
-                              Value* word = builder_.load(integer_type(piece * 8),
-                                                          builder_.offset(first, offset));
-                              builder_.store(builder_.offset(copy, offset), word);
-                            });
-    loop->loop.order = LoopAttributes::Order::independent;
-    result.all.push_back(loop);
-    snapshots_[&array] =
-        builder_.offset(copy, builder_.binary(Op::sub, builder_.i64(0), bytes.least));
+  void take_snapshots(const Schedule& schedule, const std::vector<Guard::Interval>& intervals) {
+    for (std::size_t i = 0; i < intervals.size(); i++) {
+      const Array& array = *schedule.snapshots[i];
+      Value* size = Guard::length(builder_, intervals[i]);
+      const ArrayCopy copy =
+          allocate_copy(builder_, Op::dynamic_alloca, array.base, intervals[i].least, size);
+      snapshots_[&array] = copy.base;
+      if (statements_.copied_whole.contains(&array))
+        copy_whole(array, copy.start, builder_.offset(array.base, intervals[i].least), size);
+    }
+    is_rehearsal_ = true;
+    emit(schedule.roots);
+    is_rehearsal_ = false;
   }
 
   void emit(const std::vector<Node>& nodes) {
-    for (const Node& node : nodes)
-      node.kind == Kind::accumulation ? emit_accumulation(node) : emit_members(node, 0);
+    const auto takes_part = [&](std::size_t number) { return is_rehearsed(number); };
+    for (const Node& node : nodes) {
+      if (!is_rehearsal_)
+        node.kind == Kind::accumulation ? emit_accumulation(node) : emit_members(node, 0);
+      else if (std::ranges::any_of(node.statements, takes_part))
+        emit_members(node, 0);
+    }
   }
 
   GeneratedLoops result;
 
  private:
+  void copy_whole(const Array& array, Value* to, Value* from, Value* size) {
+    std::int64_t piece = sizeof(std::int64_t);
+    for (const Access* access : array.accesses) piece = std::gcd(piece, access->instruction->align);
+    piece = std::gcd(piece, array.strides.back().constant_term());
+    Value* loop = emit_loop(builder_, builder_.i64(0),
+                            builder_.binary_constant(Op::udiv, size, piece), [&](Value* index) {
+                              Value* offset = builder_.binary_constant(Op::mul, index, piece);
+                              Value* word = builder_.load(integer_type(piece * 8),
+                                                          builder_.offset(from, offset));
+                              builder_.store(builder_.offset(to, offset), word);
+                            });
+    loop->loop.order = LoopAttributes::Order::independent;
+    result.all.push_back(loop);
+  }
+
+  [[nodiscard]] bool reads_snapshot(const Statement& statement, const Access* access) const {
+    return snapshots_.contains(access->array) && access != statement.updated &&
+           std::ranges::count(statements_.reading_old_values, access);
+  }
+
+  [[nodiscard]] bool is_recorded(const Statement& statement, const Access* access) const {
+    return reads_snapshot(statement, access) && !statements_.copied_whole.contains(access->array);
+  }
+
+  [[nodiscard]] bool is_rehearsed(std::size_t number) const {
+    const Statement& statement = statements_.all[number];
+    return std::ranges::any_of(
+        statement.accesses, [&](const auto& entry) { return is_recorded(statement, entry.first); });
+  }
+
+  // The statement stores nothing but what it reads, and that into the snapshots.
+  void rehearse(const Statement& statement, const Cloner& cloner) {
+    for (const auto& [access, copy] : statement.accesses) {
+      Value* instruction = cloner(copy);
+      if (access->writes()) instruction->erase();
+      if (!is_recorded(statement, access)) continue;
+      Builder after(instruction->next());
+      Value* store = after.store(
+          rebased(after, instruction->operand(0), snapshots_.at(access->array)), instruction);
+      // Several instances may record one element.
+      if (instruction->align >= store->align && instruction->type != Type::i128)
+        store->flags = is_atomic;
+      store->align = std::min(store->align, instruction->align);
+      if (Value* predicate = predicate_of(*instruction)) store->add_operand(predicate);
+    }
+  }
+
   template <class Expression>
   Value* build(const Expression& expression) {
     return expression.build(builder_, [&](Name name) {
@@ -98,7 +139,8 @@ class Generator {
     });
     result.all.push_back(loop);
     if (node.kind == Kind::parallel) loop->loop.order = LoopAttributes::Order::independent;
-    if (node.kind == Kind::accumulation && statements_.all[node.statements.front()].is_reduction)
+    if (node.kind == Kind::accumulation && !is_rehearsal_ &&
+        statements_.all[node.statements.front()].is_reduction)
       result.reductions.push_back(loop);
   }
 
@@ -136,9 +178,9 @@ class Generator {
         Builder(end).jump(rest);
         end->erase();
       }
+    if (is_rehearsal_) return rehearse(statement, cloner);
     for (const auto& [access, copy] : statement.accesses)
-      if (snapshots_.contains(access->array) && access != statement.updated &&
-          std::ranges::count(statements_.reading_old_values, access)) {
+      if (reads_snapshot(statement, access)) {
         Value* load = cloner(copy);
         Builder before(load);
         load->set_operand(0, rebased(before, load->operand(0), snapshots_[access->array]));
@@ -171,7 +213,7 @@ class Generator {
       const Statement& statement = statements_.all[number];
       const Value* original = statement.copy_of(statement.updated);
       Cloner cloner = bind(number);
-      Value* address = copy_expression(original->operand(0), cloner, builder_);
+      Value* address = recompute(original->operand(0), cloner, builder_);
       elements.push_back({address, build(node.accumulates[elements.size()])});
       Value* initial = builder_.load(original->type, address);
       like(initial, *statement.updated, elements.back());
@@ -193,6 +235,7 @@ class Generator {
   std::vector<Value*> indexes_;  // of the loops of the path
   std::map<std::size_t, Variable> totals_;
   std::map<const Array*, Value*> snapshots_;  // stands for the array's base
+  bool is_rehearsal_ = false;
 };
 
 }  // namespace
@@ -212,8 +255,7 @@ Value* emit_loop(Builder& builder, Value* start, Value* trips,
 GeneratedLoops generate(const Model& model, const Statements& statements, const Schedule& schedule,
                         const std::vector<Guard::Interval>& snapshot_bytes, Builder& builder) {
   Generator generator(model, statements, builder);
-  for (std::size_t i = 0; i < schedule.snapshots.size(); i++)
-    generator.take_snapshot(*schedule.snapshots[i], snapshot_bytes[i]);
+  generator.take_snapshots(schedule, snapshot_bytes);
   generator.emit(schedule.roots);
   return std::move(generator.result);
 }

@@ -2,10 +2,10 @@
 #include "nvptx-target/polyhedral/editing.h"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/recompute.h"
 #include "nvptx-target/plan.h"
 
 namespace gangway::polyhedral {
@@ -21,6 +21,17 @@ void replace_operand(Value* user, const Value* old, Value* replacement) {
 Value* rebased(Builder& builder, Value* pointer, Value* base) {
   if (pointer->op != Op::offset) return base;
   return builder.offset(rebased(builder, pointer->operand(0), base), pointer->operand(1));
+}
+
+ArrayCopy allocate_copy(Builder& builder, Op allocation, Value* base, Value* first, Value* size,
+                        std::int64_t align) {
+  Value* address = builder.bitcast(builder.offset(base, first), Type::i64);
+  Value* skew = builder.binary_constant(Op::bit_and, address, align - 1);
+  Value* memory =
+      builder.emit(allocation, Type::ptr, {builder.binary_constant(Op::add, size, align)});
+  if (allocation == Op::dynamic_alloca) memory->align = align;
+  return {memory, builder.offset(memory, skew),
+          builder.offset(memory, builder.binary(Op::sub, skew, first))};
 }
 
 bool is_known_to_plan(std::vector<Value*> values) {
@@ -41,6 +52,13 @@ bool is_for_host(const Value& instruction) {
   const Op op = instruction.op;
   return op == Op::scratch || op == Op::host_load || op == Op::accept || op == Op::upload ||
          op == Op::download;
+}
+
+bool calls_parallel_routine(const Function& function, const Module& module) {
+  return std::ranges::any_of(function.instructions(), [&](const Value* value) {
+    const Function* callee = module.callee(*value);
+    return callee && callee->routine_levels;
+  });
 }
 
 Value* add_preheader(const Loop& loop) {
@@ -108,12 +126,9 @@ Value* is_last_iteration(const Value& loop, Builder& builder) {
 Value* compute_before(const Loop& loop, const analysis::Loops& loops, Value* value,
                       Builder& builder) {
   Cloner cloner(builder.function());
-  const std::function<bool(Value*)> compute = [&](Value* wanted) {
-    if (!loops.contains(loop, wanted) || cloner.has(wanted)) return true;
-    return wanted->is(OpInfo::pure) && std::ranges::all_of(wanted->operands(), compute) &&
-           cloner.copy(*wanted, builder);
-  };
-  return compute(value) ? cloner(value) : nullptr;
+  return recompute(
+      value, cloner, builder, [&](const Value* wanted) { return !loops.contains(loop, wanted); },
+      [](const Value* wanted) { return wanted->is(OpInfo::pure); });
 }
 
 }  // namespace gangway::polyhedral

@@ -2,6 +2,8 @@
 // Questions and changes that several steps share.
 #pragma once
 
+#include <cstddef>
+
 #include "nvptx-target/analysis/loops.h"
 #include "nvptx-target/ir/builder.h"
 
@@ -12,10 +14,21 @@ void replace_operand(ir::Value* user, const ir::Value* old, ir::Value* replaceme
 // The same offsets, from another base.
 ir::Value* rebased(ir::Builder& builder, ir::Value* pointer, ir::Value* base);
 
+// Room for `size` bytes of an array, which start `first` bytes from its base.
+struct ArrayCopy {
+  ir::Value* memory;  // the allocation
+  ir::Value* start;   // where those bytes go, as far from a multiple of `align` as the original's
+  ir::Value* base;    // stands for the array's
+};
+ArrayCopy allocate_copy(ir::Builder& builder, ir::Op allocation, ir::Value* base, ir::Value* first,
+                        ir::Value* size, std::int64_t align = alignof(std::max_align_t));
+
 // Whether a plan can compute all of these from its arguments and the host's memory.
 bool is_known_to_plan(std::vector<ir::Value*> values);
 // Whether only a plan can run it.
 bool is_for_host(const ir::Value& instruction);
+
+bool calls_parallel_routine(const ir::Function& function, const ir::Module& module);
 
 // Puts a new block on the one edge into a loop, and returns its jump.
 ir::Value* add_preheader(const analysis::Loop& loop);

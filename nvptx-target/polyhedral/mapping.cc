@@ -8,6 +8,7 @@
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/passes/passes.h"
+#include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/polyhedral/tuning.h"
 #include "nvptx-target/reorg/reorg.h"
@@ -66,7 +67,7 @@ std::vector<Value*> doubtful_loops(const analysis::Loops& loops) {
   return result;
 }
 
-void assign_levels(const Function& kernel) {
+void add_workers_and_lanes(const Function& kernel) {
   const analysis::Loops loops(kernel);
   for (const Loop* loop : loops.all()) {
     if (!loop->is_parallel()) continue;
@@ -85,12 +86,8 @@ void assign_levels(const Function& kernel) {
 
 void map_kernel(Unit& unit, Value& dispatch) {
   Function& kernel = *unit.module.callee(dispatch);
-  const auto calls_parallel_routine = [&](const Value* value) {
-    const Function* callee = unit.module.callee(*value);
-    return callee && callee->routine_levels;
-  };
   // A routine's levels are fixed, and the user's loops have made room for them.
-  if (std::ranges::any_of(kernel.instructions(), calls_parallel_routine)) return;
+  if (calls_parallel_routine(kernel, unit.module)) return;
   passes::forward_loads(kernel);
   passes::hoist(kernel);
   unit.run_optional("collapse", reorg::collapse_nests, kernel);
@@ -103,7 +100,7 @@ void map_kernel(Unit& unit, Value& dispatch) {
   // With few rows, a thread for each would leave the device idle.
   if (Value* rows = grid && dimensions_of(*grid).size() == 1 ? host.iterations(*grid) : nullptr) {
     Function& wide = clone_function(kernel, unit.module, unit.module.unused_name(kernel.name));
-    assign_levels(wide);
+    add_workers_and_lanes(wide);
     const auto dispatch_to = [&](const Function& target) {
       Cloner(plan.function())
           .copy(dispatch, plan)
@@ -115,7 +112,7 @@ void map_kernel(Unit& unit, Value& dispatch) {
     dispatch.erase();
   }
   for (Value* loop : doubtful) make_sequential(*loop);
-  assign_levels(kernel);
+  add_workers_and_lanes(kernel);
 }
 
 }  // namespace gangway::polyhedral

@@ -186,17 +186,10 @@ class Nest {
     Value* is_last = builder.constant(Type::i1, 1);
     for (const Loop* loop : loops)
       is_last = builder.binary(Op::bit_and, is_last, is_last_iteration(*loop->counted(), builder));
-    // The copy has the original's alignment.
-    constexpr std::int64_t align = alignof(std::max_align_t);
-    Value* address = builder.bitcast(builder.offset(array.base, bytes.least), Type::i64);
-    Value* skew = builder.binary_constant(Op::bit_and, address, align - 1);
-    Value* copy =
-        builder.emit(Op::dynamic_alloca, Type::ptr,
-                     {builder.binary_constant(Op::add, Guard::length(builder, bytes), align)});
-    copy->flags = scoped;
-    copy->align = align;
-    Value* base = builder.select(is_last, array.base,
-                                 builder.offset(copy, builder.binary(Op::sub, skew, bytes.least)));
+    const ArrayCopy copy = allocate_copy(builder, Op::dynamic_alloca, array.base, bytes.least,
+                                         Guard::length(builder, bytes));
+    copy.memory->flags = scoped;
+    Value* base = builder.select(is_last, array.base, copy.base);
     for (const Access* access : array.accesses) {
       Builder at(access->instruction);
       access->instruction->set_operand(0, rebased(at, access->instruction->operand(0), base));
@@ -223,11 +216,10 @@ class Nest {
     for (const Array& array : model_->arrays) copy_work_array(array, found, guard);
     // The innermost loop that may own a variable takes it.
     std::set<const Value*> taken;
-    for (const Loop* loop : std::vector(found.rbegin(), found.rend())) {
-      make_independent(*loop, loops_);
+    for (const Loop* loop : std::vector(found.rbegin(), found.rend()))
       for (Value* slot : verdicts_[loop].privates)
         if (taken.insert(slot).second) make_private(slot, *loop->counted(), loops_);
-    }
+    for (const Loop* loop : found) make_independent(*loop, loops_);
     for (const Block* block : nest_.blocks)
       if (is_separate && block->last()->op == Op::loop) block->last()->flags |= has_separate_arrays;
   }
@@ -294,10 +286,12 @@ void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
   passes::promote_slots(function);
   passes::flatten_branches(function);
   const analysis::Loops loops(function);
-  for (const Value* instruction : agenda.reductions) {
-    const Loop* loop = loops.around(instruction->block());
-    if (loop && !find_recurrence(*loop, loops, regrouping)) make_independent(*loop, loops);
-  }
+  std::set<const Loop*> candidates;
+  for (const Value* instruction : agenda.reductions)
+    candidates.insert(loops.around(instruction->block()));
+  for (const Loop* loop : loops.all())
+    if (candidates.contains(loop) && !find_recurrence(*loop, loops, regrouping))
+      make_independent(*loop, loops);
   for (const Loop* loop : loops.all())
     if (loop->counted() && !loop->is_parallel()) make_sequential(*loop->counted());
 }

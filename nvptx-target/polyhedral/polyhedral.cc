@@ -7,6 +7,7 @@
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/automatic.h"
+#include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/reorg/reorg.h"
 
 namespace gangway::polyhedral {
@@ -55,17 +56,13 @@ bool leaves_choice_to_us(const Unit& unit, Function& body) {
     return std::ranges::any_of(all,
                                [&](const Value* v) { return v->op == Op::loop && wanted(*v); });
   };
-  const auto calls_parallel_routine = [&](const Value* value) {
-    const Function* callee = unit.module.callee(*value);
-    return callee && callee->routine_levels;
-  };
   if (body.construct == Construct::automatic) return true;
   if (reorg::reads_position(unit.module, body)) return false;
   if (body.construct == Construct::kernels || has_only_outer_directive(body)) return true;
   return body.construct == Construct::parallel && body.sizes[gang] == size_unspecified &&
          has_loop([](const Value& v) { return v.loop.order == LoopAttributes::Order::unknown; }) &&
          !has_loop([](const Value& v) { return v.loop.levels & level(gang); }) &&
-         std::ranges::none_of(all, calls_parallel_routine);
+         !calls_parallel_routine(body, unit.module);
 }
 
 void leave_to_host(Unit& unit, Value& dispatch, const std::string& reason) {

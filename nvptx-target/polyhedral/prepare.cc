@@ -77,6 +77,11 @@ bool load_before_choosing(Function& function) {
   return changed;
 }
 
+// Whether the program never takes the address of the variable that a parameter points to.
+bool is_confined(const Value& parameter) {
+  return parameter.has(whole_object) && parameter.has(is_restrict);
+}
+
 // Whether a parameter points to a scalar that a sequential loop writes, and nothing else reaches.
 bool is_scalar_in_loop(Value* parameter, const std::vector<Value*>& touching_memory,
                        const analysis::Loops& loops, analysis::Aliasing& aliasing) {
@@ -94,9 +99,7 @@ bool is_scalar_in_loop(Value* parameter, const std::vector<Value*>& touching_mem
     return user->op == Op::store && loops.around(user->block());
   });
   if (write == users.end() || !std::ranges::all_of(users, is_simple)) return false;
-  // With both flags, the program never takes the variable's address.
-  return (parameter->has(whole_object) && parameter->has(is_restrict)) ||
-         std::ranges::none_of(touching_memory, [&](Value* other) {
+  return is_confined(*parameter) || std::ranges::none_of(touching_memory, [&](Value* other) {
            return !std::ranges::count(other->operands(), parameter) &&
                   aliasing.may_overlap(*write, other, true);
          });
@@ -124,15 +127,25 @@ bool move_scalars_to_stack(Function& function) {
     // An optional argument may be absent.
     Value* is_present = scalar->has(whole_object) ? builder.constant(Type::i1, 1)
                                                   : builder.binary_constant(Op::ne, scalar, 0);
-    const auto like_sample = [&](Value* access) {
+    const auto like_sample = [&](Value* access, Value* predicate) {
       access->align = sample.align;
       access->alias = sample.alias;
-      access->add_operand(is_present);
+      access->add_operand(predicate);
       return access;
     };
-    builder.store(slot, like_sample(builder.load(type, scalar)));
+    Value* initial = like_sample(builder.load(type, scalar), is_present);
+    builder.store(slot, initial);
     builder = Builder(end);
-    like_sample(builder.store(scalar, builder.load(type, slot)));
+    Value* last = builder.load(type, slot);
+    Value* is_stored = is_present;
+    // A variable that a plain loop leaves alone may be another thread's, or read-only.
+    if (function.construct == Construct::automatic && !is_confined(*scalar)) {
+      const Type bits = integer_type(bits_of(type));
+      is_stored = builder.binary(
+          Op::bit_and, is_present,
+          builder.binary(Op::ne, builder.bitcast(initial, bits), builder.bitcast(last, bits)));
+    }
+    like_sample(builder.store(scalar, last), is_stored);
   }
   return !scalars.empty();
 }

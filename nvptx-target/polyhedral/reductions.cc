@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "nvptx-target/polyhedral/extremes.h"
 #include "nvptx-target/reorg/reorg.h"
 
 namespace gangway::polyhedral {
@@ -156,6 +157,7 @@ void make_independent(const Loop& loop, const analysis::Loops& loops) {
     // A partial sum may overflow where no sum of the program does.
     const Chain chain(phi, [&](const Value* user) { return loops.contains(loop, user); });
     for (Value* member : chain.members()) member->flags &= ~(nsw | nuw);
+    if (phi->combiner == Op::fmin || phi->combiner == Op::fmax) keep_nans(loop, chain.members());
   }
   loop.counted()->loop.order = LoopAttributes::Order::independent;
 }

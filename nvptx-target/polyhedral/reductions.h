@@ -21,7 +21,7 @@ std::optional<ir::Op> combiner_between(ir::Value* start, ir::Value* end,
 // The first phi of a counted loop that is no reduction, or null.
 const ir::Value* find_recurrence(const analysis::Loop& loop, const analysis::Loops& loops,
                                  Regrouping regrouping);
-// The loop must have no recurrence.
+// The loop must have no recurrence.  In a nest, the outer loops must come first.
 void make_independent(const analysis::Loop& loop, const analysis::Loops& loops);
 
 // Whether a `reduce` starts from nothing and goes only into `combine`s that follow its loop

@@ -146,6 +146,18 @@ void find_update(Statement& statement, Regrouping regrouping) {
     }
 }
 
+// Whether the first and the last byte of the boxes are accessed, whatever the data and the signs of
+// the strides.  All between them is then part of the array.
+bool surely_spans_boxes(const Array& array) {
+  Set touched = Set::nothing();
+  for (const Access* access : array.accesses) {
+    if (!access->domain.is_exact) return false;
+    if (array.strides.size() > 1) touched |= access->elements.without(Family::counter);
+  }
+  return array.strides.size() == 1 ||
+         (array.boxes.size() == 1 && elements_in(array.boxes.front()).is_within(touched));
+}
+
 class Cutter {
  public:
   Cutter(Model& model, Dependences& dependences, Regrouping regrouping)
@@ -202,10 +214,29 @@ class Cutter {
 
   bool reads_old_values(const Access& read) {
     const auto [entry, is_new] = reads_old_values_.try_emplace(&read, false);
-    if (!is_new || read.writes() || !read.array->is_bounded) return entry->second;
+    if (!is_new || read.writes()) return entry->second;
     return entry->second = std::ranges::none_of(model_.accesses, [&](const Access& other) {
              return ordered_conflict(other, read).has_value();
            });
+  }
+
+  // Whether it takes the same paths before the nest as in its place.
+  bool can_be_rehearsed(const Statement& statement) {
+    return std::ranges::all_of(statement.accesses, [&](const auto& entry) {
+      return entry.first->writes() || reads_old_values(*entry.first);
+    });
+  }
+
+  bool can_read_snapshot(const Access& read) {
+    const Array& array = *read.array;
+    if (!array.is_bounded || !reads_old_values(read)) return false;
+    if (result_.copied_whole.contains(&array) || surely_spans_boxes(array)) {
+      result_.copied_whole.insert(&array);
+      return true;
+    }
+    return std::ranges::all_of(result_.all, [&](const Statement& statement) {
+      return !statement.copy_of(&read) || can_be_rehearsed(statement);
+    });
   }
 
   // Returns two statements if their own order would reverse a dependence between them.
@@ -237,7 +268,7 @@ class Cutter {
             from == to && is_update(a) && is_update(b)};
         if (from == to) dependence.pairs = dependence.pairs - same_iteration(source.depth);
         if (dependence.pairs.is_empty()) continue;
-        if (a != source.updated && reads_old_values(*a)) {
+        if (a != source.updated && can_read_snapshot(*a)) {
           dependence.snapshot = a->array;
           result_.reading_old_values.push_back(a);
         }

@@ -4,6 +4,8 @@
 // that it shares with others, and an inner loop that carries a value is part of it.
 #pragma once
 
+#include <set>
+
 #include "nvptx-target/polyhedral/dependences.h"
 #include "nvptx-target/polyhedral/reductions.h"
 
@@ -42,6 +44,9 @@ struct Statements {
   std::vector<Statement> all;  // in the order of the text
   std::vector<Dependence> dependences;
   std::vector<const Access*> reading_old_values;  // the sources of dependences with a `snapshot`
+  // Arrays whose boxes surely exist, so that a snapshot can copy all.  For any other it holds only
+  // the elements that a rehearsal of the statements reads.
+  std::set<const Array*> copied_whole;
 };
 
 // Nothing if the nest cannot be cut.

@@ -2,6 +2,7 @@
 // The whole function is modelled as the one iteration of a loop, so that the boxes of its arrays
 // say what to move.
 #include <algorithm>
+#include <set>
 
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
@@ -16,9 +17,6 @@ namespace {
 
 using namespace ir;
 
-// A copy keeps its original's alignment up to this.
-constexpr std::int64_t kept_alignment = 64;
-
 // Bytes of a variable that are read once, in the hope that the function does not change them.
 struct Assumed {
   Value* variable;
@@ -30,7 +28,6 @@ struct Assumed {
 // taken out all the same, and the guard tests that.
 std::vector<Assumed> assume_invariance(Function& function) {
   std::vector<Assumed> assumed;
-  Builder builder(function.entry()->first());
   for (Value* variable : function.parameters) {
     if (!variable->has(whole_object)) continue;
     const analysis::PointerUses uses(variable);
@@ -41,6 +38,7 @@ std::vector<Assumed> assume_invariance(Function& function) {
           is_float(load->type) || load->type == Type::i128)
         continue;
       assumed.push_back({variable, offset.constant_term(), load->type});
+      Builder builder(function.entry()->first());
       load->replace_with(
           builder.load(load->type, builder.offset(variable, offset.constant_term())));
     }
@@ -83,6 +81,35 @@ Block* wrap_in_loop(Value* first, Value* end) {
   return header.block();
 }
 
+bool is_only_read_or_called(const Value* pointer, std::set<const Value*>& seen) {
+  if (!seen.insert(pointer).second) return true;
+  return std::ranges::all_of(pointer->users(), [&](const Value* user) {
+    if (user->op == Op::offset || user->op == Op::select || user->op == Op::phi)
+      return is_only_read_or_called(user, seen);
+    return user->op == Op::load ||
+           (user->op == Op::call && std::ranges::count(user->operands(), pointer) == 1 &&
+            user->operand(0) == pointer && pointer->op == Op::symbol);
+  });
+}
+
+// A constant or a function has another address on the device, which no result may depend on.
+bool uses_device_address(const Unit& unit) {
+  const auto& globals = unit.program.module.globals;
+  std::set<const Value*> seen;
+  for (const Function* function : unit.functions()) {
+    if (function == unit.root) continue;
+    for (const Value* value : function->instructions())
+      for (const Value* operand : value->operands()) {
+        if (operand->op != Op::symbol) continue;
+        const auto global = globals.find(operand->text);
+        if ((global != globals.end() && !global->second.relocations.empty()) ||
+            !is_only_read_or_called(operand, seen))
+          return true;
+      }
+  }
+  return false;
+}
+
 // An array of the host's.
 struct Moved {
   const Array* array;
@@ -104,13 +131,7 @@ void find_written(Moved& moved) {
                                      ? box_around(possibly, array.strides)
                                      : std::nullopt;
   moved.written = box ? std::vector{*box} : array.boxes;
-  if (!box) return;
-  Set whole = box->where;
-  for (std::size_t d = 0; d < box->sides.size(); d++) {
-    const Quantity element(Name{Family::element, d});
-    whole &= (box->sides[d].least <= element) & (element <= box->sides[d].greatest);
-  }
-  moved.fills_box = whole.is_within(surely);
+  moved.fills_box = box && elements_in(*box).is_within(surely);
 }
 
 class Mover {
@@ -178,6 +199,8 @@ class Mover {
     if (!model.opaque.empty())
       return "what line " + std::to_string(model.opaque.front()->location.line) +
              " does to memory is not known";
+    if (uses_device_address(unit_))
+      return "it uses the address of a constant or a function, which differs on the device";
     for (const Array& array : model.arrays) {
       const Value* base = array.base;
       const auto is_unused = [](const Access* access) {
@@ -188,7 +211,7 @@ class Mover {
         continue;
       const auto global = unit_.program.module.globals.find(base->text);
       if (base->op == Op::symbol && global != unit_.program.module.globals.end() &&
-          global->second.read_only && global->second.relocations.empty())
+          global->second.read_only)
         continue;
       if (!array.is_bounded || base->op == Op::symbol)
         return "the extent of the access at line " +
@@ -224,20 +247,16 @@ class Mover {
 
   static void move(const Array& array, const Extents& extents, Builder& before, Builder& after) {
     Value* host = before.offset(array.base, extents.first);
-    Value* skew =
-        before.binary_constant(Op::bit_and, before.bitcast(host, Type::i64), kept_alignment - 1);
-    Value* memory =
-        before.emit(Op::scratch, Type::ptr, {before.binary(Op::add, extents.size, skew)});
+    const auto [memory, start, base] = allocate_copy(before, Op::scratch, array.base, extents.first,
+                                                     extents.size, cost::kept_alignment);
     memory->flags = whole_object;
-    Value* base = before.offset(memory, before.binary(Op::sub, skew, extents.first));
     Value* none = before.constant(Type::ptr, 0);
     Value* original = none;
     if (array.is_written)
       original = before.emit(Op::scratch, Type::ptr,
                              {before.select(extents.has_gaps, extents.size, before.i64(0))});
     before.emit(Op::upload, Type::none,
-                {before.offset(memory, skew), host, extents.uploaded,
-                 before.select(extents.has_gaps, original, none)});
+                {start, host, extents.uploaded, before.select(extents.has_gaps, original, none)});
     for (const Access* access : array.accesses) {
       Builder at(access->instruction);
       access->instruction->set_operand(0, rebased(at, access->instruction->operand(0), base));

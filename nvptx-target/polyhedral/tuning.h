@@ -20,6 +20,12 @@ inline constexpr std::int64_t max_skew = 8;
 // Unsigned arithmetic with a larger factor is a hash, which is meant to wrap.
 inline constexpr std::int64_t max_wrapping_factor = 1 << 20;
 
+// Two constant coefficients belong to different dimensions if one is this many times the other.
+inline constexpr std::int64_t least_row_length = 4;
+// The device's copy of a host array keeps its alignment up to this, so that rows which fill whole
+// sectors still do.
+inline constexpr std::int64_t kept_alignment = 64;
+
 // The scheduler's estimates, in microseconds, for a GPU like the H100.
 inline constexpr double nominal_trips = 1024;
 inline constexpr double launch_time = 3;

@@ -20,6 +20,10 @@ for level in -O0 '-O2 -g'; do
   agrees results device
   agrees ordered_sum host
   agrees beyond_the_end host
+  agrees bounds_in_structure device
+  agrees table device
+  agrees addresses host
+  agrees flag device
   for failing in overlap wraps; do
     agrees $failing host
     # Where there is no GPU this would be an error, if the program looked for one.
@@ -28,5 +32,7 @@ for level in -O0 '-O2 -g'; do
 done
 
 silent gangway-gcc -O2 -ffp-contract=off -fgangway-auto "$program" -lm
+agrees steps host
+silent gangway-gcc -O2 -ffp-contract=off -frounding-math -fgangway-auto=always "$program" -lm
 agrees steps host
 fails_with 'takes only' gangway-gcc -fgangway-auto=never "$program" -lm

@@ -54,6 +54,56 @@ static void wraps(unsigned start) {
     for (unsigned j = 0; j < (unsigned)size; j++) b[start * start + i * size + j] = a[j];
 }
 
+struct {
+  int rows, columns;
+  double* cells;
+} grid = {side, side, b};
+
+static void bounds_in_structure(void) {
+  for (int i = 0; i < grid.rows; i++)
+    for (int j = 0; j < grid.columns; j++) grid.cells[i * grid.columns + j] = i + j;
+}
+
+static const double steel[] = {7800, 210}, water[] = {1000, 2};
+const double* materials[area];
+double (*laws[area])(double, double);
+
+static void table(void) {
+  for (int i = 0; i < area; i++) b[i] = (a[i] > 3 ? steel[i % 2] : 1) + water[i % 2];
+}
+
+__attribute__((noinline)) static const double* material(double x) { return x > 3 ? steel : water; }
+
+static void addresses(void) {
+  for (int i = 0; i < area; i++) materials[i] = a[i] > 3 ? steel : water;
+  for (int i = 0; i < area; i++) b[i] = materials[i] == water;
+  for (int i = 0; i < area; i++) laws[i] = a[i] > 3 ? blend : NULL;
+  for (int i = 0; i < area; i++) materials[i] = material(a[i]);
+  total = *materials[5] + laws[5](1, 4);
+}
+
+static union {
+  int flag;
+  char page[1 << 16];
+} owned __attribute__((aligned(1 << 16)));
+
+static void raise_flag(void) {
+  for (int i = 0; i < area; i++) {
+    b[i] = 2 * a[i];
+    if (a[i] < 0) owned.flag |= 1;
+  }
+}
+
+// A flag that the loop does not store to may be another thread's, so a store must not happen.
+static void flags(void) {
+  mprotect(&owned, sizeof owned, PROT_READ);
+  raise_flag();
+  mprotect(&owned, sizeof owned, PROT_READ | PROT_WRITE);
+  a[7] = -1;
+  raise_flag();
+  total = owned.flag;
+}
+
 int main(int argc, char** argv) {
   for (int i = 0; i < area; i++) a[i] = strtol("13", NULL, 10) * i % 12;
   const char* name = argv[argc - 1];
@@ -63,6 +113,10 @@ int main(int argc, char** argv) {
   if (!strcmp(name, "ordered_sum")) ordered_sum();
   if (!strcmp(name, "beyond_the_end")) beyond_the_end();
   if (!strcmp(name, "wraps")) wraps(argc << 15);
+  if (!strcmp(name, "bounds_in_structure")) bounds_in_structure();
+  if (!strcmp(name, "table")) table();
+  if (!strcmp(name, "addresses")) addresses();
+  if (!strcmp(name, "flag")) flags();
   for (int i = 0; i < area; i++) total = total * 0.99 + a[i] + 2 * b[i];
   printf("%a\n", total);
 }
