@@ -34,7 +34,7 @@ lib_gangway_accel_nvptx_none_mkoffload_SOURCES = \
   nvptx-target/driver/mkoffload.cc \
   nvptx-target/driver/object-format.h
 lib_gangway_accel_nvptx_none_mkoffload_LDADD = nvptx-target/libgangway-target.a \
-  nvptx-target/libgangway-ir.a nvptx-target/image/libgangway-image.a -lelf -lisl -lgmp
+  nvptx-target/libgangway-ir.a nvptx-target/image/libgangway-image.a -lelf -lisl -lgmp -ldl
 
 driver_data = \
   lib/gangway/default.specs \

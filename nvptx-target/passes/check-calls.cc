@@ -2,6 +2,7 @@
 #include "nvptx-target/passes/check-calls.h"
 
 #include <cxxabi.h>
+#include <dlfcn.h>
 
 #include <cstdlib>
 
@@ -50,7 +51,23 @@ std::string report(const std::vector<Step>& steps, std::size_t at, const Value& 
   return text + "\n" + diagnostic(first.location, "note", "offloaded with " + title(first));
 }
 
+bool host_library_has(const char* library, const std::string& name) {
+  const std::unique_ptr<void, int (*)(void*)> handle(dlopen(library, RTLD_LAZY), dlclose);
+  return handle && dlsym(handle.get(), name.c_str());
+}
+
+// The language whose run-time library has this function on the host, or null.
+const char* library_of(const std::string& name) {
+  if (name.starts_with("_gfortran_") || name.starts_with("__ieee_")) return "Fortran";
+  // A search of libm goes on into libc.
+  if (host_library_has("libm.so.6", name)) return "C";
+  return name.starts_with("_Z") && host_library_has("libstdc++.so.6", name) ? "C++" : nullptr;
+}
+
 std::string missing(const std::string& name, bool is_called) {
+  if (const char* language = is_called ? library_of(name) : nullptr)
+    return "'" + demangled(name) + "' has no code for the device, whose " + language +
+           " library lacks it; call it on the host";
   return is_called ? "'" + demangled(name) +
                          "' has no code for the device; mark its definition 'acc routine' or "
                          "'omp declare target', and compile it with Gangway"

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 static int identity(void) {
-  return getpid();  // { dg-error {'getpid' has no code for the device} }
+  return getpid();  // { dg-error {'getpid' has no code for the device, whose C library lacks it} }
 }
 
 int main(void) {
