@@ -102,6 +102,8 @@ void describe_layouts(const Unit& unit, std::span<const Layout> layouts) {
   const Layout& layout = layouts.back();
   const Function& source = *layout.source;
   const analysis::Loops loops(source);
+  const bool is_examined = source.construct == Construct::kernels ||
+                           (unit.root && unit.root->construct == Construct::kernels);
   for (std::size_t i = 0; const Loop* loop : loops.all()) {
     const Levels levels = layout.levels.at(i++);
     if (!loop->counted()) continue;
@@ -109,7 +111,7 @@ void describe_layouts(const Unit& unit, std::span<const Layout> layouts) {
     if (!levels) {
       // The polyhedral pass gives the reasons for what it examines, and libraries' loops are not
       // the user's to change.
-      if (source.construct != Construct::kernels && location.file == source.location.file &&
+      if (!is_examined && location.file == source.location.file &&
           !unit.options.remarks->explains(location))
         unit.remark(location, why_sequential(*loop, source.construct));
       continue;
