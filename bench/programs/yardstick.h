@@ -197,9 +197,13 @@ static double checked_step(void) {
   return sum;
 }
 
+#ifndef STEP_CLOCK
+#define STEP_CLOCK CLOCK_MONOTONIC
+#endif
+
 static double now_ms(void) {
   struct timespec t;
-  clock_gettime(CLOCK_MONOTONIC, &t);
+  clock_gettime(STEP_CLOCK, &t);
   return t.tv_sec * 1e3 + t.tv_nsec / 1e6;
 }
 
