@@ -66,6 +66,7 @@ bool remove_dead_instructions(Function& function) {
 struct SameComputation {
   std::size_t operator()(const Value* value) const {
     std::size_t hash = static_cast<std::size_t>(value->op) * 31 + value->immediate;
+    if (value->op == Op::index) hash += std::size_t{value->block()->id} << 8;
     for (const Value* operand : value->operands())
       hash += (operand->id + std::size_t{1}) * (operand->id + 0x9e3779b9U);
     return hash;
