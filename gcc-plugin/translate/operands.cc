@@ -117,7 +117,8 @@ Parts read(Context& context, tree operand) {
     return {
         compare(context, TREE_CODE(operand), TREE_OPERAND(operand, 0), TREE_OPERAND(operand, 1))};
   if (handled_component_p(operand))
-    if (std::optional<Parts> parts = read_within_register(context, operand)) return *parts;
+    if (std::optional<Parts> parts = read_within_register(context, operand))
+      return std::move(*parts);
   return load_reference(context, operand);
 }
 
