@@ -1,8 +1,9 @@
-# `make bench` runs the yardstick and the applications, and `make bench-runtime` launches and
+# `make bench` runs the programs that have CUDA twins, and `make bench-runtime` launches and
 # transfers.  docs/benchmarks.md describes them.
 
 EXTRA_DIST += bench/build bench/chart bench/compare bench/growth bench/run \
-  bench/affine bench/applications bench/cpu bench/fortran bench/programs bench/runtime
+  bench/affine bench/applications bench/cpu bench/fortran bench/programs bench/runtime \
+  bench/simulations
 
 bench-runtime: bench_suites = $(srcdir)/bench/runtime
 
