@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "libgomp-plugin/libgomp.h"
@@ -139,16 +140,15 @@ bool Shadows::read_over(Shadow& shadow, const Transfer& download,
   const Extent& wanted = download.device;
   std::unique_lock lock(mutex_);
   if (shadow.sent_ || wanted.bytes > capacity || !shadow.holds_part_of(wanted)) return false;
-  const Shadow held = shadow;
+  std::vector<std::optional<std::byte>> held(wanted.bytes);
+  for (const auto& [extent, offset] : shadow.pieces_)
+    for (DeviceAddress at = std::max(extent.address, wanted.address);
+         at < std::min(extent.end(), wanted.end()); ++at)
+      held[at - wanted.address] = shadow.bytes_[offset + (at - extent.address)];
   lock.unlock();
   std::vector<std::byte> bytes(wanted.bytes);
   fetch({Direction::to_host, wanted, bytes.data()});
-  for (const auto& [extent, offset] : held.pieces_) {
-    if (!extent.overlaps(wanted)) continue;
-    const DeviceAddress begin = std::max(extent.address, wanted.address);
-    std::memcpy(&bytes[begin - wanted.address], &held.bytes_[offset + (begin - extent.address)],
-                std::min(extent.end(), wanted.end()) - begin);
-  }
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = held[i].value_or(bytes[i]);
   deliver(download, bytes.data());
   return true;
 }
