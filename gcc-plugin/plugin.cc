@@ -60,6 +60,12 @@ void silence_host_loop_remarks() {
   }
 }
 
+// These passes look for parallelism in the host's half of a `kernels` region, which has no use for
+// it, after a points-to analysis of the whole unit that is worse than quadratic.
+void skip_host_kernels_passes(void* gate, void* /*data*/) {
+  if (std::string_view(current_pass->name) == "ipa_oacc") *static_cast<bool*>(gate) = false;
+}
+
 }  // namespace
 }  // namespace gangway::plugin
 
@@ -83,6 +89,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
       plugin->base_name, PLUGIN_PRE_GENERICIZE,
       [](void* function, void* /*data*/) { repair_directives(static_cast<tree>(function)); },
       nullptr);
+  register_callback(plugin->base_name, PLUGIN_OVERRIDE_GATE, skip_host_kernels_passes, nullptr);
   insert_pass(plugin->base_name, make_lowering_pass(g), "omplower");
   insert_pass(plugin->base_name, make_map_kinds_pass(g), "lower");
   insert_pass(plugin->base_name, make_variant_keeping_pass(g), "omplower");
