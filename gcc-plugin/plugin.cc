@@ -61,9 +61,11 @@ void silence_host_loop_remarks() {
 }
 
 // These passes look for parallelism in the host's half of a `kernels` region, which has no use for
-// it, after a points-to analysis of the whole unit that is worse than quadratic.
+// it.  For their sake -fopenacc implies -fipa-pta, which is worse than quadratic in the regions.
 void skip_host_kernels_passes(void* gate, void* /*data*/) {
-  if (std::string_view(current_pass->name) == "ipa_oacc") *static_cast<bool*>(gate) = false;
+  const std::string_view name = current_pass->name;
+  if (name == "ipa_oacc" || (name == "pta" && !global_options_set.x_flag_ipa_pta))
+    *static_cast<bool*>(gate) = false;
 }
 
 }  // namespace
