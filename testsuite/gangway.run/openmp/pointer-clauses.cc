@@ -9,8 +9,8 @@
 void row_of_an_array() {
   int row[4] = {1, 2, 3, 4};
   int* rows[3] = {nullptr, nullptr, row};
-#pragma omp target data map(alloc : rows[0 : 3])
-#pragma omp target map(rows[2][0 : 4])
+#pragma omp target data map(alloc : rows [0:3])
+#pragma omp target map(rows[2] [0:4])
   for (int i = 0; i < 4; i++) rows[2][i] *= 2;
   CHECK(row[0] == 2 && row[3] == 8);
 }
@@ -30,9 +30,7 @@ struct Buffer {
 void reference_in_a_structure() {
   int target = 0;
   int* pointer = &target;
-  const struct {
-    int*& reference;
-  } holder{pointer};
+  const struct { int*& reference; } holder{pointer};
   int** seen = nullptr;
 #pragma omp target firstprivate(holder) map(from : seen)
   seen = &holder.reference;

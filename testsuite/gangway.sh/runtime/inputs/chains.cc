@@ -45,13 +45,13 @@ static void thrown() {
   const auto work = [](int steps) {
     for (int step = 0;; step++) {
       add(data, 1);
-      if (step == steps - 2) throw step;
+      if (step == steps - 2) throw step + 1;
     }
   };
   try {
     work(three);
-  } catch (int step) {
-    CHECK(step == 1);
+  } catch (int count) {
+    CHECK(count == 2);
   }
 }
 
