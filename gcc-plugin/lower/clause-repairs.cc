@@ -207,4 +207,17 @@ void repair_update(gimple* statement) {
   }
 }
 
+void clear_detached_events(gimple_seq* statements) {
+  walk(statements, [](gimple_stmt_iterator& at) {
+    tree clause =
+        is_a<gomp_task*>(gsi_stmt(at)) ? find_clause(gsi_stmt(at), OMP_CLAUSE_DETACH) : NULL_TREE;
+    tree event = clause ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (event && VAR_P(event) && INTEGRAL_TYPE_P(TREE_TYPE(event))) {
+      gsi_insert_before_without_update(
+          &at, gimple_build_assign(event, build_zero_cst(TREE_TYPE(event))), GSI_SAME_STMT);
+    }
+    return true;
+  });
+}
+
 }  // namespace gangway::plugin

@@ -13,4 +13,8 @@ void repair_region(gomp_target* region);
 // For any statement.  GCC drops a whole `declare` variable from `acc update`.
 void repair_update(gimple* statement);
 
+// GCC copies the event of a `detach` clause into its task before anything has set it, which the
+// checker would report.
+void clear_detached_events(gimple_seq* statements);
+
 }  // namespace gangway::plugin

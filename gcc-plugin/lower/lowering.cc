@@ -56,11 +56,13 @@ void lower_function(gimple_seq body) {
   for_each_statement(body, repair_update);
   for_each_statement(body, localize_variables_of_parts);
   if (any_statement(body, is_offloaded)) {
+    clear_detached_events(&body);
     HostFunction host(body);
     lower_regions(&body, host);
   } else if (oacc_get_fn_attrib(current_function_decl)) {
     lower_routine(gimple_seq_first_stmt_as_a_bind(body));
   } else if (has_attribute(current_function_decl, "omp declare target")) {
+    clear_detached_events(&body);
     guard_schedules(&body);
   }
   guard_atomics(&body);
