@@ -26,6 +26,13 @@ inline constexpr int num_teams_without_teams = BUILDING_GCC_MAJOR < 13 ? 1 : -2;
 // Whether `firstprivate` on a target region copies the data of a Fortran descriptor too.
 inline constexpr bool copies_firstprivate_data = BUILDING_GCC_MAJOR >= 13;
 
+// gfortran's ieee_class uses it where it exists.
+#if BUILDING_GCC_MAJOR < 13
+inline constexpr built_in_function issignaling_builtin = END_BUILTINS;
+#else
+inline constexpr built_in_function issignaling_builtin = BUILT_IN_ISSIGNALING;
+#endif
+
 #if BUILDING_GCC_MAJOR < 14
 inline bool& warnings_are_inhibited() { return global_dc->dc_inhibit_warnings; }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // GCC's built-in and internal functions that are instructions, not calls, on the device.
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/translate/context.h"
 
 #include "builtins.h"
@@ -91,6 +92,13 @@ Value* classification(Context& context, built_in_function code, Value* x) {
     if (x->type == Type::f16) size = builder.emit(Op::fconvert, Type::f32, {size});
     return builder.binary(op, size, context.function.float_constant(size->type, __builtin_inf()));
   };
+  if (code == issignaling_builtin) {
+    const unsigned quiet_bit = x->type == Type::f64 ? 51 : x->type == Type::f32 ? 22 : 9;
+    Value* bits = builder.bitcast(x, ir::integer_type(ir::bits_of(x->type)));
+    Value* quiet = builder.binary_constant(Op::bit_and, bits, std::int64_t{1} << quiet_bit);
+    return builder.binary(Op::bit_and, builder.binary(Op::unordered, x, x),
+                          builder.binary_constant(Op::eq, quiet, 0));
+  }
   switch (code) {
     CASE_FLT_FN(BUILT_IN_SIGNBIT)
         : return builder.binary_constant(
