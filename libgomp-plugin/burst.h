@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// Tells when a program queues launches as fast as it can.  The driver's call is then most of each,
+// Tells when a program starts tasks as fast as it can.  The driver's call is then most of each,
 // and another thread can make it while libgomp prepares the next.
 #pragma once
 

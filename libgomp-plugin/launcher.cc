@@ -208,13 +208,10 @@ void Launcher::run(LaunchRequest request, Queue& queue) {
   // A tool's callbacks must come on this thread.
   const bool watched = acc_events::wanted();
   if (watched) queue.catch_up();
-  auto work = [&lane = queue.lane(), &region = request.region, arguments = std::move(arguments)] {
-    Execution(lane, region).run(arguments);
-  };
-  burst_.during([&](bool hand_over) {
-    const bool is_slow = (hand_over || request.region.plan_waits()) && !watched;
-    queue.submit(is_slow ? Queue::Pace::slow : Queue::Pace::quick, std::move(work));
-  });
+  queue.submit(request.region.plan_waits() && !watched ? Queue::Pace::slow : Queue::Pace::quick,
+               [&lane = queue.lane(), &region = request.region, arguments = std::move(arguments)] {
+                 Execution(lane, region).run(arguments);
+               });
 }
 
 void Launcher::run(LaunchRequest request, Tasks& tasks, std::function<void()> completed) {

@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "libgomp-plugin/burst.h"
 #include "libgomp-plugin/chain.h"
 #include "libgomp-plugin/lane.h"
 #include "libgomp-plugin/queues.h"
@@ -70,7 +69,6 @@ class Launcher {
   Shadows& shadows_;
   Queues& queues_;
   Chain& chain_;
-  Burst burst_;
   PinnedBuffer result_memory_;
   std::vector<Transfer> results_;
   bool may_point_to_host_ = false;  // some slot of the present launch
