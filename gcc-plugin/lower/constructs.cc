@@ -50,8 +50,9 @@ ir::LoopAttributes openmp_attributes(const gomp_for* directive, ir::Levels level
         positive_constant_or(OMP_CLAUSE_DIST_SCHEDULE_CHUNK_EXPR(schedule), one_block_per_gang);
   }
   // GCC spells `loop` as every construct that its binding allows.  The choice can be left open
-  // wherever that cannot pick a gang by mistake.
-  if (find_clause(directive, OMP_CLAUSE_BIND) && levels != 0) {
+  // wherever that cannot pick a gang by mistake.  A concurrent `simd` loop is as free.
+  const bool is_concurrent_simd = levels == vector && find_clause(directive, OMP_CLAUSE_ORDER);
+  if ((find_clause(directive, OMP_CLAUSE_BIND) && levels != 0) || is_concurrent_simd) {
     if (((levels | taken) & gang) != 0) {
       attributes.levels = 0;
       // It is sure of the level that it binds to; the others are free for the loops inside.

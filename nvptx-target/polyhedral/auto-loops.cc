@@ -7,6 +7,7 @@
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/dependences.h"
 #include "nvptx-target/polyhedral/editing.h"
+#include "nvptx-target/polyhedral/extremes.h"
 #include "nvptx-target/polyhedral/guard.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/polyhedral/tuning.h"
@@ -69,7 +70,9 @@ void examine(const Unit& unit, const Loop& nest, const analysis::Loops& loops) {
   Value* twins_trips = builder.select(builder.binary_constant(Op::eq, gang_number, 0), trips,
                                       builder.constant(trips->type, 0));
   if (passes) add_twin(nest, builder.before(), passes)->last()->set_operand(2, twins_trips);
-  for (const Loop* loop : found) make_independent(*loop, loops);
+  std::vector<Value*> extremes;
+  for (const Loop* loop : found) make_independent(*loop, loops, extremes);
+  keep_nans(unit, builder.function(), extremes);
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "nvptx-target/analysis/loops.h"
+#include "nvptx-target/unit.h"
 
 namespace gangway::polyhedral {
 
-// Makes a floating-point maximum or minimum give a NaN, in any order, if the sequential loop does.
-// `chain` has the loop's `reduce`, and then all in the loop that depends on it.
-void keep_nans(const analysis::Loop& loop, const std::vector<ir::Value*>& chain);
+// Makes floating-point maxima and minima give what the sequential loop does, NaNs included.
+// `extremes` are `reduce`s from make_independent, those of outer loops first.
+void keep_nans(const Unit& unit, ir::Function& function, const std::vector<ir::Value*>& extremes);
 
 }  // namespace gangway::polyhedral

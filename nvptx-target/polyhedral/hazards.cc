@@ -1,25 +1,27 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Loops that a directive gives to lanes, but whose iterations can be seen to depend on each other.
+// Loops that a directive gives to lanes, but whose iterations may depend on each other.
 // OpenMP's `simd` keeps the dependences that vector instructions would, and lanes do not move in
 // step; and a program may forget to make private a scalar that a routine sets.
 #include <algorithm>
 #include <set>
 
-#include "nvptx-target/analysis/loop-traffic.h"
-#include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/ir/structure.h"
 #include "nvptx-target/passes/loop-body.h"
 #include "nvptx-target/passes/passes.h"
+#include "nvptx-target/polyhedral/dependences.h"
 #include "nvptx-target/polyhedral/editing.h"
+#include "nvptx-target/polyhedral/guard.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
+#include "nvptx-target/polyhedral/tuning.h"
+#include "nvptx-target/remarks.h"
+#include "nvptx-target/reorg/launch.h"
 
 namespace gangway::polyhedral {
 namespace {
 
 using namespace ir;
 using analysis::Loop;
-using analysis::Polynomial;
-using Access = analysis::LoopTraffic::Access;
 
 constexpr std::int64_t largest_scalar_bytes = 16;
 
@@ -42,91 +44,178 @@ const Value* scalar_that_callee_sets(const Loop& loop, const analysis::Loops& lo
   return nullptr;
 }
 
-// Whether the distance is made of the pitches of an array's rows, as in `a[(j + 1) * n + i]`.
-bool is_whole_rows(const Polynomial& distance, const Polynomial& offset) {
-  const auto is_pitch = [&](const auto& term) {
-    const Polynomial::Monomial& factors = term.first;
-    return factors.size() > 1 || !offset.coefficient_of(factors[0]).as_constant();
-  };
-  const Polynomial variable = distance.without_constant();
-  return !variable.terms().empty() && std::ranges::all_of(variable.terms(), is_pitch);
+void order_racing_scalars(const Unit& unit, const Function& function) {
+  const analysis::Loops loops(function);
+  for (const Loop* loop : std::vector(loops.all().rbegin(), loops.all().rend())) {
+    if (!loop->is_parallel() || !analysis::stays_in_gang(*loop)) continue;
+    const Value* slot = scalar_that_callee_sets(*loop, loops, unit.module);
+    if (!slot) continue;
+    unit.remark(loop->counted()->location,
+                "loop stays sequential: a routine sets '" + slot->text + "', which is not private");
+    make_sequential(*loop->counted());
+  }
 }
 
-// The distances and strides of the pairs of accesses that may meet in different iterations.
-std::set<std::pair<Polynomial, Polynomial>> find_distances(const Loop& loop,
-                                                           const analysis::Loops& loops) {
-  const analysis::LoopTraffic traffic(loop, loops);
-  const auto is_invariant = [&](const Polynomial& value) {
-    return std::ranges::none_of(value.atoms(),
-                                [&](const Value* atom) { return loops.contains(loop, atom); });
-  };
-  std::map<std::pair<unsigned, Polynomial>, std::vector<const Access*>> arrays;
-  for (const Access& access : traffic.accesses()) {
-    const std::optional<Polynomial>& stride = access.strides.back();
-    if (stride && !stride->terms().empty() && is_invariant(*stride))
-      arrays[{access.address.base->id, *stride}].push_back(&access);
-  }
-  std::set<std::pair<Polynomial, Polynomial>> distances;
-  for (const auto& [array, accesses] : arrays) {
-    if (accesses.size() > cost::max_compared_accesses) continue;
-    const std::optional<std::int64_t> step = array.second.as_constant();
-    for (const Access* write : accesses) {
-      if (write->instruction->op != Op::store) continue;
-      for (const Access* other : accesses) {
-        const Polynomial distance = write->address.offset - other->address.offset;
-        const std::optional<std::int64_t> known = distance.as_constant();
-        const bool never_meets = known && (*known == 0 || (step && *known % *step != 0));
-        if (!never_meets && is_invariant(distance) &&
-            !is_whole_rows(distance, write->address.offset))
-          distances.emplace(distance, array.second);
-      }
+bool is_simd(const Loop& loop) {
+  return loop.is_parallel() && loop.counted()->loop.levels == level(vector);
+}
+
+// What the iterations of a `simd` loop do to the memory that they share.
+class SimdLoop {
+ public:
+  SimdLoop(const Loop& loop, const analysis::Loops& loops)
+      : loop_(loop), loops_(loops), aliasing_(loop.header->function) {
+    for (Value* value : loop.instructions()) {
+      const bool counts = analysis::is_plain(*value)
+                              ? !is_private(*analysis::origin(value->operand(0)))
+                              : analysis::writes_memory(*value) && !analysis::is_access(*value);
+      if (counts) accesses_.push_back(value);
     }
   }
-  return distances;
-}
 
-// Says whether it gave the loop a sequential twin.
-bool guard_simd_loop(const Loop& loop, const analysis::Loops& loops) {
-  const auto distances = find_distances(loop, loops);
-  if (distances.empty()) return false;
-  Builder builder(add_preheader(loop));
-  const auto size = [&](const Polynomial& value) {
-    return builder.emit(Op::abs, Type::i64, {value.build(builder)});
-  };
-  Value* trips = builder.resize(dimensions_of(*loop.counted()).back().trips, Type::i64, false);
-  Value* is_safe = builder.constant(Type::i1, 1);
-  for (const auto& [distance, stride] : distances) {
-    Value* apart = size(distance);
-    Value* is_beyond = builder.binary(Op::ule, builder.binary(Op::mul, size(stride), trips), apart);
-    Value* is_within_step = builder.binary(Op::ult, apart, size(stride));
-    is_safe =
-        builder.binary(Op::bit_and, is_safe, builder.binary(Op::bit_or, is_beyond, is_within_step));
+  bool may_have_dependence() {
+    return any_pair([&](Value* a, Value* b) { return aliasing_.may_overlap(a, b, true); });
   }
-  make_sequential(*add_twin(loop, builder.before(), is_safe)->last());
-  return true;
-}
+
+  // An i1 that holds only if the loop carries no dependence, computed in front of `nest`, which
+  // encloses it; null if there is no such test.
+  Value* guard(const Loop& nest) {
+    std::optional<Model> model;
+    bool is_free = false;
+    within_limit(cost::max_isl_operations,
+                 [&] { is_free = !has_dependence(model.emplace(nest, loops_)); });
+    if (!is_free) return nullptr;
+    Builder builder(nest.entries.front()->last());
+    Value* passes = Guard(*model, builder).build();
+    return passes ? passes : builder.constant(Type::i1, 1);
+  }
+
+ private:
+  [[nodiscard]] bool is_private(const Value& origin) const {
+    return origin.is_slot() && loop_.encloses(analysis::owner_of(origin, loops_));
+  }
+
+  // If iterations met at an address that each computes once, they would do so in both orders, which
+  // vector instructions do not keep either.
+  [[nodiscard]] bool share_address(const Value& a, const Value& b) const {
+    if (!analysis::is_plain(a) || !analysis::is_plain(b)) return &a == &b;
+    const Loop* place = loops_.around(a.operand(0)->block());
+    return a.operand(0) == b.operand(0) && (place == &loop_ || !loop_.encloses(place));
+  }
+
+  [[nodiscard]] bool any_pair(const std::function<bool(Value*, Value*)>& test) const {
+    return std::ranges::any_of(accesses_, [&](Value* write) {
+      return write->op != Op::load && std::ranges::any_of(accesses_, [&](Value* other) {
+               return !share_address(*write, *other) && test(write, other);
+             });
+    });
+  }
+
+  bool has_dependence(Model& model) {
+    std::unordered_map<const Value*, const Access*> described;
+    for (const Access& access : model.accesses) described[access.instruction] = &access;
+    const std::set<const Value*> opaque(model.opaque.begin(), model.opaque.end());
+    Dependences dependences(model);
+    const Set carried =
+        same_iteration(model.depth_in(loop_.parent)) - same_iteration(model.depth_in(&loop_));
+    return any_pair([&](Value* a, Value* b) {
+      if (!described.contains(a) || !described.contains(b))
+        return (opaque.contains(a) || opaque.contains(b)) && aliasing_.may_overlap(a, b, true);
+      const Set* pairs = dependences.conflict(*described[a], *described[b]);
+      return pairs && !(*pairs & carried).is_empty();
+    });
+  }
+
+  const Loop& loop_;
+  const analysis::Loops& loops_;
+  analysis::Aliasing aliasing_;
+  std::vector<Value*> accesses_;  // with calls and copies, and without atomic ones
+};
+
+// A twin inside a nest keeps that from being collapsed or tiled.  So the plan evaluates the guards
+// that it can, and chooses between two copies of the region.
+class SimdRegion {
+ public:
+  SimdRegion(Unit& unit, Value& dispatch)
+      : unit_(unit), dispatch_(dispatch), body_(*unit.module.callee(dispatch)) {}
+
+  void run() {
+    sort_loops();
+    if (guarded_by_plan_.empty() && left_.empty()) return;
+    passes::rewrite_loops(
+        body_, [&](const Loop& loop) { return left_.contains(loop.counted()); },
+        [&](const Loop& loop, const analysis::Loops& loops) { guard_in_place(loop, loops); });
+    if (!guarded_by_plan_.empty()) add_ordered_copy();
+    passes::simplify(body_);
+  }
+
+ private:
+  void sort_loops() {
+    const analysis::Loops loops(body_);
+    for (const Loop* loop : loops.all()) {
+      if (!is_simd(*loop)) continue;
+      SimdLoop simd(*loop, loops);
+      if (!simd.may_have_dependence()) continue;
+      const Loop* nest = loop;
+      while (nest->parent && nest->parent->counted()) nest = nest->parent;
+      Value* passes = loops.is_irreducible() ? nullptr : simd.guard(*nest);
+      if (!passes || !is_known_to_plan({passes}))
+        left_.insert(loop->counted());
+      else if (!passes->is_constant())
+        guarded_by_plan_.emplace(loop->counted()->id, passes);
+    }
+  }
+
+  void guard_in_place(const Loop& loop, const analysis::Loops& loops) const {
+    Value* passes = loops.is_irreducible() ? nullptr : SimdLoop(loop, loops).guard(loop);
+    if (passes) return make_sequential(*add_twin(loop, add_preheader(loop), passes)->last());
+    unit_.remark(loop.counted()->location,
+                 "loop stays sequential: its accesses may overlap, and 'simd' keeps their order" +
+                     advise("order(concurrent)"));
+    make_sequential(*loop.counted());
+  }
+
+  void add_ordered_copy() {
+    Function& ordered = clone_function(body_, unit_.module, unit_.module.unused_name(body_.name));
+    const std::vector<Value*> copies = ordered.instructions();
+    for (auto copy = copies.begin(); const Value* original : body_.instructions()) {
+      if (guarded_by_plan_.contains(original->id)) {
+        unit_.remark(original->location, "a copy of this loop runs in order if its arrays overlap");
+        make_sequential(**copy);
+      }
+      ++copy;
+    }
+    passes::simplify(ordered);
+
+    Builder plan(&dispatch_);
+    std::vector<Value*> operands = dispatch_.operands();
+    reorg::HostView host(plan, {operands.begin() + 1, operands.end()});
+    Value* all_pass = plan.constant(Type::i1, 1);
+    for (const auto& [loop, passes] : guarded_by_plan_)
+      all_pass = plan.binary(Op::bit_and, all_pass, host(passes));
+    const auto dispatch = [&](const Function& function) {
+      operands.front() = plan.function().symbol(function.name);
+      plan.emit(Op::dispatch, Type::none, operands);
+    };
+    if_then(
+        plan, all_pass, [&] { dispatch(body_); }, [&] { dispatch(ordered); });
+    dispatch_.erase();
+  }
+
+  Unit& unit_;
+  Value& dispatch_;
+  Function& body_;
+  std::map<unsigned, Value*> guarded_by_plan_;  // the guards, by the ids of their loops
+  std::set<const Value*> left_;
+};
 
 }  // namespace
 
 void order_hazards(Unit& unit) {
-  for (Function* function : unit.functions()) {
-    const bool is_openmp = function->construct == Construct::target;
-    bool changed = false;
-    passes::rewrite_loops(
-        *function,
-        [](const Loop& loop) { return loop.is_parallel() && analysis::stays_in_gang(loop); },
-        [&](const Loop& loop, const analysis::Loops& loops) {
-          Value& directive = *loop.counted();
-          if (const Value* slot = scalar_that_callee_sets(loop, loops, unit.module)) {
-            unit.remark(directive.location, "loop stays sequential: a routine sets '" + slot->text +
-                                                "', which is not private");
-            make_sequential(directive);
-          } else if (is_openmp && directive.loop.levels == level(vector)) {
-            changed |= guard_simd_loop(loop, loops);
-          }
-        });
-    if (changed) passes::simplify(*function);
-  }
+  for (const Function* function : unit.functions()) order_racing_scalars(unit, *function);
+  if (!unit.root || unit.root->construct != Construct::target) return;
+  for (Value* value : unit.root->instructions())
+    if (value->op == Op::dispatch) SimdRegion(unit, *value).run();
 }
 
 }  // namespace gangway::polyhedral

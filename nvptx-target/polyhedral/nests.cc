@@ -6,11 +6,13 @@
 // Changing one nest leaves the blocks of the others as they are, so one analysis of the loops
 // serves a whole round.  The copies that a round makes wait for the next.
 #include <algorithm>
+#include <utility>
 
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/codegen.h"
 #include "nvptx-target/polyhedral/editing.h"
+#include "nvptx-target/polyhedral/extremes.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/polyhedral/tuning.h"
 #include "nvptx-target/remarks.h"
@@ -44,6 +46,7 @@ struct Agenda {
   std::vector<Task> tasks;  // the next one last
   std::vector<Task> next_round;
   std::vector<Value*> reductions;
+  std::vector<Value*> extremes;
 };
 
 class Nest {
@@ -219,7 +222,7 @@ class Nest {
     for (const Loop* loop : std::vector(found.rbegin(), found.rend()))
       for (Value* slot : verdicts_[loop].privates)
         if (taken.insert(slot).second) make_private(slot, *loop->counted(), loops_);
-    for (const Loop* loop : found) make_independent(*loop, loops_);
+    for (const Loop* loop : found) make_independent(*loop, loops_, agenda_.extremes);
     for (const Block* block : nest_.blocks)
       if (is_separate && block->last()->op == Op::loop) block->last()->flags |= has_separate_arrays;
   }
@@ -283,6 +286,7 @@ void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
     remove_unreachable_blocks(function);
   }
 
+  keep_nans(unit, function, std::exchange(agenda.extremes, {}));
   passes::promote_slots(function);
   passes::flatten_branches(function);
   const analysis::Loops loops(function);
@@ -291,9 +295,10 @@ void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
     candidates.insert(loops.around(instruction->block()));
   for (const Loop* loop : loops.all())
     if (candidates.contains(loop) && !find_recurrence(*loop, loops, regrouping))
-      make_independent(*loop, loops);
+      make_independent(*loop, loops, agenda.extremes);
   for (const Loop* loop : loops.all())
     if (loop->counted() && !loop->is_parallel()) make_sequential(*loop->counted());
+  keep_nans(unit, function, agenda.extremes);
 }
 
 }  // namespace gangway::polyhedral

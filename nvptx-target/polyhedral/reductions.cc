@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <set>
 
-#include "nvptx-target/polyhedral/extremes.h"
 #include "nvptx-target/reorg/reorg.h"
 
 namespace gangway::polyhedral {
@@ -149,15 +148,19 @@ const Value* find_recurrence(const Loop& loop, const analysis::Loops& loops,
   return nullptr;
 }
 
-void make_independent(const Loop& loop, const analysis::Loops& loops) {
+std::vector<Value*> partial_results(Value* phi, const Loop& loop, const analysis::Loops& loops) {
+  return Chain(phi, [&](const Value* user) { return loops.contains(loop, user); }).members();
+}
+
+void make_independent(const Loop& loop, const analysis::Loops& loops,
+                      std::vector<Value*>& extremes) {
   for (Value* phi : loop.header->phis()) {
     if (phi->op == Op::reduce) continue;
     phi->combiner = combiner_of(phi, loop, loops, Regrouping::allowed).value_or(Op::constant);
     phi->op = Op::reduce;
     // A partial sum may overflow where no sum of the program does.
-    const Chain chain(phi, [&](const Value* user) { return loops.contains(loop, user); });
-    for (Value* member : chain.members()) member->flags &= ~(nsw | nuw);
-    if (phi->combiner == Op::fmin || phi->combiner == Op::fmax) keep_nans(loop, chain.members());
+    for (Value* member : partial_results(phi, loop, loops)) member->flags &= ~(nsw | nuw);
+    if (phi->combiner == Op::fmin || phi->combiner == Op::fmax) extremes.push_back(phi);
   }
   loop.counted()->loop.order = LoopAttributes::Order::independent;
 }

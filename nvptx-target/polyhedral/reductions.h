@@ -21,8 +21,14 @@ std::optional<ir::Op> combiner_between(ir::Value* start, ir::Value* end,
 // The first phi of a counted loop that is no reduction, or null.
 const ir::Value* find_recurrence(const analysis::Loop& loop, const analysis::Loops& loops,
                                  Regrouping regrouping);
-// The loop must have no recurrence.  In a nest, the outer loops must come first.
-void make_independent(const analysis::Loop& loop, const analysis::Loops& loops);
+// A phi of the loop's header, and then all in the loop that depends on it.
+std::vector<ir::Value*> partial_results(ir::Value* phi, const analysis::Loop& loop,
+                                        const analysis::Loops& loops);
+
+// The loop must have no recurrence.  In a nest, the outer loops must come first.  Adds its
+// floating-point maxima and minima to `extremes`, for keep_nans.
+void make_independent(const analysis::Loop& loop, const analysis::Loops& loops,
+                      std::vector<ir::Value*>& extremes);
 
 // Whether a `reduce` starts from nothing and goes only into `combine`s that follow its loop
 // directly, so that any number of gangs can share the loop.

@@ -1,42 +1,62 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Each way to write a maximum or minimum is parallel, and ends with a NaN if the host does.
+// Each way to write a maximum or minimum is parallel, and gives the host's result, NaNs or not.
 // { dg-options "-fopt-info-omp -lm" }
 // { dg-final { scan-messages-not {stays sequential} } }
 #include <math.h>
+#include <string.h>
 
 #include "check.h"
 
-enum { side = 30, ways = 5 };
-static double d[side][side];
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+enum { side = 30, scalars = 7 };
+static double d[side][side], work[side][side];
 
 static void reduce(int on, int n, double start, double* results) {
-  double takes = start, holds = start, ignores = start, rows[side];
+  double takes = start, holds = start, ignores = start, mixed = start, *rows = results + scalars;
+  double before_write = start, after_write = start;
   float least = start;
-  for (int j = 0; j < side; j++) rows[j] = start;
-#pragma acc kernels if (on) copyin(d)
+  for (int j = 0; j < 2 * side; j++) rows[j] = start;
+#pragma acc kernels if (on) copyin(d) create(work) copy(rows[:2 * side])
   {
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++) {
-        const double x = d[i][j];
-        takes = takes > x ? takes : x;
+        const double x = work[i][j] = d[i][j];
+        takes = MAX(takes, x);
         if (x > holds) holds = x;
         ignores = fmax(ignores, x);
+        mixed = fmax(mixed, x);
+        if (x / 2 > mixed) mixed = x / 2;
         least = least < (float)x ? least : (float)x;
       }
     for (int i = 0; i < n; i++)
-      for (int j = 0; j < n; j++) rows[j] = rows[j] > d[i][j] ? rows[j] : d[i][j];
+      for (int j = 0; j < n; j++) rows[j] = MAX(rows[j], d[i][j]);
+    for (int i = 0; i < n; i++) {
+      double row = start;
+      for (int j = 0; j < n; j++) {
+        before_write = MAX(before_write, work[i][j]);
+        row = MAX(row, -work[i][j]);
+        work[i][j] += j;
+      }
+      rows[side + i] = row;
+    }
+    for (int i = 0; i < n; i++) {
+      for (int j = 0; j < n; j++) work[i][j] -= i;
+      for (int j = 0; j < n; j++) after_write = MAX(after_write, work[i][j]);
+    }
   }
-  const double all[ways] = {takes, holds, ignores, least, rows[side - 1]};
-  for (int i = 0; i < ways; i++) results[i] = all[i];
+  const double all[scalars] = {takes, holds, ignores, mixed, least, before_write, after_write};
+  memcpy(results, all, sizeof all);
 }
 
 static void compare(int n) {
   const double starts[] = {0, -1e9, NAN};
   for (int s = 0; s < 3; s++) {
-    double host[ways], device[ways];
+    double host[scalars + 2 * side], device[scalars + 2 * side];
     reduce(0, n, starts[s], host);
     reduce(1, n, starts[s], device);
-    for (int i = 0; i < ways; i++) CHECK(isnan(host[i]) ? isnan(device[i]) : host[i] == device[i]);
+    for (int i = 0; i < scalars + 2 * side; i++)
+      CHECK(isnan(host[i]) ? isnan(device[i]) : host[i] == device[i]);
   }
 }
 
@@ -50,6 +70,8 @@ int main(void) {
   compare(side);
   compare(0);
   fill(-50);
+  compare(side);
+  d[3][4] = d[side - 1][side - 3] = NAN;
   compare(side);
   d[side - 1][side - 1] = NAN;
   compare(side);

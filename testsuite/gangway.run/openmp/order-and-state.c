@@ -23,6 +23,39 @@ static void simd_order(int distance) {
   }
 }
 
+// Each loop reads what an earlier iteration wrote, if `from` is `to` and a row has one element.
+static void simd_overlap(int* to, const int* from, int pitch) {
+  static int previous[n];
+  for (int i = 1; i < n; i++) previous[i] = i - 1;
+#pragma omp target data map(from : a) map(to : previous)
+  for (int way = 0; way < 3; way++) {
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < rows * 2 * n; i++) to[i] = 0;
+    if (way == 0) {
+#pragma omp target teams distribute map(from : b)
+      for (int r = 0; r < 2; r++)
+#pragma omp simd
+        for (int i = 1; i < n; i++) {
+          to[r * n + i] = i;
+          b[r][i] = from[r * n + i - 1];
+        }
+    } else if (way == 1) {
+#pragma omp target simd map(from : b)
+      for (int i = 1; i < n; i++) {
+        to[2 * pitch + i] = i;
+        b[1][i] = to[pitch + i];
+      }
+    } else {
+#pragma omp target simd map(from : b)
+      for (int i = 1; i < n; i++) {
+        to[i] = i;
+        b[1][i] = from[previous[i]];
+      }
+    }
+    for (int i = 2; i < n; i++) CHECK(b[1][i] == (from == to ? i - 1 : 0));
+  }
+}
+
 static int next(int* state) { return ++*state; }
 
 static void state_of_threads(int one) {
@@ -50,5 +83,7 @@ static void state_of_threads(int one) {
 int main(int argc, char** argv) {
   simd_order(argc + 2);
   simd_order(n * argc);
+  simd_overlap(a[0], a[0], 1);
+  simd_overlap(a[0], a[2], n);
   state_of_threads(argc);
 }
