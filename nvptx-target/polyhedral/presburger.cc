@@ -5,9 +5,12 @@
 #include <isl/cpp.h>
 
 #include <cstdlib>
+#include <map>
 #include <sstream>
+#include <utility>
 
 #include "nvptx-target/ir/diagnostic.h"
+#include "nvptx-target/polyhedral/tuning.h"
 
 namespace gangway::polyhedral {
 namespace {
@@ -20,9 +23,14 @@ isl::ctx context();
 // isl counts an operation on a matrix as one, however large its cuts have made that.  The numbers
 // that it allocates, usually one for each operation, do grow; unlike time, they never vary.
 std::uint64_t numbers_left = UINT64_MAX;
+unsigned interruptions = 0;
+
+void count_number() {
+  if (--numbers_left == 0) isl_ctx_abort(context().get());
+}
 
 void* allocate_number(std::size_t bytes) {
-  if (--numbers_left == 0) isl_ctx_abort(context().get());
+  count_number();
   return std::malloc(bytes);  // NOLINT(cppcoreguidelines-no-malloc): GMP frees it
 }
 
@@ -35,6 +43,29 @@ isl::ctx context() {
   }();
   return owner.get();
 }
+
+// Accesses share their domains, and nests their shapes, so most questions have been asked before.
+// Sets and functions are told apart by their addresses, which equal questions then share too.
+template <class Operation, class... Operands>
+auto remembered(Operation operation, const Operands&... operands) {
+  static_assert(std::is_empty_v<Operation>, "only the operands may decide the answer");
+  isl_ctx* const state = context().get();
+  using Answer = decltype(operation(operands...));
+  static std::map<std::tuple<Operands...>, Answer, std::less<>> answers;
+  // An answer from an interrupted computation may be wrong.
+  static unsigned known_interruptions = 0;
+  if (std::exchange(known_interruptions, interruptions) != interruptions ||
+      answers.size() >= cost::max_remembered_answers)
+    answers.clear();
+  count_number();
+  if (isl_ctx_aborted(state)) throw isl::exception("too many operations");
+  if (const auto known = answers.find(std::tie(operands...)); known != answers.end())
+    return Answer(known->second);
+  return Answer(answers.emplace(std::tuple(operands...), operation(operands...)).first->second);
+}
+
+using SetHandle = const std::shared_ptr<const isl::set>&;
+using FunctionHandle = const std::shared_ptr<const isl::pw_aff>&;
 
 isl::id id_of(Name name) {
   const std::string text = static_cast<char>(name.family) + std::to_string(name.number);
@@ -72,14 +103,29 @@ std::string printed(const Object& object) {
   return out.str();
 }
 
-isl::ast_expr expression_of(const isl::set& set) {
-  return isl::ast_build::from_context(isl::set::universe(set.space())).expr_from(set);
+isl::ast_expr expression_of(SetHandle set) {
+  return remembered(
+      [](SetHandle a) {
+        return isl::ast_build::from_context(isl::set::universe(a->space())).expr_from(*a);
+      },
+      set);
 }
 
-isl::ast_expr expression_of(const isl::pw_aff& function) {
-  if (function.domain().is_empty()) return expression_of(everything().pw_aff_on_domain(0));
-  return isl::ast_build::from_context(isl::set::universe(function.domain().space()))
-      .expr_from(function);
+isl::ast_expr expression_of(FunctionHandle function) {
+  return remembered(
+      [](FunctionHandle a) {
+        const isl::pw_aff defined = a->domain().is_empty() ? everything().pw_aff_on_domain(0) : *a;
+        return isl::ast_build::from_context(isl::set::universe(defined.domain().space()))
+            .expr_from(defined);
+      },
+      function);
+}
+
+std::vector<Name> names_in(const isl::set& set) {
+  std::vector<Name> result;
+  for (int i = 0; i < isl_set_dim(set.get(), isl_dim_param); i++)
+    result.push_back(name_from(isl_set_get_dim_name(set.get(), isl_dim_param, i)));
+  return result;
 }
 
 // Turns an expression of isl's AST into instructions.
@@ -157,74 +203,105 @@ class Translator {
 
 }  // namespace
 
-Set::Set() : Set(everything()) {}
+Set::Set() : Set(remembered([] { return Set(everything()); })) {}
 Set::Set(const isl::set& set) : set_(std::make_shared<isl::set>(set)) {}
-Set Set::nothing() { return Set(isl::set::empty(isl::space::unit(context()))); }
+Set Set::nothing() {
+  return remembered([] { return Set(isl::set::empty(isl::space::unit(context()))); });
+}
 
 Set Set::operator&(const Set& other) const {
-  const isl::set both = set_->intersect(*other.set_);
-  return Set(both.n_basic_set() > 1 ? both.coalesce() : both);
+  const auto intersect = [](SetHandle a, SetHandle b) {
+    const isl::set both = a->intersect(*b);
+    return Set(both.n_basic_set() > 1 ? both.coalesce() : both);
+  };
+  return remembered(intersect, set_, other.set_);
 }
-Set Set::operator|(const Set& other) const { return Set(set_->unite(*other.set_).coalesce()); }
-Set Set::operator-(const Set& other) const { return Set(set_->subtract(*other.set_).coalesce()); }
+Set Set::operator|(const Set& other) const {
+  return remembered([](SetHandle a, SetHandle b) { return Set(a->unite(*b).coalesce()); }, set_,
+                    other.set_);
+}
+Set Set::operator-(const Set& other) const {
+  return remembered([](SetHandle a, SetHandle b) { return Set(a->subtract(*b).coalesce()); }, set_,
+                    other.set_);
+}
 
-bool Set::is_empty() const { return set_->is_empty(); }
-bool Set::is_within(const Set& other) const { return set_->is_subset(*other.set_); }
+bool Set::is_empty() const {
+  return remembered([](SetHandle a) { return a->is_empty(); }, set_);
+}
+bool Set::is_within(const Set& other) const {
+  return remembered([](SetHandle a, SetHandle b) { return a->is_subset(*b); }, set_, other.set_);
+}
 bool Set::is_plainly_everything() const {
   return isl_set_plain_is_universe(set_->get()) == isl_bool_true;
 }
 unsigned Set::pieces() const { return set_->n_basic_set(); }
-
-std::vector<Name> Set::names() const {
-  std::vector<Name> result;
-  for (int i = 0; i < isl_set_dim(set_->get(), isl_dim_param); i++)
-    result.push_back(name_from(isl_set_get_dim_name(set_->get(), isl_dim_param, i)));
-  return result;
-}
+std::vector<Name> Set::names() const { return names_in(*set_); }
 
 Set Set::without(Family family, std::size_t first, std::size_t end) const {
-  isl::set result = *set_;
-  for (const Name name : names())
-    if (name.family == family && name.number >= first && name.number < end)
-      result = result.project_out_param(id_of(name));
-  return Set(isl::manage(isl_set_drop_unused_params(result.coalesce().release())));
+  const auto project = [](SetHandle a, Family family, std::size_t first, std::size_t end) {
+    isl::set result = *a;
+    for (const Name name : names_in(*a))
+      if (name.family == family && name.number >= first && name.number < end)
+        result = result.project_out_param(id_of(name));
+    return Set(isl::manage(isl_set_drop_unused_params(result.coalesce().release())));
+  };
+  return remembered(project, set_, family, first, end);
 }
 
 Set Set::renamed(Family from, Family to) const {
-  isl_set* result = set_->copy();
-  for (unsigned place = 0; const Name name : names()) {
-    if (name.family == from)
-      result = isl_set_set_dim_id(result, isl_dim_param, place, id_of({to, name.number}).release());
-    place++;
-  }
-  return Set(isl::manage(result));
+  const auto rename = [](SetHandle a, Family from, Family to) {
+    isl_set* result = a->copy();
+    for (unsigned place = 0; const Name name : names_in(*a)) {
+      if (name.family == from)
+        result =
+            isl_set_set_dim_id(result, isl_dim_param, place, id_of({to, name.number}).release());
+      place++;
+    }
+    return Set(isl::manage(result));
+  };
+  return remembered(rename, set_, from, to);
 }
 
-Set Set::given(const Set& context) const { return Set(set_->gist(*context.set_).coalesce()); }
+Set Set::given(const Set& context) const {
+  return remembered([](SetHandle a, SetHandle b) { return Set(a->gist(*b).coalesce()); }, set_,
+                    context.set_);
+}
 
-Set Set::relaxed() const { return Set(isl::manage(isl_set_remove_divs(set_->copy())).coalesce()); }
-Set Set::hull() const { return Set(isl::manage(isl_set_simple_hull(relaxed().set_->copy()))); }
+Set Set::relaxed() const {
+  return remembered(
+      [](SetHandle a) { return Set(isl::manage(isl_set_remove_divs(a->copy())).coalesce()); },
+      set_);
+}
+Set Set::hull() const {
+  return remembered([](SetHandle a) { return Set(isl::manage(isl_set_simple_hull(a->copy()))); },
+                    relaxed().set_);
+}
 
 std::optional<std::pair<Quantity, Quantity>> Set::range(Name name) const {
-  const isl::set line = along(*set_, name);
-  if (isl_set_is_bounded(line.get()) != isl_bool_true) return std::nullopt;
-  return std::pair(Quantity(line.min_multi_pw_aff().at(0).coalesce()),
-                   Quantity(line.max_multi_pw_aff().at(0).coalesce()));
+  const auto extremes = [](SetHandle a, Name name) -> std::optional<std::pair<Quantity, Quantity>> {
+    const isl::set line = along(*a, name);
+    if (isl_set_is_bounded(line.get()) != isl_bool_true) return std::nullopt;
+    return std::pair(Quantity(line.min_multi_pw_aff().at(0).coalesce()),
+                     Quantity(line.max_multi_pw_aff().at(0).coalesce()));
+  };
+  return remembered(extremes, set_, name);
 }
 
 std::optional<std::int64_t> Set::least(Name name) const {
-  return finite(along(*set_, name).dim_min_val(0));
+  return remembered([](SetHandle a, Name name) { return finite(along(*a, name).dim_min_val(0)); },
+                    set_, name);
 }
 
 std::optional<std::int64_t> Set::greatest(Name name) const {
-  return finite(along(*set_, name).dim_max_val(0));
+  return remembered([](SetHandle a, Name name) { return finite(along(*a, name).dim_max_val(0)); },
+                    set_, name);
 }
 
 Value* Set::build(ir::Builder& builder, const Lookup& lookup) const {
-  return Translator(builder, lookup).truth(expression_of(*set_));
+  return Translator(builder, lookup).truth(expression_of(set_));
 }
 
-std::string Set::as_c() const { return expression_of(*set_).to_C_str(); }
+std::string Set::as_c() const { return expression_of(set_).to_C_str(); }
 
 std::string Set::text(const std::string& tuple, std::size_t counters) const {
   return printed(set_->unbind_params(tuple_of(tuple, Family::counter, 0, counters)));
@@ -236,62 +313,82 @@ std::string Set::text(const std::string& tuple, std::size_t counters, const std:
                      .unbind_params_insert_domain(tuple_of(tuple, Family::counter, 0, counters)));
 }
 
-Quantity::Quantity(std::int64_t constant) : Quantity(everything().pw_aff_on_domain(constant)) {}
-Quantity::Quantity(Name name) : Quantity(isl::pw_aff::param_on_domain(everything(), id_of(name))) {}
+Quantity::Quantity(std::int64_t constant)
+    : Quantity(remembered([](std::int64_t n) { return Quantity(everything().pw_aff_on_domain(n)); },
+                          constant)) {}
+Quantity::Quantity(Name name)
+    : Quantity(remembered(
+          [](Name name) {
+            return Quantity(isl::pw_aff::param_on_domain(everything(), id_of(name)));
+          },
+          name)) {}
 Quantity::Quantity(const isl::pw_aff& function)
     : function_(std::make_shared<isl::pw_aff>(function)) {}
 
 Quantity Quantity::operator+(const Quantity& other) const {
-  return Quantity(function_->add(*other.function_));
+  return remembered([](FunctionHandle a, FunctionHandle b) { return Quantity(a->add(*b)); },
+                    function_, other.function_);
 }
 Quantity Quantity::operator-(const Quantity& other) const {
-  return Quantity(function_->sub(*other.function_));
+  return remembered([](FunctionHandle a, FunctionHandle b) { return Quantity(a->sub(*b)); },
+                    function_, other.function_);
 }
 Quantity Quantity::operator*(std::int64_t factor) const {
-  return Quantity(function_->scale(factor));
+  return remembered([](FunctionHandle a, std::int64_t n) { return Quantity(a->scale(n)); },
+                    function_, factor);
 }
 Quantity Quantity::divided_down(std::int64_t divisor) const {
-  return Quantity(function_->scale_down(divisor).floor());
+  return remembered(
+      [](FunctionHandle a, std::int64_t n) { return Quantity(a->scale_down(n).floor()); },
+      function_, divisor);
 }
 Quantity Quantity::divided_toward_zero(std::int64_t divisor) const {
   return choice(Quantity(0) <= *this, divided_down(divisor), *this < 0,
                 (*this * -1).divided_down(divisor) * -1);
 }
 Quantity Quantity::min(const Quantity& other) const {
-  return Quantity(function_->min(*other.function_));
+  return remembered([](FunctionHandle a, FunctionHandle b) { return Quantity(a->min(*b)); },
+                    function_, other.function_);
 }
 Quantity Quantity::max(const Quantity& other) const {
-  return Quantity(function_->max(*other.function_));
+  return remembered([](FunctionHandle a, FunctionHandle b) { return Quantity(a->max(*b)); },
+                    function_, other.function_);
 }
 
 Quantity Quantity::choice(const Set& yes, const Quantity& if_yes, const Set& no,
                           const Quantity& if_no) {
-  return Quantity(if_yes.function_->intersect_params(*yes.set_)
-                      .union_add(if_no.function_->intersect_params(*no.set_))
-                      .coalesce());
+  const auto join = [](SetHandle yes, FunctionHandle a, SetHandle no, FunctionHandle b) {
+    return Quantity(a->intersect_params(*yes).union_add(b->intersect_params(*no)).coalesce());
+  };
+  return remembered(join, yes.set_, if_yes.function_, no.set_, if_no.function_);
 }
 
 Set Quantity::operator<(const Quantity& other) const {
-  return Set(function_->lt_set(*other.function_));
+  return remembered([](FunctionHandle a, FunctionHandle b) { return Set(a->lt_set(*b)); },
+                    function_, other.function_);
 }
 Set Quantity::operator<=(const Quantity& other) const {
-  return Set(function_->le_set(*other.function_));
+  return remembered([](FunctionHandle a, FunctionHandle b) { return Set(a->le_set(*b)); },
+                    function_, other.function_);
 }
 Set Quantity::equals(const Quantity& other) const {
-  return Set(function_->eq_set(*other.function_));
+  return remembered([](FunctionHandle a, FunctionHandle b) { return Set(a->eq_set(*b)); },
+                    function_, other.function_);
 }
 
 unsigned Quantity::pieces() const { return function_->n_piece(); }
 
 Quantity Quantity::given(const Set& context) const {
-  return Quantity(function_->gist_params(*context.set_).coalesce());
+  return remembered(
+      [](FunctionHandle a, SetHandle b) { return Quantity(a->gist_params(*b).coalesce()); },
+      function_, context.set_);
 }
 
 Value* Quantity::build(ir::Builder& builder, const Lookup& lookup) const {
-  return Translator(builder, lookup).number(expression_of(*function_));
+  return Translator(builder, lookup).number(expression_of(function_));
 }
 
-std::string Quantity::as_c() const { return expression_of(*function_).to_C_str(); }
+std::string Quantity::as_c() const { return expression_of(function_).to_C_str(); }
 
 bool within_limit(unsigned long operations, const std::function<void()>& work) {
   isl_ctx* state = context().get();
@@ -306,6 +403,7 @@ bool within_limit(unsigned long operations, const std::function<void()>& work) {
   }
   // A C function reports the limit only here.
   finished &= isl_ctx_last_error(state) == isl_error_none;
+  if (!finished) interruptions++;
   numbers_left = UINT64_MAX;
   isl_ctx_resume(state);
   isl_ctx_reset_error(state);

@@ -28,6 +28,8 @@ enum class Family : char {
 struct Name {
   Family family;
   std::size_t number;
+
+  auto operator<=>(const Name&) const = default;
 };
 
 // Gives a variable's value as an i64.

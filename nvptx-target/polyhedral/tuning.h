@@ -8,6 +8,8 @@ namespace gangway::cost {
 
 // Compile time.  isl does about three million operations a second.
 inline constexpr unsigned long max_isl_operations = 3'000'000;
+// For each operation on sets.  An answer takes about a kilobyte.
+inline constexpr std::size_t max_remembered_answers = 2048;
 inline constexpr unsigned max_affine_pieces = 8;
 inline constexpr unsigned max_affine_steps = 200;
 inline constexpr std::size_t max_subscript_terms = 48;
