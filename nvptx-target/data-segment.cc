@@ -85,7 +85,7 @@ void DataSegment::place_symbols(Unit& unit) {
         symbol->replace_uses_with(address_of(global->second, unit, builder));
         continue;
       }
-      for (ir::Value* user : std::vector(symbol->users()))
+      for (ir::Value* user : std::vector<ir::Value*>(symbol->users()))
         for (std::size_t i = user->op == ir::Op::call ? 1 : 0; i < user->operands().size(); i++)
           if (user->operand(i) == symbol)
             user->set_operand(i, builder.constant(ir::Type::ptr, number_of(name)));

@@ -7,6 +7,7 @@ nvptx_target_libgangway_ir_a_SOURCES = \
   nvptx-target/ir/ir.cc nvptx-target/ir/ir.h nvptx-target/ir/opcodes.def \
   nvptx-target/ir/parser.cc nvptx-target/ir/printer.cc nvptx-target/ir/syntax.h \
   nvptx-target/ir/size-limit.h nvptx-target/ir/text.h \
+  nvptx-target/ir/use-list.h \
   nvptx-target/ir/verifier.cc nvptx-target/ir/verifier.h
 
 # The compiler, from linked IR to an image.

@@ -2,25 +2,37 @@
 #include "nvptx-target/analysis/dominators.h"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace gangway::analysis {
 
 using ir::Block;
 
-std::vector<std::vector<Block*>> predecessors(const ir::Function& function) {
-  std::vector<std::vector<Block*>> result(function.block_count());
+BlockLists::BlockLists(const ir::Function& function, const std::vector<Entry>& entries)
+    : starts_(function.block_count() + 1), members_(entries.size()) {
+  for (const Entry& entry : entries) starts_[entry.owner->id]++;
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  for (std::size_t i = entries.size(); i-- > 0;)
+    members_[--starts_[entries[i].owner->id]] = entries[i].member;
+}
+
+BlockLists predecessors(const ir::Function& function) {
+  std::vector<BlockLists::Entry> edges;
+  edges.reserve(2 * function.blocks.size());
+  std::vector<const Block*> latest(function.block_count());
   for (Block* block : function.blocks)
-    for (const Block* successor : block->successors()) {
-      auto& list = result[successor->id];
-      if (list.empty() || list.back() != block) list.push_back(block);
-    }
-  return result;
+    for (const Block* successor : block->successors())
+      if (std::exchange(latest[successor->id], block) != block) edges.push_back({successor, block});
+  return {function, edges};
 }
 
 std::vector<Block*> reverse_postorder(const ir::Function& function) {
   std::vector<Block*> order;
   std::vector<bool> seen(function.block_count());
   std::vector<std::pair<Block*, std::size_t>> path;
+  order.reserve(function.blocks.size());
+  path.reserve(function.blocks.size());
   const auto enter = [&](Block* block) {
     if (seen[block->id]) return;
     seen[block->id] = true;
@@ -57,14 +69,17 @@ Dominators::Dominators(const ir::Function& function)
       nodes_[block->id].parent = nearest;
     }
   }
-  for (std::size_t i = order_.size(); i-- > 1;)
+  std::vector<BlockLists::Entry> tree(order_.size() - 1);
+  for (std::size_t i = order_.size(); i-- > 1;) {
+    tree[i - 1] = {parent(order_[i]), order_[i]};
     nodes_[parent(order_[i])->id].size += nodes_[order_[i]->id].size;
-  for (std::size_t i = 1; i < order_.size(); i++) {
-    Node& above = nodes_[parent(order_[i])->id];
-    const Node* elder = above.children.empty() ? nullptr : &nodes_[above.children.back()->id];
-    nodes_[order_[i]->id].preorder = elder ? elder->preorder + elder->size : above.preorder + 1;
-    above.children.push_back(order_[i]);
   }
+  children_ = {function, tree};
+  for (const Block* block : order_)
+    for (unsigned next = nodes_[block->id].preorder + 1; const Block* child : children(block)) {
+      nodes_[child->id].preorder = next;
+      next += nodes_[child->id].size;
+    }
 }
 
 bool Dominators::dominates(const Block* a, const Block* b) const {
@@ -77,6 +92,18 @@ Block* Dominators::common(Block* a, Block* b) const {
     later = parent(later);
   }
   return a;
+}
+
+std::unordered_set<const Block*> Dominators::leading_to(std::vector<Block*> ends,
+                                                        const Block* start) const {
+  std::unordered_set<const Block*> found;
+  while (!ends.empty()) {
+    const Block* block = ends.back();
+    ends.pop_back();
+    if (found.insert(block).second && block != start)
+      std::ranges::copy(predecessors(block), std::back_inserter(ends));
+  }
+  return found;
 }
 
 }  // namespace gangway::analysis

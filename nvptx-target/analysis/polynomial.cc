@@ -40,6 +40,13 @@ Polynomial Polynomial::operator+(const Polynomial& other) const {
   return sum;
 }
 
+Polynomial Polynomial::operator-(const Polynomial& other) const {
+  Polynomial difference = *this;
+  for (const auto& [monomial, coefficient] : other.terms_)
+    difference.add(monomial, static_cast<std::int64_t>(0 - wrapping(coefficient)));
+  return difference;
+}
+
 Polynomial Polynomial::operator*(const Polynomial& other) const {
   Polynomial product;
   for (const auto& [a, m] : terms_)
@@ -61,6 +68,12 @@ bool Polynomial::operator<(const Polynomial& other) const {
 std::int64_t Polynomial::constant_term() const {
   const auto term = terms_.find({});
   return term == terms_.end() ? 0 : term->second;
+}
+
+Polynomial Polynomial::without_constant() const {
+  Polynomial result = *this;
+  result.terms_.erase(Monomial{});
+  return result;
 }
 
 std::optional<std::int64_t> Polynomial::as_constant() const {

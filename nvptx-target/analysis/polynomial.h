@@ -26,13 +26,13 @@ class Polynomial {
   [[nodiscard]] const Terms& terms() const { return terms_; }
   void add(const Monomial& monomial, std::int64_t coefficient);
   Polynomial operator+(const Polynomial& other) const;
-  Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial(-1); }
+  Polynomial operator-(const Polynomial& other) const;
   Polynomial operator*(const Polynomial& other) const;
   bool operator==(const Polynomial&) const = default;
   bool operator<(const Polynomial& other) const;
 
   [[nodiscard]] std::int64_t constant_term() const;
-  [[nodiscard]] Polynomial without_constant() const { return *this - Polynomial(constant_term()); }
+  [[nodiscard]] Polynomial without_constant() const;
   [[nodiscard]] std::optional<std::int64_t> as_constant() const;
   // What multiplies `atom`, which is how much the value grows as that grows by one.
   [[nodiscard]] Polynomial coefficient_of(const ir::Value* atom) const;

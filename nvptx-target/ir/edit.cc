@@ -70,7 +70,7 @@ bool remove_unreachable_blocks(Function& function) {
   }
   const auto predecessors = analysis::predecessors(function);
   for (const Block* block : function.blocks)
-    if (block->last()->op == Op::loop && predecessors[block->id].size() == 1)
+    if (block->last()->op == Op::loop && predecessors[block].size() == 1)
       turn_loop_into_branch(block->last());
   return true;
 }

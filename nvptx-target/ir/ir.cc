@@ -31,16 +31,6 @@ Type integer_type(unsigned bits) {
   throw InternalError("no integer type has " + std::to_string(bits) + " bits");
 }
 
-const OpInfo& info(Op op) {
-  using enum OpInfo::Trait;
-  static constexpr OpInfo table[] = {
-#define OP(name, text, signature, traits) {text, signature, traits},
-#include "nvptx-target/ir/opcodes.def"
-#undef OP
-  };
-  return table[static_cast<unsigned>(op)];
-}
-
 const std::string* intern(std::string_view file) {
   static std::set<std::string> files;
   return &*files.emplace(file).first;
@@ -52,42 +42,53 @@ bool Value::has_side_effects() const {
          has(is_atomic) || has(real) || has(imaginary);
 }
 
+void UseList::append(Value* value, unsigned place, std::pmr::memory_resource& memory) {
+  if (size_ == capacity_) {
+    Value* const* old_values = values_;
+    const unsigned* old_places = places();
+    capacity_ = std::max(2 * capacity_, 2U);
+    values_ = static_cast<Value**>(
+        memory.allocate(capacity_ * (sizeof(void*) + sizeof place), alignof(void*)));
+    std::copy_n(old_values, size_, values_);
+    std::copy_n(old_places, size_, places());
+  }
+  values_[size_] = value;
+  places()[size_++] = place;
+}
+
 void Value::record_use(std::size_t i) {
   Value* used = operands_[i];
   if (used->is_constant()) return;
-  use_places_[i] = used->users_.size();
-  used->users_.push_back(this);
-  used->use_operands_.push_back(i);
+  operands_.places()[i] = used->users_.size();
+  used->users_.append(this, i, used->memory_);
 }
 
+// The last user takes the place of this one.
 void Value::drop_use(std::size_t i) {
-  Value* used = operands_[i];
-  if (used->is_constant()) return;
-  const unsigned place = use_places_[i];
-  used->users_[place] = used->users_.back();
-  used->use_operands_[place] = used->use_operands_.back();
-  used->users_[place]->use_places_[used->use_operands_[place]] = place;
-  used->users_.pop_back();
-  used->use_operands_.pop_back();
+  if (operands_[i]->is_constant()) return;
+  UseList& users = operands_[i]->users_;
+  const unsigned place = operands_.places()[i];
+  const unsigned last = --users.size_;
+  users.values_[place] = users[last];
+  users.places()[place] = users.places()[last];
+  users[place]->operands_.places()[users.places()[place]] = place;
 }
 
 void Value::set_operand(std::size_t i, Value* value) {
   drop_use(i);
-  operands_[i] = value;
+  operands_.values_[i] = value;
   record_use(i);
 }
 
 void Value::add_operand(Value* value) {
-  operands_.push_back(value);
-  use_places_.push_back(0);
+  operands_.append(value, 0, memory_);
   record_use(operands_.size() - 1);
 }
 
 void Value::remove_operand(std::size_t i) {
   for (; i + 1 < operands_.size(); i++) set_operand(i, operands_[i + 1]);
   drop_use(i);
-  operands_.pop_back();
-  use_places_.pop_back();
+  operands_.size_--;
 }
 
 void Value::set_operands(const std::vector<Value*>& values) {
@@ -113,7 +114,8 @@ void Value::remove_incoming(const Block* from) {
 }
 
 void Value::replace_uses_with(Value* other) {
-  while (other != this && !users_.empty()) users_.back()->set_operand(use_operands_.back(), other);
+  while (other != this && !users_.empty())
+    users_.back()->set_operand(users_.places()[users_.size() - 1], other);
 }
 
 void Value::replace_with(Value* other) {
@@ -172,7 +174,7 @@ Block* Function::add_block() {
 }
 
 Value* Function::create(Op op, Type type, const std::vector<Value*>& operands) {
-  Value* value = &values_.emplace_back(op, type, values_.size());
+  Value* value = &values_.emplace_back(op, type, values_.size(), memory_);
   value->set_operands(operands);
   return value;
 }
@@ -205,6 +207,7 @@ Value* Function::symbol(const std::string& name) {
 
 std::vector<Value*> Function::instructions() const {
   std::vector<Value*> result;
+  result.reserve(value_count());
   for (const Block* block : blocks)
     for (Value* instruction : *block) result.push_back(instruction);
   return result;

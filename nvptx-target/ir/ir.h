@@ -14,6 +14,8 @@
 #include <tuple>
 #include <vector>
 
+#include "nvptx-target/ir/use-list.h"
+
 namespace gangway::ir {
 
 // Raised whenever the IR changes its meaning; objects of another version must be recompiled.
@@ -48,8 +50,15 @@ struct OpInfo {
   std::string_view text;
   std::string_view signature;
   unsigned traits;
+
+  static const OpInfo all[];
 };
-const OpInfo& info(Op op);
+inline constexpr OpInfo OpInfo::all[] = {
+#define OP(name, text, signature, traits) {text, signature, traits},
+#include "nvptx-target/ir/opcodes.def"
+#undef OP
+};
+inline const OpInfo& info(Op op) { return OpInfo::all[static_cast<unsigned>(op)]; }
 
 enum Flag : std::uint32_t {
   nsw = 1U << 0,           // add, sub, mul, shl, index: no signed overflow
@@ -124,19 +133,20 @@ struct Location {
 // One copy of each file name, which lasts as long as the process.
 const std::string* intern(std::string_view file);
 
-// All of an instruction but its operands and its place.
+// All of an instruction but its operands and its place.  What every pass reads comes last, to share
+// a cache line with those.
 struct Attributes {
-  std::int64_t immediate = 0;
-  std::uint32_t flags = 0;
+  std::string text;  // for an alloca, the variable's name
+  LoopAttributes loop;
+  Location location;
   unsigned align = 0;  // of an access, an alloca, or what a parameter points to
   // Parameters with two different nonzero numbers point into different allocations.
   unsigned allocation = 0;
+  std::int64_t immediate = 0;
+  std::uint32_t flags = 0;
   Space space = Space::generic;
   AliasClass alias = AliasClass::any;
   Op combiner = Op::constant;  // add, mul, fadd, fmul, a minimum, a maximum or a bitwise operation
-  std::string text;            // for an alloca, the variable's name
-  LoopAttributes loop;
-  Location location;
 };
 
 class Block;
@@ -145,7 +155,8 @@ class Function;
 // An instruction, or a constant, symbol or parameter.  Its function owns it.
 class Value : public Attributes {
  public:
-  Value(Op op, Type type, unsigned id) : op(op), type(type), id(id) {}
+  Value(Op op, Type type, unsigned id, std::pmr::memory_resource& memory)
+      : op(op), type(type), id(id), memory_(memory) {}
   Value(const Value&) = delete;
   Value& operator=(const Value&) = delete;
 
@@ -165,7 +176,7 @@ class Value : public Attributes {
   // Whether it must run even if nothing uses its result.
   [[nodiscard]] bool has_side_effects() const;
 
-  [[nodiscard]] const std::vector<Value*>& operands() const { return operands_; }
+  [[nodiscard]] const UseList& operands() const { return operands_; }
   [[nodiscard]] Value* operand(std::size_t i) const { return operands_[i]; }
   void set_operand(std::size_t i, Value* value);
   void add_operand(Value* value);
@@ -177,7 +188,7 @@ class Value : public Attributes {
   void remove_incoming(const Block* from);
 
   // Once for each use, in no order.  Constants keep no users.
-  [[nodiscard]] const std::vector<Value*>& users() const { return users_; }
+  [[nodiscard]] const UseList& users() const { return users_; }
   void replace_uses_with(Value* other);
   // Also erases this instruction.
   void replace_with(Value* other);
@@ -196,14 +207,12 @@ class Value : public Attributes {
   void drop_use(std::size_t i);
   void record_use(std::size_t i);
 
-  std::vector<Value*> operands_;
-  std::vector<Value*> users_;
-  // Operand i's users_ holds this use at use_places_[i]; use_operands_ is the way back.
-  std::vector<unsigned> use_places_;
-  std::vector<unsigned> use_operands_;
-  Block* block_ = nullptr;
   Value* next_ = nullptr;
+  UseList operands_;
+  Block* block_ = nullptr;
   Value* previous_ = nullptr;
+  UseList users_;
+  std::pmr::memory_resource& memory_;
 };
 
 class Block {
@@ -340,9 +349,11 @@ class Function : public FunctionAttributes {
  private:
   Value* interned(Op op, Type type, std::int64_t bits, const std::string& text);
 
-  std::deque<Value> values_;
-  std::deque<Block> all_blocks_;
-  std::map<std::tuple<Op, Type, std::int64_t, std::string>, Value*> interned_;
+  // Passes walk the whole function again and again, which is slow if it is scattered over the heap.
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::deque<Value> values_{&memory_};
+  std::pmr::deque<Block> all_blocks_{&memory_};
+  std::pmr::map<std::tuple<Op, Type, std::int64_t, std::string>, Value*> interned_{&memory_};
 };
 
 // The value of an f32 or f64 constant, and of an integer constant read as unsigned.

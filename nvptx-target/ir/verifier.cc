@@ -52,9 +52,10 @@ std::size_t block_operands(const Value& instruction) {
   }
 }
 
-bool are_same_set(const std::vector<Block*>& a, const std::vector<Block*>& b) {
+bool are_same_set(analysis::Blocks a, analysis::Blocks b) {
   if (a.size() <= 2) return std::ranges::is_permutation(a, b);
-  const auto sorted = [](std::vector<Block*> blocks) {
+  const auto sorted = [](analysis::Blocks given) {
+    std::vector<Block*> blocks(given.begin(), given.end());
     std::ranges::sort(blocks);
     return blocks;
   };
@@ -193,7 +194,7 @@ class Verifier {
       require(operands[i]->block() != header, &loop, "an operand is defined in the header");
     }
     require(header->first_ordinary() == &loop, &loop, "its header holds other instructions");
-    const auto& from = dominators.predecessors(header);
+    const analysis::Blocks from = dominators.predecessors(header);
     const auto is_latch = [&](const Block* b) { return dominators.dominates(loop.blocks[0], b); };
     require(from.size() == 2 && is_latch(from[0]) != is_latch(from[1]), &loop,
             "it needs one way in and one latch");

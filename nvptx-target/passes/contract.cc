@@ -18,7 +18,7 @@ void contract(Function& function) {
     if (product->op != Op::fmul || !product->has(ir::contract) || product->type == Type::f16 ||
         !std::ranges::all_of(product->users(), can_fuse))
       continue;
-    for (Value* sum : std::vector(product->users())) {
+    for (Value* sum : std::vector<Value*>(product->users())) {
       Builder builder(sum);
       const bool is_first = sum->operand(0) == product;
       Value* factor = product->operand(0);

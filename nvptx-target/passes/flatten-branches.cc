@@ -53,7 +53,7 @@ class Flattener {
 
  private:
   [[nodiscard]] bool is_arm(const Block& block) const {
-    if (predecessors_[block.id].size() != 1 || block.last()->op != Op::jump) return false;
+    if (predecessors_[&block].size() != 1 || block.last()->op != Op::jump) return false;
     std::size_t size = 0;
     for (const Value* value = block.first(); value != block.last(); value = value->next()) {
       const bool can_be_predicated = with_accesses_ && analysis::is_plain(*value) &&
@@ -74,7 +74,7 @@ class Flattener {
     }
   }
 
-  std::vector<std::vector<Block*>> predecessors_;
+  analysis::BlockLists predecessors_;
   bool with_accesses_;
 };
 

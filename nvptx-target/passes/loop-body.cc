@@ -61,7 +61,7 @@ LoopBody::LoopBody(const Loop& loop)
     Value* initial = phi->incoming(builder_.block());
     carried_.push_back({*phi, initial, Variable(builder_, initial)});
     Value* result = carried_.back().variable.get(after);
-    for (Value* user : std::vector(phi->users()))
+    for (Value* user : std::vector<Value*>(phi->users()))
       for (std::size_t i = 0; i < user->operands().size(); i++)
         if (user->operand(i) == phi && !inside.contains(user->block()))
           user->set_operand(i, result);

@@ -243,7 +243,7 @@ class Promoter {
     for (Block* block : live) {
       const Loop* loop = loops_.around(block);
       const bool heads_parallel_loop = loop && loop->header == block && loop->is_parallel();
-      const auto& from =
+      const analysis::Blocks from =
           heads_parallel_loop ? loop->entries : loops_.dominators().predecessors(block);
       if (from.size() == 1)
         at_start[block] = at_end(from.front());

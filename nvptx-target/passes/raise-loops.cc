@@ -88,7 +88,7 @@ class Raiser {
       replaced.push_back(value);
     }
     for (Value* value : replaced)
-      for (Value* user : std::vector(value->users()))
+      for (Value* user : std::vector<Value*>(value->users()))
         for (std::size_t i = 0; i < user->operands().size(); i++) {
           if (user->operand(i) != value) continue;
           const Block* at = user->is_phi() ? user->blocks[i] : user->block();

@@ -74,7 +74,7 @@ struct SameComputation {
   bool operator()(const Value* a, const Value* b) const {
     const bool same_operands = a->is(OpInfo::commutative)
                                    ? std::ranges::is_permutation(a->operands(), b->operands())
-                                   : a->operands() == b->operands();
+                                   : std::ranges::equal(a->operands(), b->operands());
     const bool same_place = a->op == Op::index ? a->block() == b->block() : a->text == b->text;
     return a->op == b->op && a->type == b->type && a->immediate == b->immediate && same_operands &&
            same_place;
@@ -84,7 +84,8 @@ struct SameComputation {
 // Walks the dominator tree in preorder, so a value that stops dominating never does so again.
 bool merge_equal_values(Function& function) {
   const analysis::Dominators dominators(function);
-  std::unordered_map<const Value*, std::vector<Value*>, SameComputation, SameComputation> known;
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<const Value*, Value*, SameComputation, SameComputation> known(&memory);
   bool changed = false;
   for (std::vector<const Block*> work{function.entry()}; !work.empty();) {
     const Block* block = work.back();
@@ -94,15 +95,13 @@ bool merge_equal_values(Function& function) {
       const bool is_computation = value->is(OpInfo::pure) || value->op == Op::index ||
                                   (value->op == Op::call && value->has(no_memory));
       if (!is_computation) continue;
-      std::vector<Value*>& earlier = known[value];
-      while (!earlier.empty() && !dominators.dominates(earlier.back()->block(), block))
-        earlier.pop_back();
-      if (earlier.empty()) {
-        earlier.push_back(value);
+      Value*& earlier = known[value];
+      if (!earlier || !dominators.dominates(earlier->block(), block)) {
+        earlier = value;
         continue;
       }
-      earlier.back()->flags &= value->flags;
-      value->replace_with(earlier.back());
+      earlier->flags &= value->flags;
+      value->replace_with(earlier);
       changed = true;
     }
   }
@@ -160,7 +159,7 @@ bool merge_blocks(Function& function) {
   for (Block* block : function.blocks) {
     while (block->last() && block->last()->op == Op::jump) {
       const Block* next = block->successors()[0];
-      if (predecessors[next->id].size() != 1) break;
+      if (predecessors[next].size() != 1) break;
       block->last()->erase();
       for (Value* phi : next->phis()) phi->replace_with(phi->operand(0));
       for (Value* value : *next) value->move_to(block, nullptr);

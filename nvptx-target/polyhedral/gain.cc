@@ -94,7 +94,7 @@ class Estimator {
     const Value* end = above->last();
     if (loop && loop->header == block && !loop->counted())
       traffic.runs = product(traffic.runs, builder_.i64(cost::loop_weight), max_count);
-    const std::vector<Block*>& sources = loops_.dominators().predecessors(block);
+    const analysis::Blocks sources = loops_.dominators().predecessors(block);
     if (sources.size() != 1 || sources.front() != above) return traffic;
     if (end->op == Op::branch && is_known_to_plan(end->operands())) {
       Value* holds = typical(end->operand(0));

@@ -33,18 +33,17 @@ const Loop* grid_of(const analysis::Loops& loops) {
   return found == loops.all().end() ? nullptr : *found;
 }
 
+using GridAccesses = std::unordered_map<const Value*, const LoopTraffic::Access*>;
+
 // Whether memory is better served by lanes along an inner loop than along the grid.  An access
 // that some dimension of the grid does not move is reused there, and counts for neither.
-bool wants_lanes(const Loop& inner, const Loop& grid, const analysis::Loops& loops) {
-  const LoopTraffic across(grid, loops);
-  const LoopTraffic along(inner, loops);
-  const std::size_t rank = dimensions_of(*grid.counted()).size();
+bool wants_lanes(const LoopTraffic& along, const GridAccesses& across, std::size_t rank) {
   int balance = 0;
   for (const LoopTraffic::Access& access : along.accesses()) {
-    const auto outer =
-        std::ranges::find(across.accesses(), access.instruction, &LoopTraffic::Access::instruction);
-    if (outer == across.accesses().end() || std::cmp_less(std::popcount(outer->varies), rank))
-      continue;
+    const auto found = across.find(access.instruction);
+    if (found == across.end()) continue;
+    const LoopTraffic::Access* outer = found->second;
+    if (std::cmp_less(std::popcount(outer->varies), rank)) continue;
     const auto is_contiguous = [](const LoopTraffic::Access& in) {
       for (std::size_t d = 0; d < in.strides.size(); d++)
         if (in.is_contiguous_in(d)) return true;
@@ -58,11 +57,18 @@ bool wants_lanes(const Loop& inner, const Loop& grid, const analysis::Loops& loo
 
 // The inner loops that analysis made independent, and that suit one thread better.
 std::vector<Value*> doubtful_loops(const analysis::Loops& loops) {
-  std::vector<Value*> result;
   const Loop* grid = grid_of(loops);
-  for (const Loop* loop : loops.all())
-    if (grid && loop != grid && loop->is_parallel() && !loop->counted()->loop.levels &&
-        !wants_lanes(*loop, *grid, loops))
+  std::vector<Loop*> inner = loops.all();
+  std::erase_if(inner, [&](const Loop* loop) {
+    return loop == grid || !loop->is_parallel() || loop->counted()->loop.levels;
+  });
+  if (!grid || inner.empty()) return {};
+  const LoopTraffic traffic(*grid, loops);
+  GridAccesses across;
+  for (const LoopTraffic::Access& access : traffic.accesses()) across[access.instruction] = &access;
+  std::vector<Value*> result;
+  for (const Loop* loop : inner)
+    if (!wants_lanes(LoopTraffic(*loop, loops), across, dimensions_of(*grid->counted()).size()))
       result.push_back(loop->counted());
   return result;
 }

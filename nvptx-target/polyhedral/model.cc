@@ -12,26 +12,10 @@ namespace gangway::polyhedral {
 using namespace ir;
 using analysis::Loop;
 
-namespace {
-
-// The blocks of a counted loop that lead to its next iteration.
-std::unordered_set<const Block*> blocks_that_go_on(const Loop& loop,
-                                                   const analysis::Dominators& dominators) {
-  std::unordered_set<const Block*> found{loop.header};
-  for (std::vector<Block*> work = loop.latches; !work.empty();) {
-    const Block* block = work.back();
-    work.pop_back();
-    if (found.insert(block).second)
-      std::ranges::copy(dominators.predecessors(block), std::back_inserter(work));
-  }
-  return found;
-}
-
-}  // namespace
-
 Model::Model(const Loop& nest, const analysis::Loops& loops)
     : nest(nest), loops(loops), reader(nest, loops), aliasing_(nest.header->function) {
-  const std::unordered_set<const Block*> going_on = blocks_that_go_on(nest, loops.dominators());
+  const std::unordered_set<const Block*> going_on =
+      loops.dominators().leading_to(nest.latches, nest.header);
   for (const Block* block : nest.blocks) {
     // What a program does on its way to a trap needs no order.
     if (!going_on.contains(block)) continue;
@@ -71,7 +55,8 @@ Domain Model::domain_of(const Block* block) {
   if (loop->counted() && dominators.dominates(block, loop->latches.front()))
     return bodies_.at(loop);
 
-  const auto& sources = around->header == block ? around->entries : dominators.predecessors(block);
+  const analysis::Blocks sources =
+      around->header == block ? around->entries : dominators.predecessors(block);
   Domain result{Set::nothing()};
   for (const Block* source : sources) {
     const Domain edge = domain_of_edge(source, block);

@@ -175,7 +175,8 @@ void simplify_extremum(const Loop& loop) {
              phi->incoming(later)->block() == loop.header;
     };
     if (joined->block() != next->block() || joined->op != Op::phi ||
-        joined->incoming(first)->operands() != std::vector{takes, element, best} ||
+        !std::ranges::equal(joined->incoming(first)->operands(),
+                            std::array{takes, element, best}) ||
         joined->incoming(later)->op != Op::select ||
         joined->incoming(later)->operand(0)->op != Op::flt ||
         joined->incoming(later)->operand(2) != best ||
@@ -269,7 +270,7 @@ void reload_stored_results(const Loop& loop, const analysis::Loops& loops) {
     Value* result = store->operand(1);
     Value* reloaded = Builder(store->next()).load(result->type, store->operand(0));
     static_cast<Attributes&>(*reloaded) = *store;
-    for (Value* user : std::vector(result->users()))
+    for (Value* user : std::vector<Value*>(result->users()))
       if (!user->is_phi() && loops.contains(loop, user) && loops.around(user->block()) != &loop &&
           loops.dominators().dominates(store->block(), user->block()))
         replace_operand(user, result, reloaded);

@@ -146,7 +146,7 @@ class Assigner {
       }
       Value* inside = load_in(block->successors()[0]);
       Value* after = load_in(block->successors()[1]);
-      for (Value* user : std::vector(phi->users()))
+      for (Value* user : std::vector<Value*>(phi->users()))
         replace_operand(user, phi, loops_.contains(*loops_.around(block), user) ? inside : after);
       phi->erase();
     }

@@ -23,21 +23,12 @@ bool belongs_to_skeleton(const Block& block) {
   return heads_grid(&block);
 }
 
-// For each block id, whether a `ret` can follow it.
-std::vector<bool> blocks_that_return(const Function& function,
-                                     const analysis::Dominators& dominators) {
-  std::vector<bool> returns(function.block_count());
-  std::vector<const Block*> work;
-  for (const Block* block : dominators.order())
-    if (block->last()->op == Op::ret) work.push_back(block);
-  while (!work.empty()) {
-    const Block* block = work.back();
-    work.pop_back();
-    if (returns[block->id]) continue;
-    returns[block->id] = true;
-    std::ranges::copy(dominators.predecessors(block), std::back_inserter(work));
-  }
-  return returns;
+using BlockSet = std::unordered_set<const Block*>;
+
+BlockSet blocks_that_return(const analysis::Dominators& dominators) {
+  std::vector<Block*> ends = dominators.order();
+  std::erase_if(ends, [](const Block* block) { return block->last()->op != Op::ret; });
+  return dominators.leading_to(ends);
 }
 
 // The blocks between one block's terminator and the point where all paths from it meet.
@@ -50,7 +41,7 @@ struct Span {
 
 class SpanFinder {
  public:
-  SpanFinder(Block* from, const analysis::Dominators& dominators, const std::vector<bool>& returns)
+  SpanFinder(Block* from, const analysis::Dominators& dominators, const BlockSet& returns)
       : from_(from), dominators_(dominators), returns_(returns) {}
 
   // Nothing if they do not meet before a grid loop, a return, or a way in from elsewhere.
@@ -61,7 +52,7 @@ class SpanFinder {
       const auto next = pending_.begin();
       Block* block = next->second;
       if (!dominators_.dominates(from_, block) || block == from_) return std::nullopt;
-      if (pending_.size() == 1 && returns_[block->id] && open_edges_ == 0 &&
+      if (pending_.size() == 1 && returns_.contains(block) && open_edges_ == 0 &&
           edges_from_outside(block) == 0)
         return Span{from_, between_, block};
       if (belongs_to_skeleton(*block)) return std::nullopt;
@@ -86,12 +77,12 @@ class SpanFinder {
       if (inside_.contains(next))
         open_edges_--;
       else
-        pending_.emplace(std::pair(returns_[next->id], dominators_.rank(next)), next);
+        pending_.emplace(std::pair(returns_.contains(next), dominators_.rank(next)), next);
   }
 
   Block* from_;
   const analysis::Dominators& dominators_;
-  const std::vector<bool>& returns_;
+  const BlockSet& returns_;
   std::map<std::pair<bool, unsigned>, Block*> pending_;
   std::vector<Block*> between_;
   std::set<const Block*> inside_;
@@ -119,7 +110,7 @@ std::vector<Span> find_spans(Function& plan) {
       if (loop->entries.size() == 1) add_preheader(*loop);
   }
   const analysis::Loops loops(plan);
-  const std::vector<bool> returns = blocks_that_return(plan, loops.dominators());
+  const BlockSet returns = blocks_that_return(loops.dominators());
   std::vector<Span> spans;
   std::set<const Block*> taken;
   for (Block* block : loops.dominators().order()) {
@@ -139,7 +130,7 @@ std::vector<Span> find_spans(Function& plan) {
     if (!span.grid) continue;
     for (const Value* reduce : span.grid->block()->phis()) {
       if (!is_combined_at_once(*reduce, loops)) continue;
-      for (Value* user : std::vector(reduce->users()))
+      for (Value* user : std::vector<Value*>(reduce->users()))
         if (user->block() == span.to && user != span.to->first())
           user->move_before(span.to->first());
     }
