@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/entry-names.h"
 
+#include "gcc-plugin/lower/statements.h"
+
 namespace gangway::plugin {
 namespace {
 
@@ -10,12 +12,6 @@ constexpr unsigned most_steps = 64;
 std::string_view spelling(tree identifier) {
   return identifier && TREE_CODE(identifier) == IDENTIFIER_NODE ? IDENTIFIER_POINTER(identifier)
                                                                 : "";
-}
-
-// The compiler's stand-ins for `a` are called `a.1`, and its own variables start with a dot.
-std::string users_name(tree decl) {
-  const std::string_view name = spelling(DECL_NAME(decl));
-  return std::string(name.substr(0, name.find('.')));
 }
 
 // gfortran calls these `array02_real(kind=8)`, and those of its polymorphic variables
@@ -33,10 +29,10 @@ bool is_descriptor(tree type) {
 std::string EntryNames::name_of(tree value, unsigned& steps) const {
   if (!value || ++steps > most_steps) return "";
   if (const auto known = known_.find(value); known != known_.end()) return known->second;
-  if (DECL_P(value)) return users_name(value);
+  if (DECL_P(value)) return name_in_source(value);
   if (TREE_CODE(value) == SSA_NAME) {
-    if (tree variable = SSA_NAME_VAR(value); variable && !users_name(variable).empty())
-      return users_name(variable);
+    if (tree variable = SSA_NAME_VAR(value); variable && !name_in_source(variable).empty())
+      return name_in_source(variable);
     const gimple* definition = SSA_NAME_DEF_STMT(value);
     if (is_gimple_assign(definition)) return name_of(gimple_assign_rhs1(definition), steps);
     const auto* choice = dyn_cast<const gphi*>(definition);
@@ -50,7 +46,7 @@ std::string EntryNames::name_of(tree value, unsigned& steps) const {
   tree outer = TREE_OPERAND(value, 0);
   std::string name = name_of(outer, steps);
   if (TREE_CODE(value) != COMPONENT_REF || is_descriptor(TREE_TYPE(outer))) return name;
-  const std::string member = users_name(TREE_OPERAND(value, 1));
+  const std::string member = name_in_source(TREE_OPERAND(value, 1));
   if (name.empty() || member.empty()) return name + member;
   return name + (lang_GNU_Fortran() ? "%" : TREE_CODE(outer) == MEM_REF ? "->" : ".") + member;
 }
@@ -68,7 +64,7 @@ EntryNames::EntryNames(function* host) {
       if (!VAR_P(whole) || !DECL_ARTIFICIAL(whole)) continue;
       unsigned steps = 0;
       if (spelling(DECL_NAME(whole)).starts_with(".omp_data_arr")) {
-        std::string& name = known_.try_emplace(field, users_name(field)).first->second;
+        std::string& name = known_.try_emplace(field, name_in_source(field)).first->second;
         if (name.empty()) name = name_of(gimple_assign_rhs1(statement), steps);
       } else if (is_descriptor(TREE_TYPE(whole)) && POINTER_TYPE_P(TREE_TYPE(field))) {
         known_.emplace(whole, name_of(gimple_assign_rhs1(statement), steps));

@@ -48,11 +48,6 @@ cgraph_node* known_callee(const gimple* statement) {
   return known >= AVAIL_AVAILABLE && node->has_gimple_body_p() ? node : nullptr;
 }
 
-template <class Visit>
-void for_each_statement_in(basic_block block, Visit visit) {
-  for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) visit(gsi_stmt(at));
-}
-
 class Chains {
  public:
   void run() {
@@ -93,8 +88,8 @@ class Chains {
       std::set<Effect> found{Effect::none};
       basic_block block = nullptr;
       FOR_EACH_BB_FN(block, cfun) {
-        for_each_statement_in(block,
-                              [&](gimple* statement) { found.insert(effect_of(statement)); });
+        for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+          found.insert(effect_of(gsi_stmt(at)));
       }
       effects_[*node] = found.contains(Effect::launches) ? Effect::launches : *found.rbegin();
       if (found.contains(Effect::launches)) launching_.push_back(*node);

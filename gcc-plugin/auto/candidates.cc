@@ -2,6 +2,7 @@
 #include "gcc-plugin/auto/candidates.h"
 
 #include "gcc-plugin/clone/bodies.h"
+#include "gcc-plugin/lower/argument-block.h"
 
 // clang-format off
 #include "cfgloop.h"
@@ -11,11 +12,7 @@
 namespace gangway::plugin {
 namespace {
 
-bool fits_slot(tree value) {
-  tree type = TREE_TYPE(value);
-  return (INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type) || POINTER_TYPE_P(type)) &&
-         tree_int_cst_le(TYPE_SIZE(type), TYPE_SIZE(ptr_type_node));
-}
+bool fits_slot(tree value) { return ArgumentBlock::fits_one_slot(TREE_TYPE(value)); }
 
 // The device always rounds to nearest.
 bool follows_rounding_mode(tree function) { return opt_for_fn(function, flag_rounding_math); }

@@ -10,11 +10,14 @@ bool is_integer_or_pointer(tree type) { return INTEGRAL_TYPE_P(type) || POINTER_
 
 }  // namespace
 
-bool ArgumentBlock::fits_slots(tree type) {
-  if (TYPE_VOLATILE(type)) return false;
-  if (TREE_CODE(type) == COMPLEX_TYPE) type = TREE_TYPE(type);
+bool ArgumentBlock::fits_one_slot(tree type) {
   return (is_integer_or_pointer(type) || SCALAR_FLOAT_TYPE_P(type)) &&
          tree_int_cst_le(TYPE_SIZE(type), TYPE_SIZE(ptr_type_node));
+}
+
+bool ArgumentBlock::fits_slots(tree type) {
+  return !TYPE_VOLATILE(type) &&
+         fits_one_slot(TREE_CODE(type) == COMPLEX_TYPE ? TREE_TYPE(type) : type);
 }
 
 void ArgumentBlock::remove_private(tree variable) {

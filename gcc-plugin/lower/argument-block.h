@@ -11,6 +11,8 @@ class ArgumentBlock {
   // `host` gets what has to run before the launch.
   ArgumentBlock(gomp_target* region, Emitter& host) : region_(region), host_(host) {}
 
+  static bool fits_one_slot(tree type);
+  // Whether pass() takes it.  A complex number needs two.
   static bool fits_slots(tree type);
 
   void add(tree clause) { clauses_.push_back(clause); }

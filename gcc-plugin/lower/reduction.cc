@@ -11,13 +11,7 @@ namespace {
 // Each element costs a register, and a copy in every iteration if the subscripts vary.
 constexpr size_t most_elements_in_registers = 16;
 
-// What a clause names: a variable, or in C a MEM_REF that is a section of one.
-struct Item {
-  tree variable;
-  tree offset = size_zero_node;
-  tree section = NULL_TREE;  // its type
-  bool is_pointer = false;   // whether the section is of what the variable points to
-};
+using Item = Reduction::Item;
 
 Item item_of(tree clause) {
   tree named = OMP_CLAUSE_DECL(clause);
@@ -56,15 +50,16 @@ bool Reduction::is_supported(tree clause) {
                                                             strip_array_types(type));
 }
 
-Reduction::Reduction(tree clause)
-    : object_(object_of(item_of(clause))),
+Reduction::Reduction(tree clause) : Reduction(clause, item_of(clause)) {}
+
+Reduction::Reduction(tree clause, const Item& item)
+    : object_(object_of(item)),
       operator_(OMP_CLAUSE_REDUCTION_CODE(clause), strip_array_types(object_.type())),
       location_(OMP_CLAUSE_LOCATION(clause)),
-      through_pointer_(item_of(clause).is_pointer),
-      offset_(item_of(clause).offset),
-      section_(item_of(clause).section ?: object_.type()),
+      through_pointer_(item.is_pointer),
+      offset_(item.offset),
+      section_(item.section ?: object_.type()),
       last_(OMP_CLAUSE_REDUCTION_INIT(clause)) {
-  const Item item = item_of(clause);
   const auto count = [&](tree bytes) -> size_t {
     const bool is_known = bytes && tree_fits_uhwi_p(bytes);
     return is_known ? tree_to_uhwi(bytes) / int_size_in_bytes(operator_.type()) : 0;

@@ -10,6 +10,14 @@ namespace gangway::plugin {
 
 class Reduction {
  public:
+  // What a clause names: a variable, or in C a MEM_REF that is a section of one.
+  struct Item {
+    tree variable;
+    tree offset = size_zero_node;
+    tree section = NULL_TREE;  // its type
+    bool is_pointer = false;   // whether the section is of what the variable points to
+  };
+
   // Whether the clause joins numbers or truth values, or arrays of them, by one of the languages'
   // own operators.
   static bool is_supported(tree clause);
@@ -37,6 +45,8 @@ class Reduction {
   void update_through_copy(gimple_seq* statements) const;
 
  private:
+  Reduction(tree clause, const Item& item);
+
   // The scalars that are reduced, in the object or a copy of it.
   [[nodiscard]] std::vector<tree> elements_of(tree place) const;
 

@@ -50,7 +50,7 @@ bool has_only_outer_directive(const Function& body) {
 }
 
 // A `parallel` region with no work for a second gang runs once, as a `kernels` region does.
-bool leaves_choice_to_us(const Unit& unit, Function& body) {
+bool leaves_choice_to_us(const Unit& unit, Function& body, bool only_adds_lanes) {
   const std::vector<Value*> all = body.instructions();
   const auto has_loop = [&](auto wanted) {
     return std::ranges::any_of(all,
@@ -58,7 +58,7 @@ bool leaves_choice_to_us(const Unit& unit, Function& body) {
   };
   if (body.construct == Construct::automatic) return true;
   if (reorg::reads_position(unit.module, body)) return false;
-  if (body.construct == Construct::kernels || has_only_outer_directive(body)) return true;
+  if (body.construct == Construct::kernels || only_adds_lanes) return true;
   return body.construct == Construct::parallel && body.sizes[gang] == size_unspecified &&
          has_loop([](const Value& v) { return v.loop.order == LoopAttributes::Order::unknown; }) &&
          !has_loop([](const Value& v) { return v.loop.levels & level(gang); }) &&
@@ -91,9 +91,9 @@ void parallelize(Unit& unit) {
   const std::vector<Value*> whole = dispatches_of(plan);
   if (whole.size() != 1 || plan.blocks.size() != 1) return;
   Function& body = *unit.module.callee(*whole.front());
-  if (!leaves_choice_to_us(unit, body)) return settle_auto_loops(unit, body);
-  const Construct construct = body.construct;
   const bool only_adds_lanes = has_only_outer_directive(body);
+  if (!leaves_choice_to_us(unit, body, only_adds_lanes)) return settle_auto_loops(unit, body);
+  const Construct construct = body.construct;
   const Regrouping regrouping =
       construct == Construct::kernels ? Regrouping::allowed : Regrouping::forbidden;
   const auto step = [&](std::string_view name, const std::function<void()>& work) {
