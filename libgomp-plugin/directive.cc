@@ -81,6 +81,11 @@ const std::uint16_t* gangway_note_map(const image::MapTables& tables) {
   return directive.layout->kinds();
 }
 
+void gangway_await_downloads(void* host, std::size_t bytes) {
+  PendingCopies::instance().wait_for_turn(
+      {Direction::to_device, {0, bytes}, static_cast<std::byte*>(host)});
+}
+
 }  // extern "C"
 #pragma GCC visibility pop
 

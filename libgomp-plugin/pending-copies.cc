@@ -5,6 +5,11 @@
 
 namespace gangway::runtime {
 
+PendingCopies& PendingCopies::instance() {
+  static PendingCopies& copies = *new PendingCopies;
+  return copies;
+}
+
 PendingCopies::Ticket PendingCopies::add(const Transfer& transfer) {
   const std::lock_guard lock(mutex_);
   pending_.emplace_hint(pending_.end(), next_, transfer);

@@ -21,6 +21,9 @@ class PendingCopies {
   using Ticket = std::uint64_t;
   static constexpr Ticket now = std::numeric_limits<Ticket>::max();
 
+  // Those of all devices.  It is never destroyed, since queues may outlive the exit handlers.
+  static PendingCopies& instance();
+
   Ticket add(const Transfer& transfer);
   void remove(Ticket ticket);
 

@@ -61,7 +61,7 @@ class Queues {
   const FailureHandler fail_;
   std::atomic<Tick> clock_ = 0;
   std::atomic<bool> abandoned_ = false;
-  PendingCopies pending_copies_;
+  PendingCopies& pending_copies_ = PendingCopies::instance();
   // libgomp takes no lock in its callbacks, and counts on their running one at a time.
   std::mutex callback_mutex_;
 

@@ -39,6 +39,8 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/batch-divisions.cc \
   nvptx-target/passes/check-calls.cc nvptx-target/passes/check-calls.h \
   nvptx-target/passes/clauses.cc \
+  nvptx-target/passes/complex-atomics.cc nvptx-target/passes/complex-atomics.h \
+  nvptx-target/ir/complex-atomics.h \
   nvptx-target/passes/contract.cc \
   nvptx-target/passes/expand-copies.cc \
   nvptx-target/passes/flatten-branches.cc \

@@ -10,6 +10,7 @@
 #include "nvptx-target/ir/text.h"
 #include "nvptx-target/ir/verifier.h"
 #include "nvptx-target/pass-list.h"
+#include "nvptx-target/passes/complex-atomics.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/plan.h"
 #include "nvptx-target/ptx/emitter.h"
@@ -114,7 +115,9 @@ CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir:
                                 const Options& options) {
   check_pass_names(options);
   const ptx::Libdevice libdevice(options.libdevice);
-  const Program program(ir::link(std::move(objects), std::move(library)), libdevice);
+  ir::Module linked = ir::link(std::move(objects), std::move(library));
+  passes::settle_complex_atomics(linked);
+  const Program program(std::move(linked), libdevice);
   DataSegment data(program.module);
   CompiledProgram result;
   for (const auto& [name, function] : program.module.functions) {

@@ -5,6 +5,8 @@
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/lower/map-kinds.h"
 #include "gcc-plugin/lower/structures.h"
+#include "gcc-plugin/object-sections.h"
+#include "nvptx-target/image/registration.h"
 
 namespace gangway::plugin {
 namespace {
@@ -224,11 +226,22 @@ tree Arguments::value_on_device(const Object& object) {
   };
   tree value = create_tmp_var(TYPE_MAIN_VARIANT(object.type()));
   TREE_ADDRESSABLE(value) = 1;
-  host_.assign(value, object.place());
   tree address = host_.value(build_fold_addr_expr(object.place()));
   tree bytes = fold_convert(size_type_node, TYPE_SIZE_UNIT(object.type()));
-  tree present = call("acc_is_present", integer_type_node, {address, bytes});
-  host_.when(compare(NE_EXPR, present, integer_zero_node), [&] {
+  tree hook_type =
+      build_function_type_list(void_type_node, ptr_type_node, size_type_node, NULL_TREE);
+  host_.call(registration_function(GANGWAY_READ_HOOK, hook_type), {address, bytes});
+  host_.assign(value, object.place());
+  tree is_needed = compare(NE_EXPR, call("acc_is_present", integer_type_node, {address, bytes}),
+                           integer_zero_node);
+  for (const omp_clause_code code : host_conditions) {
+    tree clause = find_clause(region_, code);
+    if (!clause) continue;
+    tree is_offloaded = compare(code == OMP_CLAUSE_IF ? NE_EXPR : EQ_EXPR,
+                                OMP_CLAUSE_OPERAND(clause, 0), integer_zero_node);
+    is_needed = fold_build2(TRUTH_AND_EXPR, boolean_type_node, is_needed, is_offloaded);
+  }
+  host_.when(is_needed, [&] {
     call("acc_wait_all", void_type_node, {});
     call("acc_memcpy_from_device", void_type_node,
          {build_fold_addr_expr(value), call("acc_deviceptr", ptr_type_node, {address}), bytes});
@@ -253,10 +266,7 @@ bool Arguments::pass_mapped_scalar(Group group) {
   const bool result_matters =
       access.written && (!is_confined || function_.is_read_after(variable, region_));
   const bool may_be_present = !is_confined && !is_device_pointer;
-  const auto has = [&](omp_clause_code code) { return find_clause(region_, code) != NULL_TREE; };
-  const bool can_ask = is_forced && std::ranges::none_of(host_conditions, has) &&
-                       !DECL_HAS_VALUE_EXPR_P(variable) &&
-                       (object.is_indirect() || !is_gimple_reg(variable));
+  const bool can_ask = is_forced && (object.is_indirect() || !is_gimple_reg(object.place()));
   if (!can_travel_by_value(object) || access.addressed || result_matters ||
       (may_be_present && !can_ask)) {
     // libgomp refuses to force a mapping of what is present.
@@ -270,7 +280,7 @@ bool Arguments::pass_mapped_scalar(Group group) {
   }
   suppress_warning(variable, OPT_Wuninitialized);
   meanings_.push_back(build_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, OMP_CLAUSE_LOCATION(data)));
-  // GCC also copies the unnamed scalars that are declared inside an OpenACC data construct.
+  // The parts of a decomposed `kernels` region force nothing.
   const bool may_be_unnamed = is_forced || (is_openacc_ && is_map(data, {GOMP_MAP_TOFROM}));
   block_.pass_as(object, may_be_present ? value_on_device(object) : object.place(), may_be_unnamed);
   return true;

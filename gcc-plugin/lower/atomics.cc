@@ -2,6 +2,7 @@
 #include "gcc-plugin/lower/atomics.h"
 
 #include "gcc-plugin/lower/usage.h"
+#include "nvptx-target/ir/complex-atomics.h"
 
 namespace gangway::plugin {
 namespace {
@@ -15,6 +16,7 @@ struct Directive {
   [[nodiscard]] tree loaded() const { return gimple_omp_atomic_load_lhs(load); }
   [[nodiscard]] tree stored() const { return gimple_omp_atomic_store_val(store); }
   [[nodiscard]] tree type() const { return TREE_TYPE(loaded()); }
+  [[nodiscard]] bool is_complex() const { return TREE_CODE(type()) == COMPLEX_TYPE; }
   [[nodiscard]] bool captures() const {
     return gimple_omp_atomic_need_value_p(load) || gimple_omp_atomic_need_value_p(store);
   }
@@ -94,31 +96,54 @@ std::optional<Update> match_update(const Directive& directive) {
   return update;
 }
 
-// Does the directive's update with the atomic marker and sets what it loads, if that is possible.
+// GCC's own expansion for a complex number takes the same lock.
+void update_under_lock(Emitter& out, const Directive& directive,
+                       const std::function<tree(tree)>& compute) {
+  tree address = out.value(directive.address());
+  tree place = build2(MEM_REF, directive.type(), address, build_zero_cst(TREE_TYPE(address)));
+  TREE_THIS_VOLATILE(place) = 1;
+  out.call(builtin_decl_explicit(BUILT_IN_GOMP_ATOMIC_START), {});
+  out.assign(place, compute(out.value(place)));
+  out.call(builtin_decl_explicit(BUILT_IN_GOMP_ATOMIC_END), {});
+}
+
+tree ask_link(Emitter& out, const char* function, tree result) {
+  return out.call(library_function(function, build_function_type_list(result, NULL_TREE)), {});
+}
+
+void emit_complex_sum(Emitter& out, const Directive& directive, tree term) {
+  tree part = TREE_TYPE(directive.type());
+  tree may_split = ask_link(out, ir::may_split_complex_sums, boolean_type_node);
+  out.when(may_split, [&] {
+    tree imaginary = fold_build_pointer_plus(directive.address(), TYPE_SIZE_UNIT(part));
+    emit_atomic_marker(out, ir::Op::fadd, directive.order(), directive.address(),
+                       fold_build1(REALPART_EXPR, part, term));
+    emit_atomic_marker(out, ir::Op::fadd, directive.order(), imaginary,
+                       fold_build1(IMAGPART_EXPR, part, term));
+  });
+  out.when(invert_truthvalue(may_split), [&] {
+    update_under_lock(out, directive,
+                      [&](tree old) { return build2(PLUS_EXPR, directive.type(), old, term); });
+  });
+  out.assign(directive.loaded(), build_zero_cst(directive.type()));
+}
+
+// Does the directive's update without its computation and sets what it loads, if that is possible.
 bool emit_direct_update(Emitter& out, const Directive& directive) {
   const std::optional<Update> update = match_update(directive);
   if (!update) return false;
   tree type = TREE_TYPE(update->operand);
-  const bool is_complex = TREE_CODE(type) == COMPLEX_TYPE;
-  tree part_type = is_complex ? TREE_TYPE(type) : type;
-  const std::optional<ir::Op> combiner = combiner_for(update->code, part_type);
-  if (!combiner || !has_atomic_marker(part_type)) return false;
-  if (!is_complex) {
-    tree old =
-        emit_atomic_marker(out, *combiner, directive.order(), directive.address(), update->operand);
-    out.assign(directive.loaded(), old);
+  if (directive.is_complex()) {
+    if (update->code != PLUS_EXPR || directive.captures() || !has_atomic_marker(TREE_TYPE(type)))
+      return false;
+    emit_complex_sum(out, directive, out.value(update->operand));
     return true;
   }
-
-  // Sums commute part by part, as long as nobody is shown a value on the way.
-  if (update->code != PLUS_EXPR || directive.captures()) return false;
-  tree operand = out.value(update->operand);
-  tree imaginary = fold_build_pointer_plus(directive.address(), TYPE_SIZE_UNIT(part_type));
-  emit_atomic_marker(out, *combiner, directive.order(), directive.address(),
-                     fold_build1(REALPART_EXPR, part_type, operand));
-  emit_atomic_marker(out, *combiner, directive.order(), imaginary,
-                     fold_build1(IMAGPART_EXPR, part_type, operand));
-  out.assign(directive.loaded(), build_zero_cst(type));
+  const std::optional<ir::Op> combiner = combiner_for(update->code, type);
+  if (!combiner || !has_atomic_marker(type)) return false;
+  tree old =
+      emit_atomic_marker(out, *combiner, directive.order(), directive.address(), update->operand);
+  out.assign(directive.loaded(), old);
   return true;
 }
 
@@ -136,8 +161,18 @@ void emit_directive(Emitter& out, const Directive& directive) {
   tree address = directive.address();
   tree type = directive.type();
   tree order = int_constant(directive.order());
+  const auto compute = [&](tree old) {
+    out.assign(directive.loaded(), old);
+    out.append(directive.computation);
+    return directive.stored();
+  };
   if (int_size_in_bytes(type) > int_size_in_bytes(complex_double_type_node)) {
     sorry_at(gimple_location(directive.load), "an atomic access to %qT on the device", type);
+  } else if (emit_direct_update(out, directive)) {
+    out.append(directive.computation);
+  } else if (directive.is_complex()) {
+    ask_link(out, ir::whole_complex_access, void_type_node);
+    update_under_lock(out, directive, compute);
   } else if (directive.stored() == directive.loaded() && !directive.computation) {
     out.assign(directive.loaded(),
                from_bits(type, emit_load(out, address, type, directive.order())));
@@ -151,14 +186,8 @@ void emit_directive(Emitter& out, const Directive& directive) {
     } else {
       out.call(sized_builtin(BUILT_IN_ATOMIC_STORE_N, type), arguments);
     }
-  } else if (emit_direct_update(out, directive)) {
-    out.append(directive.computation);
   } else {
-    emit_atomic_update(out, address, type, directive.order(), [&](tree old) {
-      out.assign(directive.loaded(), old);
-      out.append(directive.computation);
-      return directive.stored();
-    });
+    emit_atomic_update(out, address, type, directive.order(), compute);
   }
 }
 
@@ -240,6 +269,10 @@ void guard_atomic(gimple_stmt_iterator& load) {
   const bool has_device_half =
       !gimple_omp_atomic_need_value_p(directive.store) && emit_direct_update(out, directive);
   gimple_seq device = out.take();
+  if (!has_device_half && directive.is_complex()) {
+    ask_link(out, ir::whole_complex_access, void_type_node);
+    out.guard(out.take(), nullptr);
+  }
 
   out.add(directive.load);
   out.append(directive.computation);

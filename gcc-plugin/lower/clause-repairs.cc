@@ -32,20 +32,47 @@ void drop_common_members(gomp_target* region, const Usage& usage) {
   });
 }
 
+// Whether a map clause is for the member of *this that a variable stands for.
+bool is_item(tree clause, tree member) {
+  return TREE_CODE(OMP_CLAUSE_DECL(clause)) == COMPONENT_REF &&
+         TREE_OPERAND(OMP_CLAUSE_DECL(clause), 1) == TREE_OPERAND(DECL_VALUE_EXPR(member), 1);
+}
+
 // A reduction maps a member of *this, and then works on a firstprivate copy of it.
 void map_reduced_members(gomp_target* region) {
   const std::vector<tree> clauses = clauses_of(region);
   for (tree clause : clauses) {
     tree member = named_variable(clause);
     if (!is_implicitly_private(clause) || !omp_member_access_dummy_var(member)) continue;
-    const auto maps_it = [&](tree other) {
-      return maps_data(other) && TREE_CODE(OMP_CLAUSE_DECL(other)) == COMPONENT_REF &&
-             TREE_OPERAND(OMP_CLAUSE_DECL(other), 1) == TREE_OPERAND(DECL_VALUE_EXPR(member), 1);
-    };
+    const auto maps_it = [&](tree other) { return maps_data(other) && is_item(other, member); };
     if (std::ranges::none_of(clauses, maps_it)) continue;
     replace_clause(region, clause,
                    {build_map_clause(GOMP_MAP_TOFROM, member, DECL_SIZE_UNIT(member),
                                      OMP_CLAUSE_LOCATION(clause))});
+  }
+}
+
+// For a reduction on a section of a member pointer, the variable that stands for the member only
+// looks the section up, which libgomp does before it maps anything.
+void point_members_at_sections(gomp_target* region) {
+  const std::vector<tree> clauses = clauses_of(region);
+  for (size_t i = 1; i < clauses.size(); ++i) {
+    tree pointer = clauses[i];
+    tree lookup = clauses[i - 1];
+    tree member =
+        is_map(pointer, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(pointer) : NULL_TREE;
+    if (!member || !omp_member_access_dummy_var(member) || !maps_data(lookup) ||
+        !integer_zerop(OMP_CLAUSE_SIZE(lookup)))
+      continue;
+    const auto section = std::ranges::find_if(clauses, [&](tree data) {
+      tree next = OMP_CLAUSE_CHAIN(data);
+      return maps_data(data) && is_map(next, {GOMP_MAP_ATTACH}) && is_item(next, member);
+    });
+    if (section == clauses.end()) continue;
+    remove_clauses(gimple_omp_target_clauses_ptr(region),
+                   [&](tree clause) { return clause == lookup || clause == pointer; });
+    OMP_CLAUSE_SIZE(pointer) = OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(*section));
+    OMP_CLAUSE_CHAIN(pointer) = std::exchange(OMP_CLAUSE_CHAIN(*section), pointer);
   }
 }
 
@@ -189,6 +216,7 @@ void repair_region(gomp_target* region) {
   } else if (first && DECL_ARTIFICIAL(first) && POINTER_TYPE_P(TREE_TYPE(first))) {
     if (is_closure(TREE_TYPE(TREE_TYPE(first)))) EnclosingClosure(region, first).bypass();
     map_reduced_members(region);
+    point_members_at_sections(region);
   }
 }
 

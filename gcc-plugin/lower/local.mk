@@ -26,6 +26,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/front-end-repairs.h \
   gcc-plugin/lower/host-function.cc \
   gcc-plugin/lower/host-function.h \
+  gcc-plugin/lower/implicit-clauses.cc \
+  gcc-plugin/lower/implicit-clauses.h \
   gcc-plugin/lower/liveness.cc \
   gcc-plugin/lower/liveness.h \
   gcc-plugin/lower/loop.cc \
@@ -48,6 +50,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/remarks.h \
   gcc-plugin/lower/schedules.cc \
   gcc-plugin/lower/schedules.h \
+  gcc-plugin/lower/section-reductions.cc \
+  gcc-plugin/lower/section-reductions.h \
   gcc-plugin/lower/sharing.cc \
   gcc-plugin/lower/sharing.h \
   gcc-plugin/lower/statements.cc \
@@ -57,4 +61,6 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/usage.cc \
   gcc-plugin/lower/usage.h \
   gcc-plugin/lower/whitelist.cc \
-  gcc-plugin/lower/whitelist.h
+  gcc-plugin/lower/whitelist.h \
+  gcc-plugin/lower/wide-indexes.cc \
+  gcc-plugin/lower/wide-indexes.h

@@ -5,6 +5,7 @@
 #include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/copies.h"
 #include "gcc-plugin/lower/decomposition.h"
+#include "gcc-plugin/lower/implicit-clauses.h"
 #include "gcc-plugin/lower/map-kinds.h"
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
@@ -57,6 +58,7 @@ void lower_function(gimple_seq body) {
   for_each_statement(body, localize_variables_of_parts);
   if (any_statement(body, is_offloaded)) {
     clear_detached_events(&body);
+    repair_implicit_scalars(body);
     HostFunction host(body);
     lower_regions(&body, host);
   } else if (oacc_get_fn_attrib(current_function_decl)) {

@@ -10,6 +10,7 @@
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/lower/sharing.h"
 #include "gcc-plugin/lower/whitelist.h"
+#include "gcc-plugin/lower/wide-indexes.h"
 
 namespace gangway::plugin {
 namespace {
@@ -222,7 +223,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
   arguments->emit_prologue(out);
   original = host_half(original, *arguments, reductions, location);
   if (device) {
-    order_byte_loops(original);
+    if (!is_openacc) widen_indexes(&original);
     out.guard(device, original);
   } else {
     guard_schedules(&original);

@@ -6,9 +6,6 @@
 
 namespace gangway::plugin {
 
-// Called from plugin_init, since only the gimplifier knows which OpenACC clauses it adds.
-void watch_implicit_clauses();
-
 // Once the region's clauses are final.
 void remark_on_implicit_copies(const gomp_target* region);
 

@@ -2,32 +2,15 @@
 #include "gcc-plugin/lower/schedules.h"
 
 #include "gcc-plugin/lower/loop.h"
+#include "gcc-plugin/lower/wide-indexes.h"
 
 namespace gangway::plugin {
 namespace {
 
-// GCC deals out a static schedule in the type of the widest index.  That must hold the number of
-// threads, and for a cyclic schedule its sum with the trip count.
-unsigned index_bits(const gomp_for* loop) {
-  unsigned bits = 0;
-  for (size_t i = 0; i < gimple_omp_for_collapse(loop); ++i) {
-    bits = std::max<unsigned>(bits, TYPE_PRECISION(TREE_TYPE(gimple_omp_for_index(loop, i))));
-  }
-  return bits;
-}
-
-bool has_byte_index(gimple* statement, int kind) {
-  const auto* loop = dyn_cast<gomp_for*>(statement);
-  return loop && gimple_omp_for_kind(loop) == kind && index_bits(loop) <= 8;
-}
-
-bool is_scan(gimple* statement) { return gimple_code(statement) == GIMPLE_OMP_SCAN; }
-
 // OpenMP allows no schedule on a nest that is not rectangular.
 bool has_open_schedule(gimple* statement) {
   const auto* loop = dyn_cast<gomp_for*>(statement);
-  if (!loop || gimple_omp_for_kind(loop) != GF_OMP_FOR_KIND_FOR || index_bits(loop) <= 16)
-    return false;
+  if (!loop || gimple_omp_for_kind(loop) != GF_OMP_FOR_KIND_FOR) return false;
   tree schedule = find_clause(loop, OMP_CLAUSE_SCHEDULE);
   return (!schedule || (OMP_CLAUSE_SCHEDULE_KIND(schedule) & OMP_CLAUSE_SCHEDULE_MASK) ==
                            OMP_CLAUSE_SCHEDULE_AUTO) &&
@@ -103,29 +86,7 @@ void guard(gimple_stmt_iterator& at) {
 
 }  // namespace
 
-// The iterations of an `ordered` loop go to the same threads, but the library deals them out.
-void order_byte_loops(gimple_seq body) {
-  for_each_statement(body, [](gimple* loop) {
-    if (!has_byte_index(loop, GF_OMP_FOR_KIND_FOR) || find_clause(loop, OMP_CLAUSE_ORDERED) ||
-        rectangular_depth(as_a<gomp_for*>(loop)) < gimple_omp_for_collapse(loop) ||
-        any_statement(gimple_omp_body(loop), is_scan)) {
-      return;
-    }
-    tree ordered = build_omp_clause(gimple_location(loop), OMP_CLAUSE_ORDERED);
-    OMP_CLAUSE_CHAIN(ordered) = gimple_omp_for_clauses(loop);
-    gimple_omp_for_set_clauses(loop, ordered);
-  });
-}
-
 void guard_schedules(gimple_seq* body) {
-  order_byte_loops(*body);
-  for_each_statement(*body, [](gimple* loop) {
-    if (!has_byte_index(loop, GF_OMP_FOR_KIND_DISTRIBUTE) &&
-        (!has_byte_index(loop, GF_OMP_FOR_KIND_FOR) || find_clause(loop, OMP_CLAUSE_ORDERED))) {
-      return;
-    }
-    sorry_at(gimple_location(loop), "an 8-bit index for this loop on the device; use a wider one");
-  });
   walk(body, [](gimple_stmt_iterator& at) {
     gimple* construct = gsi_stmt(at);
     if (!is_a<gomp_parallel*>(construct) && !is_a<gomp_for*>(construct)) return true;
@@ -136,6 +97,7 @@ void guard_schedules(gimple_seq* body) {
     }
     return false;
   });
+  widen_indexes(body);
 }
 
 }  // namespace gangway::plugin

@@ -8,11 +8,7 @@
 
 namespace gangway::plugin {
 
-// Makes the worksharing loops with an 8-bit index right for any number of threads, where it can.
-void order_byte_loops(gimple_seq body);
-
-// Does that, refuses the other such loops, and guards each outermost construct that has an open
-// schedule with its copy.
+// Guards each outermost construct that has an open schedule with its copy, and widens indexes.
 void guard_schedules(gimple_seq* body);
 
 }  // namespace gangway::plugin

@@ -19,4 +19,7 @@ const void* kinds_to_map(std::size_t /*count*/, const void* /*hosts*/, const voi
   return kinds;
 }
 
+[[gnu::weak]] void before_reading(...) asm(GANGWAY_READ_HOOK);
+void before_reading(...) {}
+
 #pragma GCC visibility pop

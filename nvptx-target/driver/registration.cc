@@ -58,6 +58,7 @@ void* storage;  // of the arrays of both
 bool registered;
 image::DirectiveHook runtime_hook;
 decltype(&gangway_note_map) note_map;
+decltype(&gangway_await_downloads) await_downloads;
 decltype(&gangway_offload_loop) offload_loop;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
@@ -84,6 +85,8 @@ bool load_runtime() {
   if (plugin == nullptr) return false;
   runtime_hook = reinterpret_cast<image::DirectiveHook>(dlsym(plugin, image::runtime_hook_name));
   note_map = reinterpret_cast<decltype(note_map)>(dlsym(plugin, "gangway_note_map"));
+  await_downloads =
+      reinterpret_cast<decltype(await_downloads)>(dlsym(plugin, "gangway_await_downloads"));
   offload_loop = reinterpret_cast<decltype(offload_loop)>(dlsym(plugin, "gangway_offload_loop"));
   claim_variable =
       reinterpret_cast<decltype(claim_variable)>(dlsym(plugin, "gangway_claim_variable"));
@@ -199,6 +202,12 @@ void note_directive(const char* file, unsigned line, unsigned flags, const std::
 const std::uint16_t* kinds_to_map(std::size_t count, void* const* hosts, const std::size_t* sizes,
                                   const std::uint16_t* kinds, const char* names) {
   return note_map != nullptr ? note_map({count, hosts, sizes, kinds, names}) : kinds;
+}
+
+[[gnu::visibility("hidden")]] void before_reading(void* host,
+                                                  std::size_t bytes) asm(GANGWAY_READ_HOOK);
+void before_reading(void* host, std::size_t bytes) {
+  if (await_downloads != nullptr) await_downloads(host, bytes);
 }
 
 [[gnu::visibility("hidden")]] bool try_loop(image::LoopSite* site, const std::uint64_t* slots,

@@ -42,6 +42,10 @@ struct MapTables {
 // Takes those five between the directive's hook and libgomp, and gives the kinds for libgomp.
 #define GANGWAY_MAP_HOOK "__gangway_map"
 
+// void (void* host, std::size_t bytes): called before the host reads a variable in a region's
+// stead.  It returns when no queue has a copy to that memory left to do.
+#define GANGWAY_READ_HOOK "__gangway_await_downloads"
+
 // A plain loop of -fgangway-auto is known by the address of one of these, which starts as zeros.
 struct LoopSite {
   void* state;  // the runtime's
@@ -71,6 +75,8 @@ extern "C" bool gangway_claim_variable(std::uintptr_t address);
 extern "C" void gangway_release_variable(std::uintptr_t address);
 // The same, behind GANGWAY_MAP_HOOK.
 extern "C" const std::uint16_t* gangway_note_map(const gangway::image::MapTables& tables);
+// The same, behind GANGWAY_READ_HOOK.
+extern "C" void gangway_await_downloads(void* host, std::size_t bytes);
 // The same.  `index` is the loop's place among the functions of the host table.
 extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,
                                      std::size_t index, gangway::image::LoopSite* site,

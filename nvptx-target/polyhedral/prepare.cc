@@ -138,8 +138,8 @@ bool move_scalars_to_stack(Function& function) {
     builder = Builder(end);
     Value* last = builder.load(type, slot);
     Value* is_stored = is_present;
-    // A variable that a plain loop leaves alone may be another thread's, or read-only.
-    if (function.construct == Construct::automatic && !is_confined(*scalar)) {
+    // A variable that the region leaves alone may be another thread's or queue's, or read-only.
+    if (!is_confined(*scalar)) {
       const Type bits = integer_type(bits_of(type));
       is_stored = builder.binary(
           Op::bit_and, is_present,

@@ -110,6 +110,34 @@ static void declared_inside_data(void) {
   for (int i = 0; i < 4 * n; i++) CHECK(a[i / n][i % n] == i / n + i % n);
 }
 
+// Such a scalar is firstprivate, unless a construct names it or a loop reduces it.
+static void scalars_inside_data(void) {
+  int seen = 0;
+#pragma acc data copy(seen)
+  {
+    int unnamed = 1, named = 2, sum = 3, serial_sum = 4;
+#pragma acc enter data copyin(unnamed)
+    unnamed = 5;
+#pragma acc data copy(named)
+#pragma acc parallel num_gangs(1)
+    {
+      seen = unnamed++;
+      named++;
+#pragma acc loop reduction(+ : sum)
+      for (int i = 0; i < n; i++) sum++;
+    }
+#pragma acc exit data delete (unnamed)
+#pragma acc serial
+    {
+      unnamed = named = 0;
+#pragma acc loop reduction(+ : serial_sum)
+      for (int i = 0; i < n; i++) serial_sum++;
+    }
+    CHECK(unnamed == 5 && named == 3 && sum == n + 3 && serial_sum == n + 4);
+  }
+  CHECK(seen == 5);
+}
+
 // `later` is based on `values`, so restrict does not keep the two apart.
 static void related_pointers(int* restrict values) {
   int* restrict same = values;
@@ -130,6 +158,7 @@ int main(void) {
   device_pointers();
   attached();
   declared_inside_data();
+  scalars_inside_data();
   variable_lengths(9, 70, 2);
 #pragma acc data copy(values)
   related_pointers(values);

@@ -59,6 +59,21 @@ program reductions
   if (top /= n .or. peak /= 0.5 * n .or. .not. some) stop 4
   if (total /= cmplx(n, n * (n + 1) / 2, 8) .or. spun /= (0d0, 1d0)) stop 5
 
+  ! Each number that is read lies on the diagonal.
+  total = 0; some = .false.
+  !$acc parallel loop copy(total) private(spun) reduction(.or.:some)
+  !$omp target teams distribute parallel do map(total) private(spun) reduction(.or.:some)
+  do i = 1, n
+    !$acc atomic
+    !$omp atomic
+    total = total + (1d0, 1d0)
+    !$acc atomic read
+    !$omp atomic read
+    spun = total
+    some = some .or. spun%re /= spun%im
+  end do
+  if (some .or. total /= cmplx(n, n, 8)) stop 7
+
 #ifdef _OPENMP
   counts = 1; few = 0
   !$omp target teams distribute parallel do reduction(+:counts, few) lastprivate(j)

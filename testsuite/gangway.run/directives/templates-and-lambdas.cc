@@ -153,7 +153,58 @@ void mapped_lambda() {
 }
 #endif
 
+struct Histogram {
+  int* counts;
+  int bins;
+
+  void add_member() {
+    OMP(target teams distribute parallel for reduction(+ : counts[1:bins - 1]))
+    for (int i = 0; i < 90; i++) counts[1 + i % (bins - 1)]++;
+  }
+};
+
+// No clause but the reduction names these sections.
+void reduce_through_reference(int*& counts, int bins) {
+  ACC(parallel loop reduction(+ : counts [0:bins]))
+  OMP(target teams distribute parallel for reduction(+ : counts[0:bins]))
+  for (int i = 0; i < 100; i++) counts[i % bins]++;
+  ACC(parallel) {
+    ACC(loop reduction(+ : counts [2:2]))
+    for (int i = 0; i < 100; i++) counts[2 + i % 2]++;
+  }
+  ACC(kernels copy(counts [0:bins]))
+  ACC(loop reduction(+ : counts [0:bins]))
+  for (int i = 0; i < 100; i++) counts[i % bins]++;
+  [&] {
+    ACC(parallel loop reduction(+ : counts [0:bins]))
+    for (int i = 0; i < 100; i++) counts[i % bins]++;
+  }();
+}
+
+// The pointer is no plain variable of the function that launches.
+void unnamed_pointer(int* counts, bool is_offloaded) {
+  ACC(data copy(counts [0:1]))
+  [&] {
+    ACC(kernels if (is_offloaded))
+    counts[0]++;
+    [=] {
+      ACC(kernels)
+      counts[0]++;
+    }();
+  }();
+}
+
+void sections() {
+  std::vector<int> counts(10);
+  Histogram histogram{counts.data(), 10};
+  reduce_through_reference(histogram.counts, histogram.bins);
+  histogram.add_member();
+  unnamed_pointer(counts.data(), true);
+  CHECK(counts[0] == 32 && counts[3] == 90 && counts[9] == 40);
+}
+
 int main() {
+  sections();
   captures();
   region_inside_lambda();
   Field field(100);

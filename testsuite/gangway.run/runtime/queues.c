@@ -172,6 +172,47 @@ static void data_region_ends_without_wait(void) {
   check_and_free(a, n, 10);
 }
 
+static int flag, has_started, limit;
+
+// The region never writes the flag, so another queue may do so while that runs.
+static void untouched_flag_is_not_written_back(void) {
+  static int values[500];
+  gate = 0;
+#pragma acc update device(gate)
+#pragma acc data copy(flag) copyin(values, has_started)
+  {
+#pragma acc kernels present(gate) async(1)
+    {
+      for (int i = 0; i < 500; i++)
+        if (values[i]) flag = 2;
+      __atomic_store_n(&has_started, 1, __ATOMIC_RELAXED);
+      while (!__atomic_load_n(&gate, __ATOMIC_RELAXED)) continue;
+    }
+    while (!has_started) {
+#pragma acc update self(has_started) async(99)
+#pragma acc wait(99)
+    }
+    flag = 1;
+#pragma acc update device(flag) async(99)
+    open_gate();
+#pragma acc wait
+  }
+  CHECK(flag == 1);
+}
+
+static void scalar_comes_back_in_time(void) {
+  int seen = 0;
+#pragma acc data copy(seen)
+  {
+#pragma acc kernels async(1)
+    for (int i = 0; i < 100000; i++) limit = limit % 1000 + i % 2 + 1;
+#pragma acc kernels async(1)
+    seen = limit;
+#pragma acc wait(1)
+  }
+  CHECK(seen == limit && seen != 0);
+}
+
 int main(void) {
 #pragma acc enter data create(gate)
   // Below and above the sizes at which uploads are copied, and staged; the last is ragged.
@@ -185,4 +226,6 @@ int main(void) {
   reduction_on_a_queue();
   data_region_ends_without_wait();
   step_counter_stays_the_hosts();
+  untouched_flag_is_not_written_back();
+  scalar_comes_back_in_time();
 }

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The data clauses that GCC adds, for the variables that a region uses and does not name.
+#pragma once
+
+#include "gcc-plugin/lower/clauses.h"
+
+namespace gangway::plugin {
+
+// Called from plugin_init, since only the gimplifier knows which OpenACC clauses it adds.
+void watch_implicit_clauses();
+// The variable that GCC added the clause for; null for a clause of the program's.
+tree implicit_variable(tree clause);
+
+// Corrects those of the scalars in a function's OpenACC regions.
+void repair_implicit_scalars(gimple_seq body);
+
+}  // namespace gangway::plugin
