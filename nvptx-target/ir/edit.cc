@@ -169,12 +169,12 @@ Value* Cloner::copy(const Value& instruction, Builder& builder) {
 
 void Cloner::copy(const std::vector<Block*>& blocks) {
   for (const Block* block : blocks) blocks_[block] = into_.add_block();
+  std::vector<std::pair<const Value*, Value*>> copies;
   for (const Block* block : blocks)
-    for (const Value* value : *block)
-      copy_without_operands(*value)->move_to(blocks_[block], nullptr);
-  for (const Block* block : blocks)
-    for (const Value* value : *block)
-      for (Value* operand : value->operands()) values_[value]->add_operand((*this)(operand));
+    for (Block* target = blocks_[block]; const Value* value : *block)
+      copies.emplace_back(value, copy_without_operands(*value)).second->move_to(target, nullptr);
+  for (const auto& [value, copy] : copies)
+    for (Value* operand : value->operands()) copy->add_operand((*this)(operand));
 }
 
 Function& clone_function(const Function& source, Module& into, const std::string& name) {

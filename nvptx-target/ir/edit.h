@@ -62,8 +62,10 @@ class Cloner {
   Value* copy_without_operands(const Value& instruction);
 
   Function& into_;
-  std::unordered_map<const Value*, Value*> values_;
-  std::unordered_map<const Block*, Block*> blocks_;
+  std::unique_ptr<std::pmr::memory_resource> memory_ =
+      std::make_unique<std::pmr::monotonic_buffer_resource>();
+  std::pmr::unordered_map<const Value*, Value*> values_{memory_.get()};
+  std::pmr::unordered_map<const Block*, Block*> blocks_{memory_.get()};
 };
 
 Function& clone_function(const Function& source, Module& into, const std::string& name);

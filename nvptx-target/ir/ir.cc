@@ -8,6 +8,24 @@
 #include "nvptx-target/ir/diagnostic.h"
 
 namespace gangway::ir {
+namespace {
+
+std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
+  return std::rotl(hash * 0x9e3779b97f4a7c15, 29) + word;
+}
+
+std::uint64_t hash_of(const Value& value) {
+  const auto order = value.op == Op::loop ? value.loop.order : LoopAttributes::Order{};
+  std::uint64_t hash = std::uint64_t{value.id} << 24 | static_cast<unsigned>(order) << 16 |
+                       static_cast<unsigned>(value.op) << 8 | static_cast<unsigned>(value.type);
+  hash = mix(mix(hash, std::uint64_t{value.flags} << 32 | value.align), value.immediate);
+  for (const Value* operand : value.operands())
+    hash = mix(hash, reinterpret_cast<std::uintptr_t>(operand));
+  for (const Block* block : value.blocks) hash = mix(hash, reinterpret_cast<std::uintptr_t>(block));
+  return hash;
+}
+
+}  // namespace
 
 unsigned bits_of(Type type) {
   switch (type) {
@@ -211,6 +229,17 @@ std::vector<Value*> Function::instructions() const {
   for (const Block* block : blocks)
     for (Value* instruction : *block) result.push_back(instruction);
   return result;
+}
+
+std::uint64_t Function::fingerprint() const {
+  std::uint64_t hash = mix(axes.vector_length, axes.max_workers);
+  hash = mix(mix(mix(hash, axes.max_threads), axes.partitioned), static_cast<unsigned>(result));
+  for (const Value* parameter : parameters) hash = mix(hash, hash_of(*parameter));
+  for (const Block* block : blocks) {
+    hash = mix(hash, block->id);
+    for (const Value* instruction : *block) hash = mix(hash, hash_of(*instruction));
+  }
+  return hash;
 }
 
 double float_value(const Value& constant) {

@@ -328,6 +328,9 @@ class Function : public FunctionAttributes {
   Type result;
   std::vector<Value*> parameters;
   std::vector<Block*> blocks;  // the entry, which has no predecessor, comes first
+  // Its fingerprint when it was last verified, and simplified.  Most passes change nothing.
+  mutable std::uint64_t verified_as = 0;
+  std::uint64_t simplified_as = 0;
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   Value* add_parameter(Type type);
@@ -345,6 +348,8 @@ class Function : public FunctionAttributes {
   [[nodiscard]] unsigned block_count() const { return all_blocks_.size(); }
   // Those of now, in block order, so that a pass may change the function while it walks them.
   [[nodiscard]] std::vector<Value*> instructions() const;
+  // A hash of all that the verifier or the simplifier looks at.  It differs from run to run.
+  [[nodiscard]] std::uint64_t fingerprint() const;
 
  private:
   Value* interned(Op op, Type type, std::int64_t bits, const std::string& text);

@@ -95,7 +95,10 @@ class Verifier {
 
  private:
   void require(bool holds, const Value* instruction, const char* rule) const {
-    if (holds) return;
+    if (!holds) fail(instruction, rule);
+  }
+
+  [[noreturn]] void fail(const Value* instruction, const char* rule) const {
     std::string message = "bad IR after " + std::string(stage_) + ", in @" + function_.name + ": ";
     if (instruction) {
       const auto block = std::ranges::find(function_.blocks, instruction->block());
@@ -232,7 +235,11 @@ class Verifier {
 
 }  // namespace
 
-void verify(const Function& function, std::string_view stage) { Verifier(function, stage).run(); }
+void verify(const Function& function, std::string_view stage) {
+  const std::uint64_t fingerprint = function.fingerprint();
+  if (fingerprint != function.verified_as) Verifier(function, stage).run();
+  function.verified_as = fingerprint;
+}
 
 void verify(const Module& module, std::string_view stage) {
   for (const auto& [name, function] : module.functions) verify(*function, stage);

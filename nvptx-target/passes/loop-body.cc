@@ -123,7 +123,8 @@ Cloner LoopBody::emit(const Iteration& iteration) {
 }
 
 std::vector<Cloner> LoopBody::emit_jammed(const std::vector<Iteration>& iterations) {
-  std::vector<Cloner> cloners{emit(iterations.front())};
+  std::vector<Cloner> cloners;
+  cloners.push_back(emit(iterations.front()));
   if (iterations.size() == 1) return cloners;
   cloners.reserve(iterations.size());
   const Cloner& first = cloners.front();

@@ -86,6 +86,7 @@ bool merge_equal_values(Function& function) {
   const analysis::Dominators dominators(function);
   std::pmr::monotonic_buffer_resource memory;
   std::pmr::unordered_map<const Value*, Value*, SameComputation, SameComputation> known(&memory);
+  known.reserve(function.value_count() / 4);
   bool changed = false;
   for (std::vector<const Block*> work{function.entry()}; !work.empty();) {
     const Block* block = work.back();
@@ -191,6 +192,7 @@ bool bypass_empty_blocks(Function& function) {
 }  // namespace
 
 void simplify(Function& function) {
+  if (function.fingerprint() == function.simplified_as) return;
   remove_unreachable_blocks(function);
   for (bool changed = true; changed;) {
     fold_instructions(function);
@@ -201,6 +203,7 @@ void simplify(Function& function) {
     changed |= merge_equal_values(function);
     changed |= remove_dead_instructions(function);
   }
+  function.simplified_as = function.fingerprint();
 }
 
 }  // namespace gangway::passes
