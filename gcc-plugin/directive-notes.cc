@@ -50,7 +50,7 @@ Role role_of(const gimple* statement) {
   }
 }
 
-// Of the hook.
+// Of the directive's hook, and of the map hook.
 constexpr unsigned flags_argument = 2;
 
 std::set<location_t> capturing_directives;
@@ -100,19 +100,24 @@ std::optional<unsigned> map_arguments(const gimple* directive) {
   }
 }
 
-void pass_kinds_through_hook(gimple_stmt_iterator& at, const EntryNames& names) {
+// Returns whether the directive's tables allow it.
+bool pass_kinds_through_hook(gimple_stmt_iterator& at, tree file, unsigned line, unsigned flags,
+                             const EntryNames& names) {
   gimple* directive = gsi_stmt(at);
   const std::optional<unsigned> first = map_arguments(directive);
-  if (!first) return;
+  if (!first) return false;
   const auto argument = [&](unsigned index) {
     return unshare_expr(gimple_call_arg(directive, *first + index));
   };
-  if (TREE_CODE(argument(1)) != ADDR_EXPR) return;
+  if (TREE_CODE(argument(1)) != ADDR_EXPR) return false;
   const std::string list = names.of(TREE_OPERAND(argument(1), 0));
-  tree type = build_function_type_list(ptr_type_node, size_type_node, const_ptr_type_node,
+  tree type = build_function_type_list(ptr_type_node, const_ptr_type_node, unsigned_type_node,
+                                       unsigned_type_node, size_type_node, const_ptr_type_node,
                                        const_ptr_type_node, const_ptr_type_node,
                                        const_ptr_type_node, NULL_TREE);
-  gcall* call = gimple_build_call(registration_function(GANGWAY_MAP_HOOK, type), 5, argument(0),
+  gcall* call = gimple_build_call(registration_function(GANGWAY_MAP_HOOK, type), 8, file,
+                                  build_int_cst(unsigned_type_node, line),
+                                  build_int_cst(unsigned_type_node, flags), argument(0),
                                   argument(1), argument(2), argument(3),
                                   build_string_literal(list.size() + 1, list.c_str()));
   gimple_call_set_lhs(call, make_ssa_name(ptr_type_node, call));
@@ -120,6 +125,7 @@ void pass_kinds_through_hook(gimple_stmt_iterator& at, const EntryNames& names) 
   gsi_insert_before(&at, call, GSI_SAME_STMT);
   gimple_call_set_arg(directive, *first + 3, gimple_call_lhs(call));
   update_stmt(directive);
+  return true;
 }
 
 void bracket(gimple_stmt_iterator& at, location_t location, const EntryNames& names) {
@@ -135,9 +141,12 @@ void bracket(gimple_stmt_iterator& at, location_t location, const EntryNames& na
                                                    : DECL_SOURCE_LOCATION(current_function_decl));
   const char* name = place.file ? remap_debug_filename(place.file) : "";
   tree file = build_string_literal(strlen(name) + 1, name);
-  gsi_insert_before(&at, call_hook(directive, file, place.line, flags), GSI_SAME_STMT);
-  pass_kinds_through_hook(at, names);
-  gcall* after = call_hook(directive, null_pointer_node, 0, 0);
+  if (!pass_kinds_through_hook(at, file, place.line, flags, names))
+    gsi_insert_before(&at, call_hook(directive, file, place.line, flags), GSI_SAME_STMT);
+  gcall* after = gimple_build_call(
+      registration_function(GANGWAY_END_HOOK, build_function_type_list(void_type_node, NULL_TREE)),
+      0);
+  gimple_set_location(after, gimple_location(directive));
   if (stmt_ends_bb_p(gsi_stmt(at)))
     gsi_insert_on_edge(find_fallthru_edge(gsi_bb(at)->succs), after);
   else
@@ -196,7 +205,8 @@ void note_firstprivate_copy(location_t directive) {
 bool has_noted_launch() { return noted_launch; }
 
 bool is_launch_note(const gimple* statement) {
-  if (!calls(statement, GANGWAY_DIRECTIVE_HOOK)) return false;
+  if (!calls(statement, GANGWAY_DIRECTIVE_HOOK) && !calls(statement, GANGWAY_MAP_HOOK))
+    return false;
   tree flags = gimple_call_arg(statement, flags_argument);
   return tree_fits_uhwi_p(flags) && (tree_to_uhwi(flags) & image::directive_launches) != 0;
 }
@@ -215,7 +225,7 @@ bool keeps_order_of_launches(const gcall* call) {
   const Role role = role_of(call);
   return (role != Role::none && role != Role::other) || calls(call, GANGWAY_DIRECTIVE_HOOK) ||
          calls(call, GANGWAY_MAP_HOOK) || calls(call, GANGWAY_READ_HOOK) ||
-         calls(call, "acc_is_present");
+         calls(call, GANGWAY_END_HOOK) || calls(call, "acc_is_present");
 }
 
 opt_pass* make_directive_notes_pass(gcc::context* context) {

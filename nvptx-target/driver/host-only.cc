@@ -12,9 +12,13 @@
 [[gnu::weak]] void note_directive(...) asm(GANGWAY_DIRECTIVE_HOOK);
 void note_directive(...) {}
 
-[[gnu::weak]] const void* kinds_to_map(std::size_t, const void*, const void*,
-                                       const void* kinds) asm(GANGWAY_MAP_HOOK);
-const void* kinds_to_map(std::size_t /*count*/, const void* /*hosts*/, const void* /*sizes*/,
+[[gnu::weak]] void end_directive() asm(GANGWAY_END_HOOK);
+void end_directive() {}
+
+[[gnu::weak]] const void* kinds_to_map(const char*, unsigned, unsigned, std::size_t, const void*,
+                                       const void*, const void* kinds) asm(GANGWAY_MAP_HOOK);
+const void* kinds_to_map(const char* /*file*/, unsigned /*line*/, unsigned /*flags*/,
+                         std::size_t /*count*/, const void* /*hosts*/, const void* /*sizes*/,
                          const void* kinds) {
   return kinds;
 }

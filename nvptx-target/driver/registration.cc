@@ -196,11 +196,17 @@ void note_directive(const char* file, unsigned line, unsigned flags, const std::
   if (runtime_hook != nullptr) runtime_hook(file, line, flags, sizes, kinds);
 }
 
+[[gnu::visibility("hidden")]] void end_directive() asm(GANGWAY_END_HOOK);
+void end_directive() { note_directive(nullptr, 0, 0, nullptr, nullptr); }
+
 [[gnu::visibility("hidden")]] const std::uint16_t* kinds_to_map(
-    std::size_t count, void* const* hosts, const std::size_t* sizes, const std::uint16_t* kinds,
-    const char* names) asm(GANGWAY_MAP_HOOK);
-const std::uint16_t* kinds_to_map(std::size_t count, void* const* hosts, const std::size_t* sizes,
+    const char* file, unsigned line, unsigned flags, std::size_t count, void* const* hosts,
+    const std::size_t* sizes, const std::uint16_t* kinds, const char* names) asm(GANGWAY_MAP_HOOK);
+const std::uint16_t* kinds_to_map(const char* file, unsigned line, unsigned flags,
+                                  std::size_t count, void* const* hosts, const std::size_t* sizes,
                                   const std::uint16_t* kinds, const char* names) {
+  const bool launches = (flags & image::directive_launches) != 0;
+  note_directive(file, line, flags, launches ? sizes : nullptr, launches ? kinds : nullptr);
   return note_map != nullptr ? note_map({count, hosts, sizes, kinds, names}) : kinds;
 }
 

@@ -29,6 +29,8 @@ using DirectiveHook = void (*)(const char* file, unsigned line, unsigned flags,
                                const std::size_t* sizes, const std::uint16_t* kinds);
 // Its name in each program or library, where it passes the call on to the runtime's.
 #define GANGWAY_DIRECTIVE_HOOK "__gangway_directive"
+// The call after the directive, with no arguments, which are slow to compile.
+#define GANGWAY_END_HOOK "__gangway_end_directive"
 inline constexpr const char* runtime_hook_name = "gangway_note_directive";
 
 // What a directive is about to give libgomp, to map data.
@@ -39,8 +41,9 @@ struct MapTables {
   const std::uint16_t* kinds;
   const char* names;  // the user's, each ended by a comma
 };
-// Takes those five between the directive's hook and libgomp, and gives the kinds for libgomp.
-#define GANGWAY_MAP_HOOK "__gangway_map"
+// Stands in for the directive's hook.  Takes its first three arguments and those five, and gives
+// the kinds for libgomp.
+#define GANGWAY_MAP_HOOK "__gangway_mapping_directive"
 
 // void (void* host, std::size_t bytes): called before the host reads a variable in a region's
 // stead.  It returns when no queue has a copy to that memory left to do.
