@@ -38,6 +38,10 @@ inline std::size_t size_of(const ir::Value& value) {
 inline constexpr std::size_t max_compared_accesses = 256;
 inline constexpr std::size_t max_searched_blocks = 32;
 inline constexpr unsigned max_searched_depth = 8;
+// What one pass may add to a function by unrolling: several times the instruction cache.
+inline constexpr std::size_t max_unrolling_growth = 40000;
+// A kernel with more loops is too large to exist once for each vector length.
+inline constexpr std::size_t max_loops_for_several_layouts = 256;
 
 // Inlining, in IR instructions.  A call itself costs about as much as a tiny callee; past the other
 // two sizes, ptxas's time grows faster than the gain.

@@ -26,7 +26,26 @@ bool indexes_a_private_array(const std::vector<Value*>& instructions) {
   });
 }
 
-bool is_worth_unrolling_completely(const Loop& loop) {
+std::size_t size_of(const std::vector<Value*>& instructions) {
+  std::size_t size = 0;
+  for (const Value* value : instructions) size += cost::size_of(*value);
+  return size;
+}
+
+// How much a function may still grow.
+class Room {
+ public:
+  bool take(std::size_t size) {
+    if (size > left_) return false;
+    left_ -= size;
+    return true;
+  }
+
+ private:
+  std::size_t left_ = cost::max_unrolling_growth;
+};
+
+bool is_worth_unrolling_completely(const Loop& loop, Room& room) {
   const Value* trips = loop.counted()->operand(2);
   if (!is_simple_and_sequential(loop) || !trips->is_constant() ||
       unsigned_value(*trips) > cost::max_complete_trips)
@@ -36,14 +55,13 @@ bool is_worth_unrolling_completely(const Loop& loop) {
     return value->op == Op::alloca ||
            (value->op == Op::loop && value->loop.order != LoopAttributes::Order::sequential);
   };
-  std::size_t size = 0;
-  for (const Value* value : instructions) size += cost::size_of(*value);
-  const std::size_t limit =
-      indexes_a_private_array(instructions)        ? cost::max_unrolled_size_for_registers
-      : loop.header->function.role == Role::kernel ? cost::max_unrolled_size_in_kernel
-                                                   : cost::max_unrolled_size;
-  return std::ranges::none_of(instructions, is_obstacle) &&
-         (trips->immediate == 1 || size * trips->immediate <= limit);
+  if (std::ranges::any_of(instructions, is_obstacle)) return false;
+  if (trips->immediate == 1) return true;
+  const std::size_t size = size_of(instructions) * trips->immediate;
+  if (indexes_a_private_array(instructions)) return size <= cost::max_unrolled_size_for_registers;
+  const bool is_in_kernel = loop.header->function.role == Role::kernel;
+  return size <= (is_in_kernel ? cost::max_unrolled_size_in_kernel : cost::max_unrolled_size) &&
+         room.take(size);
 }
 
 unsigned unroll_factor(const Loop& loop) {
@@ -75,18 +93,21 @@ void unroll_by(const Loop& loop, unsigned factor) {
 }  // namespace
 
 void unroll_completely(Function& function) {
+  Room room;
+  const auto is_wanted = [&](const Loop& loop) {
+    return is_worth_unrolling_completely(loop, room);
+  };
   // An outer loop's copies may give an inner one constant bounds.
   while (true) {
     bool changed = false;
-    rewrite_loops(function, is_worth_unrolling_completely,
-                  [&](const Loop& loop, const analysis::Loops&) {
-                    LoopBody body(loop);
-                    const Value* trips = body.dimensions()[0].trips;
-                    Value* first = body.dimensions()[0].start;
-                    for (std::int64_t i = 0; i < trips->immediate; i++)
-                      body.emit({{}, body.variables(), {body.index_after(0, first, i)}});
-                    changed = true;
-                  });
+    rewrite_loops(function, is_wanted, [&](const Loop& loop, const analysis::Loops&) {
+      LoopBody body(loop);
+      const Value* trips = body.dimensions()[0].trips;
+      Value* first = body.dimensions()[0].start;
+      for (std::int64_t i = 0; i < trips->immediate; i++)
+        body.emit({{}, body.variables(), {body.index_after(0, first, i)}});
+      changed = true;
+    });
     if (!changed) break;
     simplify(function);
     promote_slots(function);
@@ -94,9 +115,14 @@ void unroll_completely(Function& function) {
 }
 
 void unroll(Function& function) {
-  rewrite_loops(
-      function, [](const Loop& loop) { return unroll_factor(loop) > 1; },
-      [](const Loop& loop, const analysis::Loops&) { unroll_by(loop, unroll_factor(loop)); });
+  Room room;
+  const auto is_wanted = [&](const Loop& loop) {
+    const unsigned factor = unroll_factor(loop);
+    return factor > 1 && room.take(factor * size_of(loop.instructions()));
+  };
+  rewrite_loops(function, is_wanted, [](const Loop& loop, const analysis::Loops&) {
+    unroll_by(loop, unroll_factor(loop));
+  });
   promote_slots(function);
 }
 

@@ -194,6 +194,7 @@ class Chooser {
     if (least_length > warp_size)
       return {rows(least_length > cost::row_block_threads ? cost::block_threads
                                                           : cost::row_block_threads)};
+    if (loops_.all().size() > cost::max_loops_for_several_layouts) return {rows(warp_size)};
 
     Builder& plan = host_.plan();
     const auto [row_count, length] = estimate_rows();
