@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "nvptx-target/ir/edit.h"
+#include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/tuning.h"
 
 namespace gangway::polyhedral {
@@ -130,6 +131,13 @@ std::string Model::text() const {
               "\n";
   }
   return result;
+}
+
+void move_accesses(const Array& array, Value* base) {
+  for (const Access* access : array.accesses) {
+    Builder at(access->instruction);
+    access->instruction->set_operand(0, rebased(at, access->instruction->operand(0), base));
+  }
 }
 
 }  // namespace gangway::polyhedral

@@ -78,4 +78,7 @@ class Model {
 // Sorts the model's accesses into arrays, and recovers their subscripts.
 void find_arrays(Model& model);
 
+// Makes the accesses of an array go to another base.
+void move_accesses(const Array& array, ir::Value* base);
+
 }  // namespace gangway::polyhedral

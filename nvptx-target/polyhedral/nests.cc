@@ -193,10 +193,7 @@ class Nest {
                                          Guard::length(builder, bytes));
     copy.memory->flags = scoped;
     Value* base = builder.select(is_last, array.base, copy.base);
-    for (const Access* access : array.accesses) {
-      Builder at(access->instruction);
-      access->instruction->set_operand(0, rebased(at, access->instruction->operand(0), base));
-    }
+    move_accesses(array, base);
   }
 
   void mark() {

@@ -257,10 +257,7 @@ class Mover {
                              {before.select(extents.has_gaps, extents.size, before.i64(0))});
     before.emit(Op::upload, Type::none,
                 {start, host, extents.uploaded, before.select(extents.has_gaps, original, none)});
-    for (const Access* access : array.accesses) {
-      Builder at(access->instruction);
-      access->instruction->set_operand(0, rebased(at, access->instruction->operand(0), base));
-    }
+    move_accesses(array, base);
     if (!array.is_written) return;
     Value* skipped = after.binary(Op::sub, extents.first_written, extents.first);
     after.emit(
