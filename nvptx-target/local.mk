@@ -34,6 +34,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/openmp/library.cc nvptx-target/openmp/library.h \
   nvptx-target/openmp/passes.h \
   nvptx-target/openmp/share-stacks.cc \
+  nvptx-target/library-calls.h \
   nvptx-target/pass-list.cc nvptx-target/pass-list.h \
   nvptx-target/passes/atomics.cc nvptx-target/passes/atomics.h \
   nvptx-target/passes/batch-divisions.cc \

@@ -42,9 +42,10 @@ Function* Unit::import(const std::string& name) {
   return module.function(name);
 }
 
-Function& Unit::require(const std::string& name) {
+Function& Unit::require(LibraryCall call) {
+  const std::string name(call.name);
   Function* function = import(name);
-  if (!function) throw InternalError("driver/device-library.cc does not list " + name);
+  if (!function) throw InternalError("the device library lacks " + name);
   return *function;
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "nvptx-target/ir/ir.h"
+#include "nvptx-target/library-calls.h"
 #include "nvptx-target/pipeline.h"
 #include "nvptx-target/ptx/libdevice.h"
 
@@ -39,7 +40,7 @@ class Unit {
   // if the program has no such function.
   ir::Function* import(const std::string& name);
   // The same, for a function of the device library that a pass is about to call.
-  ir::Function& require(const std::string& name);
+  ir::Function& require(LibraryCall call);
   // Removes what the root does not name, directly or not.
   void remove_unused();
   [[nodiscard]] std::vector<ir::Function*> functions() const;

@@ -11,34 +11,10 @@
 #include "nvptx-target/driver/ir-records.h"
 #include "nvptx-target/ir/linker.h"
 #include "nvptx-target/ir/syntax.h"
+#include "nvptx-target/library-calls.h"
 
 namespace gangway::driver {
 namespace {
-
-// What passes ask for by Unit::require, though no object names it.
-constexpr std::string_view called_by_passes[] = {"GOMP_atomic_end",
-                                                 "GOMP_atomic_start",
-                                                 "__divti3",
-                                                 "__fixdfti",
-                                                 "__fixsfti",
-                                                 "__fixunsdfti",
-                                                 "__fixunssfti",
-                                                 "__floattidf",
-                                                 "__floattisf",
-                                                 "__floatuntidf",
-                                                 "__floatuntisf",
-                                                 "__modti3",
-                                                 "__udivti3",
-                                                 "__umodti3",
-                                                 "free",
-                                                 "gangway_openmp_enter",
-                                                 "gangway_openmp_leave",
-                                                 "gangway_openmp_lock",
-                                                 "gangway_openmp_team_lock",
-                                                 "gangway_openmp_unlock",
-                                                 "gangway_pop_variables",
-                                                 "gangway_push_variable",
-                                                 "malloc"};
 
 // Removes from the text its next symbol, and all before it.  Empty if there is none.
 std::string_view take_symbol(std::string_view& text) {
@@ -121,7 +97,7 @@ std::vector<ir::Module> read_device_library(const std::filesystem::path& path,
   const std::string section = read_file(path);
   const std::set<std::string> wanted = ir::undefined_names(objects);
   Library library(section, path);
-  for (const std::string_view name : called_by_passes) library.choose(name);
+  for (const std::string_view name : library_calls) library.choose(name);
   for (const std::string& name : wanted) library.choose(name);
   return library.modules();
 }

@@ -95,17 +95,17 @@ void access_in_pieces(Value* access, unsigned piece) {
 }
 
 // libgcc's name for an operation on i128 that the device library does, or nothing.
-std::string helper_for(const Value& value) {
+LibraryCall helper_for(const Value& value) {
   const bool is_single = involves(value, Type::f32);
   switch (value.op) {
     case Op::sdiv: return "__divti3";
     case Op::udiv: return "__udivti3";
     case Op::srem: return "__modti3";
     case Op::urem: return "__umodti3";
-    case Op::stof: return is_single ? "__floattisf" : "__floattidf";
-    case Op::utof: return is_single ? "__floatuntisf" : "__floatuntidf";
-    case Op::ftos: return is_single ? "__fixsfti" : "__fixdfti";
-    case Op::ftou: return is_single ? "__fixunssfti" : "__fixunsdfti";
+    case Op::stof: return is_single ? LibraryCall("__floattisf") : LibraryCall("__floattidf");
+    case Op::utof: return is_single ? LibraryCall("__floatuntisf") : LibraryCall("__floatuntidf");
+    case Op::ftos: return is_single ? LibraryCall("__fixsfti") : LibraryCall("__fixdfti");
+    case Op::ftou: return is_single ? LibraryCall("__fixunssfti") : LibraryCall("__fixunsdfti");
     default: return {};
   }
 }
@@ -146,7 +146,7 @@ bool legalize_one(Unit& unit, Value* value) {
     widen(value, Type::f16, value->op == Op::fma ? Type::f64 : Type::f32);
   } else if (counts_with_truth(*value)) {
     widen(value, Type::i1, Type::i32);
-  } else if (involves(*value, Type::i128) && !helper_for(*value).empty()) {
+  } else if (involves(*value, Type::i128) && !helper_for(*value).name.empty()) {
     value->replace_with(
         Builder(value).call(unit.require(helper_for(*value)).name, value->type, value->operands()));
   } else {
