@@ -225,7 +225,8 @@ bool keeps_order_of_launches(const gcall* call) {
   const Role role = role_of(call);
   return (role != Role::none && role != Role::other) || calls(call, GANGWAY_DIRECTIVE_HOOK) ||
          calls(call, GANGWAY_MAP_HOOK) || calls(call, GANGWAY_READ_HOOK) ||
-         calls(call, GANGWAY_END_HOOK) || calls(call, "acc_is_present");
+         calls(call, GANGWAY_ALLOCATABLE_HOOK) || calls(call, GANGWAY_END_HOOK) ||
+         calls(call, "acc_is_present");
 }
 
 opt_pass* make_directive_notes_pass(gcc::context* context) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "libgomp-plugin/allocatables.h"
 #include "libgomp-plugin/libgomp.h"
 #include "libgomp-plugin/messages.h"
 
@@ -66,6 +67,7 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
   static std::once_flag checked;
   std::call_once(checked, check_that_libgomp_uses_plugin);
   if (file == nullptr) directive.end_mapping();
+  if (file != nullptr) allocatables::follow();
   directive = {.file = file,
                .line = line,
                .is_region = has(image::directive_launches),

@@ -24,6 +24,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/accelerator.cc libgomp-plugin/accelerator.h \
   libgomp-plugin/brief-lock.h \
   libgomp-plugin/burst.h \
+  libgomp-plugin/allocatables.cc libgomp-plugin/allocatables.h \
   libgomp-plugin/chain.h \
   libgomp-plugin/device-log.cc libgomp-plugin/device-log.h \
   libgomp-plugin/directive.cc libgomp-plugin/directive.h \

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <unordered_set>
 
+#include "libgomp-plugin/allocatables.h"
 #include "nvptx-target/image/registration.h"
 
 namespace {
@@ -18,4 +19,7 @@ std::unordered_set<std::uintptr_t>& claimed() {
 
 bool gangway_claim_variable(std::uintptr_t address) { return claimed().insert(address).second; }
 
-void gangway_release_variable(std::uintptr_t address) { claimed().erase(address); }
+void gangway_release_variable(std::uintptr_t address) {
+  claimed().erase(address);
+  gangway::runtime::allocatables::forget(address);
+}

@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/directive-notes.h"
 #include "gcc-plugin/gcc-versions.h"
+#include "gcc-plugin/lower/associate-names.h"
 #include "gcc-plugin/lower/map-kinds.h"
 #include "gcc-plugin/lower/structures.h"
 #include "gcc-plugin/object-sections.h"
@@ -102,8 +103,7 @@ void Arguments::survey_clauses() {
     if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION) ++times_named_[variable];
     tree base = base_of(clause);
     const bool is_lambda = base && is_variable(base) && is_closure(Object(base).type());
-    maps_other_data_ |= maps_data(clause) && !is_lambda &&
-                        !(OMP_CLAUSE_SIZE(clause) && integer_zerop(OMP_CLAUSE_SIZE(clause)));
+    maps_other_data_ |= maps_data(clause) && !is_lambda && !is_lookup(clause);
   }
 }
 
@@ -184,7 +184,10 @@ void Arguments::pass_firstprivate(tree clause) {
   }
   if (pass_private_allocatable(clause)) return;
 
-  const Object object(variable);
+  const bool is_selector =
+      is_associate_name(variable) && ArgumentBlock::fits_slots(TREE_TYPE(TREE_TYPE(variable)));
+  const Object object =
+      is_selector ? Object::pointee(variable, TREE_TYPE(TREE_TYPE(variable))) : Object(variable);
   const auto map_instead = [&](gomp_map_kind kind) {
     tree map =
         build_map_clause(kind, variable, DECL_SIZE_UNIT(variable), OMP_CLAUSE_LOCATION(clause));
@@ -228,9 +231,7 @@ tree Arguments::value_on_device(const Object& object) {
   TREE_ADDRESSABLE(value) = 1;
   tree address = host_.value(build_fold_addr_expr(object.place()));
   tree bytes = fold_convert(size_type_node, TYPE_SIZE_UNIT(object.type()));
-  tree hook_type =
-      build_function_type_list(void_type_node, ptr_type_node, size_type_node, NULL_TREE);
-  host_.call(registration_function(GANGWAY_READ_HOOK, hook_type), {address, bytes});
+  host_.call(memory_hook(GANGWAY_READ_HOOK), {address, bytes});
   host_.assign(value, object.place());
   tree is_needed = compare(NE_EXPR, call("acc_is_present", integer_type_node, {address, bytes}),
                            integer_zero_node);

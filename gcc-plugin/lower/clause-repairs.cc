@@ -10,13 +10,8 @@ namespace gangway::plugin {
 namespace {
 
 void replace_clause(gomp_target* region, tree old, std::initializer_list<tree> clauses) {
-  tree* link = gimple_omp_target_clauses_ptr(region);
-  remove_clauses(link, [&](tree clause) { return clause == old; });
-  while (*link) link = &OMP_CLAUSE_CHAIN(*link);
-  for (tree clause : clauses) {
-    *link = clause;
-    link = &OMP_CLAUSE_CHAIN(clause);
-  }
+  remove_clauses(clause_chain(region), [&](tree clause) { return clause == old; });
+  for (tree clause : clauses) append_clause(region, clause);
 }
 
 bool is_implicitly_private(tree clause) {
@@ -61,9 +56,7 @@ void point_members_at_sections(gomp_target* region) {
     tree lookup = clauses[i - 1];
     tree member =
         is_map(pointer, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(pointer) : NULL_TREE;
-    if (!member || !omp_member_access_dummy_var(member) || !maps_data(lookup) ||
-        !integer_zerop(OMP_CLAUSE_SIZE(lookup)))
-      continue;
+    if (!member || !omp_member_access_dummy_var(member) || !is_lookup(lookup)) continue;
     const auto section = std::ranges::find_if(clauses, [&](tree data) {
       tree next = OMP_CLAUSE_CHAIN(data);
       return maps_data(data) && is_map(next, {GOMP_MAP_ATTACH}) && is_item(next, member);
@@ -74,6 +67,26 @@ void point_members_at_sections(gomp_target* region) {
     OMP_CLAUSE_SIZE(pointer) = OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(*section));
     OMP_CLAUSE_CHAIN(pointer) = std::exchange(OMP_CLAUSE_CHAIN(*section), pointer);
   }
+}
+
+// With a member's section in a clause, `this` gets a value from mapping its object and then another
+// from such a lookup.
+void drop_second_values(gomp_target* region) {
+  std::unordered_set<tree> mapped;
+  std::unordered_set<tree> dropped;
+  for (const bool lookups : {false, true}) {
+    for (tree data : clauses_of(region)) {
+      tree pointer = OMP_CLAUSE_CHAIN(data);
+      if (!maps_data(data) || is_lookup(data) != lookups ||
+          !is_map(pointer, {GOMP_MAP_FIRSTPRIVATE_POINTER}))
+        continue;
+      if (!lookups)
+        mapped.insert(OMP_CLAUSE_DECL(pointer));
+      else if (mapped.contains(OMP_CLAUSE_DECL(pointer)))
+        dropped.insert({data, pointer});
+    }
+  }
+  remove_clauses(clause_chain(region), [&](tree clause) { return dropped.contains(clause); });
 }
 
 // A region inside a lambda.  GCC has good clauses for the variables that stand for the captures.
@@ -181,8 +194,7 @@ class EnclosingClosure {
       };
       std::unordered_set<tree> lookup;
       for (tree other : clauses_of(region_)) {
-        if (names_it(other) || (maps_data(other) && integer_zerop(OMP_CLAUSE_SIZE(other)) &&
-                                names_it(OMP_CLAUSE_CHAIN(other))))
+        if (names_it(other) || (is_lookup(other) && names_it(OMP_CLAUSE_CHAIN(other))))
           lookup.insert(other);
       }
       remove_clauses(gimple_omp_target_clauses_ptr(region_),
@@ -217,6 +229,7 @@ void repair_region(gomp_target* region) {
     if (is_closure(TREE_TYPE(TREE_TYPE(first)))) EnclosingClosure(region, first).bypass();
     map_reduced_members(region);
     point_members_at_sections(region);
+    drop_second_values(region);
   }
 }
 
@@ -226,6 +239,9 @@ void repair_update(gimple* statement) {
       gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_UPDATE) {
     return;
   }
+  if (!lang_GNU_Fortran())
+    remove_clauses(clause_chain(statement),
+                   [](tree clause) { return is_map(clause, {GOMP_MAP_ALWAYS_POINTER}); });
   for (tree clause : clauses_of(statement)) {
     tree variable = maps_data(clause) ? named_variable(clause) : NULL_TREE;
     if (variable && is_global_var(variable) && is_declared_on_device(variable) &&

@@ -54,6 +54,13 @@ std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& t
   return removed;
 }
 
+void append_clause(gimple* directive, tree clause) {
+  tree* link = clause_chain(directive);
+  while (*link) link = &OMP_CLAUSE_CHAIN(*link);
+  *link = clause;
+  OMP_CLAUSE_CHAIN(clause) = NULL_TREE;
+}
+
 tree build_clause(omp_clause_code code, tree variable, location_t location) {
   tree clause = build_omp_clause(location, code);
   OMP_CLAUSE_DECL(clause) = variable;
@@ -77,6 +84,10 @@ bool maps_data(tree clause) {
                          GOMP_MAP_ALWAYS_TO, GOMP_MAP_ALWAYS_FROM, GOMP_MAP_ALWAYS_TOFROM,
                          GOMP_MAP_FORCE_ALLOC, GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM,
                          GOMP_MAP_FORCE_TOFROM, GOMP_MAP_FORCE_PRESENT});
+}
+
+bool is_lookup(tree clause) {
+  return maps_data(clause) && OMP_CLAUSE_SIZE(clause) && integer_zerop(OMP_CLAUSE_SIZE(clause));
 }
 
 tree named_variable(tree clause) {

@@ -13,11 +13,15 @@ std::vector<tree> clauses_of(const gimple* statement);
 tree find_clause(const gimple* statement, omp_clause_code code);
 // Takes those that pass the test out of a chain of clauses, and returns them.
 std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test);
+void append_clause(gimple* directive, tree clause);
+
 tree build_clause(omp_clause_code code, tree variable, location_t location);
 tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location);
 bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds);
 // Whether a map clause is the one that allocates, finds or copies an item.
 bool maps_data(tree clause);
+// Whether it is one of no bytes, by which a pointer only finds what is present.
+bool is_lookup(tree clause);
 // Null unless the clause is about one whole variable.
 tree named_variable(tree clause);
 // Whether GCC added it, for a variable that no clause of the program names.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/implicit-clauses.h"
 
+#include "gcc-plugin/lower/associate-names.h"
 #include "gcc-plugin/lower/copies.h"
 
 namespace gangway::plugin {
@@ -36,6 +37,7 @@ VariableSet reduced_variables(gimple* region) {
 
 // Fortran's pointers and allocatables are no scalars to OpenACC.
 bool is_scalar(tree variable) {
+  if (is_associate_name(variable)) return is_gimple_reg_type(TREE_TYPE(TREE_TYPE(variable)));
   return Object(variable).is_scalar() && !is_declared_on_device(variable) &&
          !(lang_GNU_Fortran() && POINTER_TYPE_P(TREE_TYPE(variable)));
 }
@@ -90,13 +92,34 @@ void copy_reduced_scalars(gimple* region) {
   }
 }
 
+// Programs for other compilers write `present(p)` for what a pointer leads to.
+bool is_present_pointer(tree clause) {
+  tree variable = is_map(clause, {GOMP_MAP_FORCE_PRESENT}) ? named_variable(clause) : NULL_TREE;
+  return variable && !lang_GNU_Fortran() && TREE_CODE(TREE_TYPE(variable)) == POINTER_TYPE;
+}
+
+// The regions in a data construct would copy the pointer that it names.
+void force_pointer(gimple_seq body, tree pointer) {
+  for_each_statement(body, [&](gimple* statement) {
+    for (tree clause : clauses_of(statement)) {
+      if (is_map(clause, {GOMP_MAP_TOFROM}) && implicit_variable(clause) == pointer &&
+          named_variable(clause))
+        OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FORCE_TOFROM);
+    }
+  });
+}
+
 // `inner` has the variables that are declared inside a data construct, and that none names.
 void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
   walk(&statements, [&](gimple_stmt_iterator& at) {
     gimple* statement = gsi_stmt(at);
+    for (tree clause : is_offloaded(statement) ? clauses_of(statement) : std::vector<tree>{})
+      if (is_present_pointer(clause)) OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FORCE_TOFROM);
     if (const auto* bind = dyn_cast<gbind*>(statement); bind && is_in_data) {
       for (tree decl = gimple_bind_vars(bind); decl; decl = DECL_CHAIN(decl)) inner.insert(decl);
     } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_DATA)) {
+      for (tree clause : remove_clauses(clause_chain(statement), is_present_pointer))
+        force_pointer(gimple_omp_body(statement), named_variable(clause));
       std::vector<tree> named;
       for (tree clause : clauses_of(statement)) {
         tree variable = mapped_variable(clause);

@@ -7,8 +7,12 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/arguments.h \
   gcc-plugin/lower/array-accesses.cc \
   gcc-plugin/lower/array-accesses.h \
+  gcc-plugin/lower/associate-names.cc \
+  gcc-plugin/lower/associate-names.h \
   gcc-plugin/lower/atomics.cc \
   gcc-plugin/lower/atomics.h \
+  gcc-plugin/lower/attachments.cc \
+  gcc-plugin/lower/attachments.h \
   gcc-plugin/lower/clause-repairs.cc \
   gcc-plugin/lower/clause-repairs.h \
   gcc-plugin/lower/clauses.cc \

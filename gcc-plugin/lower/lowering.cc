@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/lowering.h"
 
+#include "gcc-plugin/lower/associate-names.h"
 #include "gcc-plugin/lower/atomics.h"
+#include "gcc-plugin/lower/attachments.h"
 #include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/copies.h"
 #include "gcc-plugin/lower/decomposition.h"
@@ -56,9 +58,11 @@ void lower_function(gimple_seq body) {
   for_each_statement(body, refuse_if_too_large);
   for_each_statement(body, repair_update);
   for_each_statement(body, localize_variables_of_parts);
+  repair_implicit_scalars(body);
+  for_each_statement(body, map_selectors);
+  repair_attachments(&body);
   if (any_statement(body, is_offloaded)) {
     clear_detached_events(&body);
-    repair_implicit_scalars(body);
     HostFunction host(body);
     lower_regions(&body, host);
   } else if (oacc_get_fn_attrib(current_function_decl)) {

@@ -48,8 +48,12 @@ bool has_descriptor(tree variable) {
 }
 
 // Such an array's private copy takes its shape from the original.
+bool is_allocatable(tree variable) {
+  return has_descriptor(variable) && lang_hooks.decls.omp_private_outer_ref(variable);
+}
+
 bool is_plain_allocatable(tree variable) {
-  if (!has_descriptor(variable) || !lang_hooks.decls.omp_private_outer_ref(variable)) return false;
+  if (!is_allocatable(variable)) return false;
   tree data = lang_hooks.decls.omp_array_data(variable, false);
   return !RECORD_OR_UNION_TYPE_P(strip_array_types(TREE_TYPE(TREE_TYPE(data))));
 }

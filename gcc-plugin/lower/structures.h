@@ -15,6 +15,7 @@ bool is_closure(tree type);
 
 // For a Fortran variable, or a reference to one.
 bool has_descriptor(tree variable);
+bool is_allocatable(tree variable);
 // Whether it is an allocatable array whose elements need no constructor.
 bool is_plain_allocatable(tree variable);
 

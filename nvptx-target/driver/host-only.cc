@@ -26,4 +26,7 @@ const void* kinds_to_map(const char* /*file*/, unsigned /*line*/, unsigned /*fla
 [[gnu::weak]] void before_reading(...) asm(GANGWAY_READ_HOOK);
 void before_reading(...) {}
 
+[[gnu::weak]] void before_naming(...) asm(GANGWAY_ALLOCATABLE_HOOK);
+void before_naming(...) {}
+
 #pragma GCC visibility pop

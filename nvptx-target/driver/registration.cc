@@ -59,6 +59,7 @@ bool registered;
 image::DirectiveHook runtime_hook;
 decltype(&gangway_note_map) note_map;
 decltype(&gangway_await_downloads) await_downloads;
+decltype(&gangway_watch_allocatable) watch_allocatable;
 decltype(&gangway_offload_loop) offload_loop;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
@@ -83,15 +84,16 @@ void* open_plugin() {
 bool load_runtime() {
   void* const plugin = open_plugin();
   if (plugin == nullptr) return false;
-  runtime_hook = reinterpret_cast<image::DirectiveHook>(dlsym(plugin, image::runtime_hook_name));
-  note_map = reinterpret_cast<decltype(note_map)>(dlsym(plugin, "gangway_note_map"));
-  await_downloads =
-      reinterpret_cast<decltype(await_downloads)>(dlsym(plugin, "gangway_await_downloads"));
-  offload_loop = reinterpret_cast<decltype(offload_loop)>(dlsym(plugin, "gangway_offload_loop"));
-  claim_variable =
-      reinterpret_cast<decltype(claim_variable)>(dlsym(plugin, "gangway_claim_variable"));
-  release_variable =
-      reinterpret_cast<decltype(release_variable)>(dlsym(plugin, "gangway_release_variable"));
+  const auto find = [plugin]<class Function>(Function*& function, const char* name) {
+    function = reinterpret_cast<Function*>(dlsym(plugin, name));
+  };
+  find(runtime_hook, image::runtime_hook_name);
+  find(note_map, "gangway_note_map");
+  find(await_downloads, "gangway_await_downloads");
+  find(watch_allocatable, "gangway_watch_allocatable");
+  find(offload_loop, "gangway_offload_loop");
+  find(claim_variable, "gangway_claim_variable");
+  find(release_variable, "gangway_release_variable");
   return release_variable != nullptr;
 }
 
@@ -214,6 +216,12 @@ const std::uint16_t* kinds_to_map(const char* file, unsigned line, unsigned flag
                                                   std::size_t bytes) asm(GANGWAY_READ_HOOK);
 void before_reading(void* host, std::size_t bytes) {
   if (await_downloads != nullptr) await_downloads(host, bytes);
+}
+
+[[gnu::visibility("hidden")]] void before_naming(void* descriptor,
+                                                 std::size_t bytes) asm(GANGWAY_ALLOCATABLE_HOOK);
+void before_naming(void* descriptor, std::size_t bytes) {
+  if (watch_allocatable != nullptr) watch_allocatable(descriptor, bytes);
 }
 
 [[gnu::visibility("hidden")]] bool try_loop(image::LoopSite* site, const std::uint64_t* slots,

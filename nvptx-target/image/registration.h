@@ -49,6 +49,10 @@ struct MapTables {
 // stead.  It returns when no queue has a copy to that memory left to do.
 #define GANGWAY_READ_HOOK "__gangway_await_downloads"
 
+// void (void* descriptor, std::size_t bytes): called before a directive that names an allocatable
+// array of an OpenACC `declare` directive.
+#define GANGWAY_ALLOCATABLE_HOOK "__gangway_watch_allocatable"
+
 // A plain loop of -fgangway-auto is known by the address of one of these, which starts as zeros.
 struct LoopSite {
   void* state;  // the runtime's
@@ -80,6 +84,8 @@ extern "C" void gangway_release_variable(std::uintptr_t address);
 extern "C" const std::uint16_t* gangway_note_map(const gangway::image::MapTables& tables);
 // The same, behind GANGWAY_READ_HOOK.
 extern "C" void gangway_await_downloads(void* host, std::size_t bytes);
+// The same, behind GANGWAY_ALLOCATABLE_HOOK.
+extern "C" void gangway_watch_allocatable(void* descriptor, std::size_t bytes);
 // The same.  `index` is the loop's place among the functions of the host table.
 extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,
                                      std::size_t index, gangway::image::LoopSite* site,

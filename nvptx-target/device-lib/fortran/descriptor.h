@@ -4,7 +4,9 @@
 
 #include <cstddef>
 
+#ifdef _OPENMP
 #pragma omp declare target
+#endif
 
 namespace gangway::fortran {
 
@@ -59,4 +61,6 @@ void* allocate(Index bytes);
 
 }  // namespace gangway::fortran
 
+#ifdef _OPENMP
 #pragma omp end declare target
+#endif

@@ -161,6 +161,12 @@ struct Histogram {
     OMP(target teams distribute parallel for reduction(+ : counts[1:bins - 1]))
     for (int i = 0; i < 90; i++) counts[1 + i % (bins - 1)]++;
   }
+
+  void add_bins() {
+    ACC(serial copy(counts [0:bins]))
+    OMP(target map(counts [0:bins]))
+    counts[1] += bins;
+  }
 };
 
 // No clause but the reduction names these sections.
@@ -199,6 +205,8 @@ void sections() {
   Histogram histogram{counts.data(), 10};
   reduce_through_reference(histogram.counts, histogram.bins);
   histogram.add_member();
+  histogram.add_bins();
+  CHECK(counts[1] == 50);
   unnamed_pointer(counts.data(), true);
   CHECK(counts[0] == 32 && counts[3] == 90 && counts[9] == 40);
 }

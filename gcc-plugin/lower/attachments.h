@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The pointers in structures and descriptors, which OpenACC's directives are to make lead to the
+// device's data.  libgomp ends the program in cases for which the standard asks for no action.
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+namespace gangway::plugin {
+
+// For the body of a function, before its regions are lowered.
+void repair_attachments(gimple_seq* body);
+
+}  // namespace gangway::plugin
