@@ -58,13 +58,25 @@ Dominators::Dominators(const ir::Function& function)
       predecessors_(analysis::predecessors(function)),
       nodes_(function.block_count()) {
   for (unsigned i = 0; i < order_.size(); i++) nodes_[order_[i]->id].rank = i;
+  // The ways up from a block's predecessors stop where they meet an earlier one, as a long chain of
+  // `else if` would otherwise take quadratic time.
+  std::vector<unsigned> passed_in(nodes_.size());
+  unsigned search = 0;
+  const auto meet = [&](Block* nearest, Block* from) {
+    while (from != nearest && passed_in[from->id] != search) {
+      Block*& later = rank(from) > rank(nearest) ? from : nearest;
+      passed_in[later->id] = search;
+      later = parent(later);
+    }
+    return nearest;
+  };
   for (bool changed = true; changed;) {
     changed = false;
     for (const Block* block : order_) {
+      search++;
       Block* nearest = nullptr;
       for (Block* from : predecessors(block))
-        if (from == order_.front() || parent(from))
-          nearest = nearest ? common(nearest, from) : from;
+        if (from == order_.front() || parent(from)) nearest = nearest ? meet(nearest, from) : from;
       changed |= nearest != parent(block);
       nodes_[block->id].parent = nearest;
     }

@@ -36,6 +36,8 @@ Model::Model(const Loop& nest, const analysis::Loops& loops)
         add(instruction, domain);
   }
   find_arrays(*this);
+  const std::size_t written = std::ranges::count_if(arrays, &Array::is_written);
+  if (written * arrays.size() > cost::max_array_pairs) give_up();
 }
 
 Domain Model::domain_of_edge(const Block* from, const Block* to) {

@@ -39,7 +39,7 @@ struct Array {
 
 class Model {
  public:
-  // The nest is a counted loop.
+  // The nest is a counted loop.  For use under within_limit.
   Model(const analysis::Loop& nest, const analysis::Loops& loops);
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;

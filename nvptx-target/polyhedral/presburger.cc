@@ -58,7 +58,7 @@ auto remembered(Operation operation, const Operands&... operands) {
       answers.size() >= cost::max_remembered_answers)
     answers.clear();
   count_number();
-  if (isl_ctx_aborted(state)) throw isl::exception("too many operations");
+  if (isl_ctx_aborted(state)) give_up();
   if (const auto known = answers.find(std::tie(operands...)); known != answers.end())
     return Answer(known->second);
   return Answer(answers.emplace(std::tuple(operands...), operation(operands...)).first->second);
@@ -389,6 +389,8 @@ Value* Quantity::build(ir::Builder& builder, const Lookup& lookup) const {
 }
 
 std::string Quantity::as_c() const { return expression_of(function_).to_C_str(); }
+
+void give_up() { throw isl::exception("too much work"); }
 
 bool within_limit(unsigned long operations, const std::function<void()>& work) {
   isl_ctx* state = context().get();

@@ -118,5 +118,7 @@ class Quantity {
 
 // Runs `work`, and returns false if isl gave up on it, as it does after so many operations.
 bool within_limit(unsigned long operations, const std::function<void()>& work);
+// Ends such work in the same way.
+[[noreturn]] void give_up();
 
 }  // namespace gangway::polyhedral

@@ -10,6 +10,8 @@ namespace gangway::cost {
 inline constexpr unsigned long max_isl_operations = 3'000'000;
 // For each operation on sets.  An answer takes about a kilobyte.
 inline constexpr std::size_t max_remembered_answers = 2048;
+// Each written array is compared with every other, perhaps in the guard too.
+inline constexpr std::size_t max_array_pairs = 250'000;
 inline constexpr unsigned max_affine_pieces = 8;
 inline constexpr unsigned max_affine_steps = 200;
 inline constexpr std::size_t max_subscript_terms = 48;
