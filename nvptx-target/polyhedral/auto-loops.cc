@@ -47,9 +47,8 @@ void examine(const Unit& unit, const Loop& nest, const analysis::Loops& loops) {
     Dependences dependences(model.emplace(nest, loops));
     std::erase_if(model->opaque,
                   [&](const Value* value) { return reads_only_its_position(*value, unit.module); });
-    for (const Loop* loop : loops.all()) {
-      if (!nest.encloses(loop) || !is_auto(loop->header->last()) ||
-          find_recurrence(*loop, loops, Regrouping::forbidden))
+    for (const Loop* loop : loops.within(nest)) {
+      if (!is_auto(loop->header->last()) || find_recurrence(*loop, loops, Regrouping::forbidden))
         continue;
       const Dependences::Verdict verdict = dependences.examine(*loop, false);
       if (verdict.obstacle.empty() && verdict.privates.empty())

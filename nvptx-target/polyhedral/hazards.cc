@@ -60,6 +60,35 @@ bool is_simd(const Loop& loop) {
   return loop.is_parallel() && loop.counted()->loop.levels == level(vector);
 }
 
+// The model of a nest and its guard, which all the `simd` loops in it share.
+class GuardedNest {
+ public:
+  GuardedNest(const Loop& nest, const analysis::Loops& loops) {
+    if (loops.is_irreducible()) return;
+    if (!within_limit(cost::max_isl_operations, [&] { model.emplace(nest, loops); })) {
+      model.reset();
+      return;
+    }
+    for (const Access& access : model->accesses) described[access.instruction] = &access;
+    opaque.insert(model->opaque.begin(), model->opaque.end());
+  }
+
+  // An i1 that holds only if the model does, computed in front of the nest.
+  Value* guard() {
+    if (passes_) return passes_;
+    Builder builder(model->nest.entries.front()->last());
+    passes_ = Guard(*model, builder).build();
+    return passes_ = passes_ ? passes_ : builder.constant(Type::i1, 1);
+  }
+
+  std::optional<Model> model;  // nothing if the nest is too complex
+  std::unordered_map<const Value*, const Access*> described;
+  std::set<const Value*> opaque;
+
+ private:
+  Value* passes_ = nullptr;
+};
+
 // What the iterations of a `simd` loop do to the memory that they share.
 class SimdLoop {
  public:
@@ -77,17 +106,12 @@ class SimdLoop {
     return any_pair([&](Value* a, Value* b) { return aliasing_.may_overlap(a, b, true); });
   }
 
-  // An i1 that holds only if the loop carries no dependence, computed in front of `nest`, which
-  // encloses it; null if there is no such test.
-  Value* guard(const Loop& nest) {
-    std::optional<Model> model;
+  // Whether it carries no dependence once the guard of a nest around it has passed.
+  bool is_free_in(GuardedNest& nest) {
     bool is_free = false;
-    within_limit(cost::max_isl_operations,
-                 [&] { is_free = !has_dependence(model.emplace(nest, loops_)); });
-    if (!is_free) return nullptr;
-    Builder builder(nest.entries.front()->last());
-    Value* passes = Guard(*model, builder).build();
-    return passes ? passes : builder.constant(Type::i1, 1);
+    return nest.model &&
+           within_limit(cost::max_isl_operations, [&] { is_free = !has_dependence(nest); }) &&
+           is_free;
   }
 
  private:
@@ -111,16 +135,16 @@ class SimdLoop {
     });
   }
 
-  bool has_dependence(Model& model) {
-    std::unordered_map<const Value*, const Access*> described;
-    for (const Access& access : model.accesses) described[access.instruction] = &access;
-    const std::set<const Value*> opaque(model.opaque.begin(), model.opaque.end());
+  bool has_dependence(GuardedNest& nest) {
+    Model& model = *nest.model;
+    auto& described = nest.described;
     Dependences dependences(model);
     const Set carried =
         same_iteration(model.depth_in(loop_.parent)) - same_iteration(model.depth_in(&loop_));
     return any_pair([&](Value* a, Value* b) {
       if (!described.contains(a) || !described.contains(b))
-        return (opaque.contains(a) || opaque.contains(b)) && aliasing_.may_overlap(a, b, true);
+        return (nest.opaque.contains(a) || nest.opaque.contains(b)) &&
+               aliasing_.may_overlap(a, b, true);
       const Set* pairs = dependences.conflict(*described[a], *described[b]);
       return pairs && !(*pairs & carried).is_empty();
     });
@@ -152,14 +176,19 @@ class SimdRegion {
  private:
   void sort_loops() {
     const analysis::Loops loops(body_);
+    std::map<const Loop*, GuardedNest> nests;
+    std::map<Value*, bool> known_to_plan;
     for (const Loop* loop : loops.all()) {
       if (!is_simd(*loop)) continue;
       SimdLoop simd(*loop, loops);
       if (!simd.may_have_dependence()) continue;
       const Loop* nest = loop;
       while (nest->parent && nest->parent->counted()) nest = nest->parent;
-      Value* passes = loops.is_irreducible() ? nullptr : simd.guard(*nest);
-      if (!passes || !is_known_to_plan({passes}))
+      GuardedNest& around = nests.try_emplace(nest, *nest, loops).first->second;
+      Value* passes = simd.is_free_in(around) ? around.guard() : nullptr;
+      if (passes && !known_to_plan.contains(passes))
+        known_to_plan[passes] = is_known_to_plan({passes});
+      if (!passes || !known_to_plan[passes])
         left_.insert(loop->counted());
       else if (!passes->is_constant())
         guarded_by_plan_.emplace(loop->counted()->id, passes);
@@ -167,8 +196,10 @@ class SimdRegion {
   }
 
   void guard_in_place(const Loop& loop, const analysis::Loops& loops) const {
-    Value* passes = loops.is_irreducible() ? nullptr : SimdLoop(loop, loops).guard(loop);
-    if (passes) return make_sequential(*add_twin(loop, add_preheader(loop), passes)->last());
+    if (GuardedNest alone(loop, loops); SimdLoop(loop, loops).is_free_in(alone)) {
+      Value* passes = alone.guard();
+      return make_sequential(*add_twin(loop, add_preheader(loop), passes)->last());
+    }
     unit_.remark(loop.counted()->location,
                  "loop stays sequential: its accesses may overlap, and 'simd' keeps their order" +
                      advise("order(concurrent)"));
