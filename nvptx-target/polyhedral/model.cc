@@ -13,6 +13,23 @@ namespace gangway::polyhedral {
 using namespace ir;
 using analysis::Loop;
 
+namespace {
+
+// Whether accesses with different bases may overlap does not depend on their subscripts.
+std::vector<Value*> one_of_each_kind(const Array& array) {
+  std::vector<Value*> result;
+  for (const Access* access : array.accesses) {
+    const Value& it = *access->instruction;
+    const auto is_alike = [&](const Value* other) {
+      return other->alias == it.alias && other->space == it.space && other->flags == it.flags;
+    };
+    if (std::ranges::none_of(result, is_alike)) result.push_back(access->instruction);
+  }
+  return result;
+}
+
+}  // namespace
+
 Model::Model(const Loop& nest, const analysis::Loops& loops)
     : nest(nest), loops(loops), reader(nest, loops), aliasing_(nest.header->function) {
   const std::unordered_set<const Block*> going_on =
@@ -107,9 +124,10 @@ std::size_t Model::common_depth(const Loop* a, const Loop* b) const {
 bool Model::are_apart(const Array& a, const Array& b) {
   const auto [entry, is_new] = apart_.try_emplace({&a, &b}, true);
   if (!is_new) return entry->second;
-  for (const Access* first : a.accesses)
-    for (const Access* second : b.accesses)
-      if (a.base == b.base || aliasing_.may_overlap(first->instruction, second->instruction, true))
+  const std::vector<Value*> others = one_of_each_kind(b);
+  for (Value* first : one_of_each_kind(a))
+    for (Value* second : others)
+      if (a.base == b.base || aliasing_.may_overlap(first, second, true))
         return entry->second = false;
   return true;
 }

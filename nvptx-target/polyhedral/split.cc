@@ -9,6 +9,7 @@
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/polyhedral/skeleton.h"
+#include "nvptx-target/polyhedral/tuning.h"
 
 namespace gangway::polyhedral {
 namespace {
@@ -66,6 +67,7 @@ class Splitter {
       finish_kernel(value);
     } else if (roles_.on_host.contains(value)) {
       if (analysis::reads_memory(*value)) finish_kernel(value);
+      if (value->is(OpInfo::pure) && value->type != Type::ptr) note_depth(*value);
     } else {
       actions_.push_back(value);
       if (can_repeat(*value)) return;
@@ -74,6 +76,12 @@ class Splitter {
       kernel.cloner.copy(*value, kernel.builder);
       makers_[value] = &kernel;
     }
+  }
+
+  void note_depth(const Value& value) {
+    unsigned depth = 0;
+    for (const Value* operand : value.operands()) depth = std::max(depth, depths_[operand]);
+    depths_[&value] = depth + 1;
   }
 
   // A kernel that is open as an island ends goes on in the block after it.
@@ -130,7 +138,8 @@ class Splitter {
   // Arithmetic is repeated even if the host has it, so that the kernel sees how values are related.
   void provide(Kernel& kernel, Value* value) {
     if (value->op < Op::parameter || kernel.cloner.has(value)) return;
-    if (can_repeat(*value) && !roles_.is_cell(value)) {
+    if (can_repeat(*value) && !roles_.is_cell(value) &&
+        depths_[value] <= cost::max_repeated_depth) {
       for (Value* operand : value->operands()) provide(kernel, operand);
       kernel.cloner.copy(*value, kernel.builder);
     } else if (value->op == Op::parameter || roles_.on_host.contains(value)) {
@@ -172,6 +181,7 @@ class Splitter {
   std::unordered_map<const Block*, Kernel*> continued_;
   std::unordered_map<const Value*, Kernel*> makers_;
   std::unordered_map<const Value*, Value*> cells_;
+  std::unordered_map<const Value*, unsigned> depths_;  // of the host's arithmetic
   std::vector<Value*> actions_;  // the skeleton's instructions that leave the plan
   std::vector<std::pair<Value*, Block*>> bypasses_;
 };

@@ -46,6 +46,10 @@ inline constexpr std::int64_t max_fused_overhang = 4;
 // Lanes whose addresses are this close share sectors.
 inline constexpr std::int64_t max_neighbour_bytes = 32;
 
+// Longer chains of the host's arithmetic, such as the extent of an array over many loops, reach a
+// kernel as arguments.
+inline constexpr unsigned max_repeated_depth = 32;
+
 // Every thread may get a copy of a work array; a larger one has parallelism enough inside it.
 inline constexpr std::int64_t max_work_array_bytes = 16 << 10;
 
