@@ -188,7 +188,8 @@ std::vector<tree> ConstructLowering::shared_temporaries(const gomp_for* directiv
     const Object object = Object::direct(variable);
     if (!use.itself.written || !use.itself.read || use.itself.addressed ||
         use.itself.partly_written || !object.is_scalar() || TREE_THIS_VOLATILE(variable) ||
-        !is_shared(object) || is_declared_on_device(variable)) {
+        !is_shared(object) || is_declared_on_device(variable) ||
+        DECL_UID(variable) > first_own_uid_) {
       continue;
     }
     if (!liveness) liveness.emplace(body);

@@ -53,6 +53,8 @@ class ConstructLowering {
 
   Surroundings surroundings_;
   std::multiset<tree> privatized_;
+  // Later variables are the lowering's own, and not mapped.
+  const unsigned first_own_uid_ = allocate_decl_uid();
   std::deque<Loop> loops_;
   std::vector<int> depths_;  // of loops_
   bool succeeded_ = true;

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <set>
 
-#include "nvptx-target/analysis/loop-traffic.h"
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
@@ -101,21 +100,25 @@ PrivateAtomics::PrivateAtomics(Launch& launch)
   remove_unreachable_blocks(launch.kernel);
   const analysis::Loops loops(launch.kernel);
   for (const Loop* loop : loops.all()) {
-    if (!loop->is_parallel() || scatters_to_mesh(*loop)) continue;
-    for (Value* value : loop->instructions())
-      if (is_blind_update(*value) && targets_.size() < cost::max_private_targets)
-        pick(value, *loop, loops);
+    const auto is_update = [](const Value* value) { return is_blind_update(*value); };
+    if (!loop->is_parallel() || std::ranges::none_of(loop->instructions(), is_update) ||
+        scatters_to_mesh(*loop))
+      continue;
+    const analysis::LoopTraffic traffic(*loop, loops);
+    std::size_t tries = 0;
+    for (const analysis::LoopTraffic::Access& access : traffic.accesses())
+      if (is_blind_update(*access.instruction) && targets_.size() < cost::max_private_targets &&
+          tries++ < cost::max_compared_accesses)
+        pick(access, *loop, loops);
   }
 }
 
-void PrivateAtomics::pick(Value* atomic, const Loop& loop, const analysis::Loops& loops) {
-  const analysis::LoopTraffic traffic(loop, loops);
-  const auto access =
-      std::ranges::find(traffic.accesses(), atomic, &analysis::LoopTraffic::Access::instruction);
-  if (access == traffic.accesses().end()) return;
+void PrivateAtomics::pick(const analysis::LoopTraffic::Access& access, const Loop& loop,
+                          const analysis::Loops& loops) {
+  Value* atomic = access.instruction;
   // Where each iteration has an element of its own, there is nothing to gather.
   const auto is_regular = [](const auto& stride) { return stride && !stride->terms().empty(); };
-  if (std::ranges::any_of(access->strides, is_regular) || !can_be_late(atomic, loop, loops)) return;
+  if (std::ranges::any_of(access.strides, is_regular) || !can_be_late(atomic, loop, loops)) return;
 
   const auto is_known_at_end = [&](const Value* value) {
     return !value->block() || value->block() == launch_.kernel.entry();

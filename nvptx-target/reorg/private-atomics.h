@@ -4,6 +4,7 @@
 // and adds what it gathered as it ends.
 #pragma once
 
+#include "nvptx-target/analysis/loop-traffic.h"
 #include "nvptx-target/reorg/launch.h"
 #include "nvptx-target/reorg/threads.h"
 
@@ -24,7 +25,8 @@ class PrivateAtomics {
     bool is_whole;          // no update can fall outside
   };
 
-  void pick(ir::Value* atomic, const analysis::Loop& loop, const analysis::Loops& loops);
+  void pick(const analysis::LoopTraffic::Access& access, const analysis::Loop& loop,
+            const analysis::Loops& loops);
   void gather_in_registers(const Target& target, const std::vector<ir::Value*>& atomics);
   void gather_in_window(const Target& target, const std::vector<ir::Value*>& atomics);
 
