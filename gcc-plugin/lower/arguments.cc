@@ -3,8 +3,8 @@
 
 #include "gcc-plugin/directive-notes.h"
 #include "gcc-plugin/gcc-versions.h"
-#include "gcc-plugin/lower/associate-names.h"
 #include "gcc-plugin/lower/map-kinds.h"
+#include "gcc-plugin/lower/pointees.h"
 #include "gcc-plugin/lower/structures.h"
 #include "gcc-plugin/object-sections.h"
 #include "nvptx-target/image/registration.h"
@@ -142,8 +142,8 @@ void Arguments::keep(Group group) {
 void Arguments::pass(Group group) {
   tree first = group.front();
   tree variable = named_variable(first);
-  if (pass_structure(group) || pass_mapped_scalar(group) || pass_descriptor_members(group) ||
-      pass_array_base(group)) {
+  if (pass_polymorphic(group) || pass_structure(group) || pass_mapped_scalar(group) ||
+      pass_descriptor_members(group) || pass_array_base(group)) {
     return;
   }
   const bool is_alone = variable && group.size() == 1 && times_named_[variable] == 1;

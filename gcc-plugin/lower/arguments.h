@@ -50,6 +50,7 @@ class Arguments {
   bool note_descriptor_read(gimple* statement);
   bool pass_descriptor_members(Group group);
   bool pass_array_base(Group group);
+  bool pass_polymorphic(Group group);
   bool pass_private_allocatable(tree clause);
 
   gomp_target* region_;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/attachments.h"
 
-#include "gcc-plugin/lower/array-accesses.h"
 #include "gcc-plugin/lower/clauses.h"
 #include "gcc-plugin/lower/emitter.h"
+#include "gcc-plugin/lower/statements.h"
 #include "gcc-plugin/lower/structures.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/trees.h"
@@ -11,19 +11,6 @@
 
 namespace gangway::plugin {
 namespace {
-
-// For a clause on `p->member`, that `p`; else null.
-tree pointer_to_parent(tree clause) {
-  tree item = OMP_CLAUSE_DECL(clause);
-  if (TREE_CODE(item) != COMPONENT_REF) return NULL_TREE;
-  while (TREE_CODE(item) == COMPONENT_REF) item = TREE_OPERAND(item, 0);
-  return TREE_CODE(item) == MEM_REF || TREE_CODE(item) == INDIRECT_REF ? root_of(item) : NULL_TREE;
-}
-
-bool attaches_member(tree clause) {
-  return is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_DETACH, GOMP_MAP_FORCE_DETACH}) &&
-         TREE_CODE(OMP_CLAUSE_DECL(clause)) == COMPONENT_REF;
-}
 
 bool maps_structure(tree clause) {
   return is_map(clause, {GOMP_MAP_STRUCT}) ||
@@ -141,7 +128,14 @@ class Repair {
     OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(address);
   }
 
+  // The size of a component that is not allocated is anything.
   void skip_if_empty(tree section) {
+    tree start = out_.value(build_fold_addr_expr(unshare_expr(OMP_CLAUSE_DECL(section))));
+    tree bytes = create_tmp_var(sizetype);
+    out_.assign(bytes, size_zero_node);
+    out_.when(compare(NE_EXPR, start, null_pointer_node),
+              [&] { out_.assign(bytes, OMP_CLAUSE_SIZE(section)); });
+    OMP_CLAUSE_SIZE(section) = bytes;
     OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(section) = 0;
     make_optional(section, [&](const auto& keep) { out_.when(has_bytes(section), keep); });
   }
@@ -175,47 +169,6 @@ class Repair {
   gomp_target* directive_;
   const int kind_;
 };
-
-// A region that uses `*this`, or attaches a member of `*p`, gets a copy of that as of any other
-// structure that is not present.
-void map_parents(gomp_target* region) {
-  const std::vector<tree> clauses = clauses_of(region);
-  if (std::ranges::any_of(clauses, [](tree clause) { return is_map(clause, {GOMP_MAP_STRUCT}); }))
-    return;
-  const auto is_parent = [&](tree pointer) {
-    return (DECL_ARTIFICIAL(pointer) && DECL_NAME(pointer) &&
-            id_equal(DECL_NAME(pointer), "this")) ||
-           std::ranges::any_of(clauses, [&](tree clause) {
-             return attaches_member(clause) && pointer_to_parent(clause) == pointer;
-           });
-  };
-  for (tree previous = NULL_TREE; tree clause : clauses) {
-    tree lookup = std::exchange(previous, clause);
-    const bool is_looked_up =
-        is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER}) && lookup && is_lookup(lookup);
-    const bool is_unnamed =
-        OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && is_implicit(clause);
-    tree pointer = is_looked_up || is_unnamed || is_map(clause, {GOMP_MAP_FORCE_TOFROM})
-                       ? named_variable(clause)
-                       : NULL_TREE;
-    if (!pointer || TREE_CODE(TREE_TYPE(pointer)) != POINTER_TYPE ||
-        DECL_HAS_VALUE_EXPR_P(pointer) || !is_gimple_reg(pointer) || !is_parent(pointer))
-      continue;
-    tree type = TREE_TYPE(TREE_TYPE(pointer));
-    const bool is_read_only = only_loads_through(gimple_omp_body(region), pointer);
-    const location_t location = gimple_location(region);
-    tree object = build_map_clause(is_read_only ? GOMP_MAP_TO : GOMP_MAP_TOFROM,
-                                   build_simple_mem_ref(pointer), TYPE_SIZE_UNIT(type), location);
-    // Only some members may be present.
-    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(object) = 1;
-    remove_clauses(clause_chain(region), [&](tree other) {
-      return other == clause || (is_looked_up && other == lookup);
-    });
-    append_clause(region, object);
-    append_clause(
-        region, build_map_clause(GOMP_MAP_FIRSTPRIVATE_POINTER, pointer, size_zero_node, location));
-  }
-}
 
 // GCC looks `this` up for a member's section, and then crashes unless the directive is a region.
 void drop_lookups(gomp_target* data) {
@@ -263,12 +216,23 @@ bool needs_repair(gomp_target* directive) {
 
 }  // namespace
 
+tree pointer_to_parent(tree clause) {
+  tree item = OMP_CLAUSE_DECL(clause);
+  if (TREE_CODE(item) != COMPONENT_REF) return NULL_TREE;
+  while (TREE_CODE(item) == COMPONENT_REF) item = TREE_OPERAND(item, 0);
+  return TREE_CODE(item) == MEM_REF || TREE_CODE(item) == INDIRECT_REF ? root_of(item) : NULL_TREE;
+}
+
+bool attaches_member(tree clause) {
+  return is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_DETACH, GOMP_MAP_FORCE_DETACH}) &&
+         TREE_CODE(OMP_CLAUSE_DECL(clause)) == COMPONENT_REF;
+}
+
 void repair_attachments(gimple_seq* body) {
   StatementSet done;
   walk(body, [&](gimple_stmt_iterator& at) {
     auto* directive = dyn_cast<gomp_target*>(gsi_stmt(at));
     if (!directive || !is_gimple_omp_oacc(directive) || !done.insert(directive).second) return true;
-    if (is_offloaded(directive) && !lang_GNU_Fortran()) map_parents(directive);
     if (!needs_repair(directive)) return true;
     if (gimple_omp_target_kind(directive) == GF_OMP_TARGET_KIND_OACC_DATA) drop_lookups(directive);
     gbind* around = make_bind();

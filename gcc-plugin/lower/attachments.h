@@ -7,6 +7,11 @@
 
 namespace gangway::plugin {
 
+// Whether a clause attaches or detaches a member of a structure.
+bool attaches_member(tree clause);
+// For a clause on `p->member`, that `p`; else null.
+tree pointer_to_parent(tree clause);
+
 // For the body of a function, before its regions are lowered.
 void repair_attachments(gimple_seq* body);
 

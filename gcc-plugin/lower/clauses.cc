@@ -54,6 +54,10 @@ std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& t
   return removed;
 }
 
+void prepend_clause(gimple* directive, tree clause) {
+  OMP_CLAUSE_CHAIN(clause) = std::exchange(*clause_chain(directive), clause);
+}
+
 void append_clause(gimple* directive, tree clause) {
   tree* link = clause_chain(directive);
   while (*link) link = &OMP_CLAUSE_CHAIN(*link);

@@ -2,6 +2,7 @@
 // The part of Arguments that deals with Fortran's descriptors and references.
 #include "gcc-plugin/directive-notes.h"
 #include "gcc-plugin/lower/arguments.h"
+#include "gcc-plugin/lower/implicit-clauses.h"
 #include "gcc-plugin/lower/map-kinds.h"
 #include "gcc-plugin/lower/structures.h"
 
@@ -25,6 +26,15 @@ std::optional<Member> member_loaded_by(gimple* statement) {
   if (base && TREE_CODE(base) == MEM_REF && is_whole_pointee(base)) base = TREE_OPERAND(base, 0);
   if (!base || !is_variable(base)) return std::nullopt;
   return Member{base, offset.to_constant()};
+}
+
+// Empty for any other type.
+std::string_view class_container_name(tree type) {
+  tree identifier = lang_GNU_Fortran() && TREE_CODE(type) == RECORD_TYPE
+                        ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type))
+                        : NULL_TREE;
+  const std::string_view name = identifier ? IDENTIFIER_POINTER(identifier) : "";
+  return name.starts_with("__class_") ? name : "";
 }
 
 // gfortran writes has_device_addr of an array as firstprivate.  An allocatable gets a device
@@ -126,6 +136,28 @@ bool Arguments::pass_array_base(Group group) {
   std::vector<tree> clauses(group.begin(), group.end());
   if (points_to_descriptor) std::swap(clauses[2], clauses[3]);
   keep(clauses);
+  return true;
+}
+
+// For a `class` scalar that no clause names, GCC maps only the container, which holds the host's
+// pointers to the object and to its type.  The region gets its own, and the declared type's part of
+// the object.
+bool Arguments::pass_polymorphic(Group group) {
+  tree variable = implicit_variable(group.front());
+  if (!variable || !maps_data(group.front()) || !is_named_once(variable)) return false;
+  const Object container(variable);
+  const std::string_view name = class_container_name(container.type());
+  // A plain dummy argument's cannot change.
+  if (name.empty() || container.may_be_absent() ||
+      !(name.ends_with("_t") || is_read_only(container)))
+    return false;
+  const std::vector<tree> members = scalars_of(container.place(), 2);
+  if (members.empty() || int_size_in_bytes(TREE_TYPE(TREE_TYPE(members[0]))) <= 0) return false;
+  const std::vector<tree> places = scalars_of(block_.rebuild(container), 2);
+  tree object = create_tmp_var(TREE_TYPE(members[0]));
+  block_.map_parent(members[0], object);
+  block_.deliver(places[0], object);
+  block_.deliver(places[1], block_.pass(members[1]));
   return true;
 }
 

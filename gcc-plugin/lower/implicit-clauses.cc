@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/implicit-clauses.h"
 
-#include "gcc-plugin/lower/associate-names.h"
 #include "gcc-plugin/lower/copies.h"
+#include "gcc-plugin/lower/pointees.h"
 
 namespace gangway::plugin {
 namespace {
@@ -55,32 +55,30 @@ void force_inner_scalars(gimple* region, const VariableSet& inner) {
 }
 
 void privatize_inner_scalars(gimple* region, const VariableSet& inner) {
-  tree* chain = clause_chain(region);
   VariableSet scalars;
   for (tree clause : clauses_of(region))
     if (is_mistaken(clause, inner)) scalars.insert(implicit_variable(clause));
   if (scalars.empty()) return;
   for (tree variable : reduced_variables(region)) scalars.erase(variable);
-  remove_clauses(chain, [&](tree clause) {
+  remove_clauses(clause_chain(region), [&](tree clause) {
     tree variable = mapped_variable(clause);
     return variable && scalars.contains(variable);
   });
   for (tree variable : scalars) {
     tree clause = build_clause(OMP_CLAUSE_FIRSTPRIVATE, variable, gimple_location(region));
     OMP_CLAUSE_FIRSTPRIVATE_IMPLICIT(clause) = 1;
-    OMP_CLAUSE_CHAIN(clause) = std::exchange(*chain, clause);
+    prepend_clause(region, clause);
   }
 }
 
 // GCC copies what a loop reduces out of a `parallel` region, but not out of a `serial` one.
 void copy_reduced_scalars(gimple* region) {
   const VariableSet reduced = reduced_variables(region);
-  tree* chain = clause_chain(region);
   const auto add = [&](gomp_map_kind kind, tree item, tree size) {
     tree clause = build_map_clause(kind, item, size, gimple_location(region));
-    OMP_CLAUSE_CHAIN(clause) = std::exchange(*chain, clause);
+    prepend_clause(region, clause);
   };
-  for (tree clause : remove_clauses(chain, [&](tree clause) {
+  for (tree clause : remove_clauses(clause_chain(region), [&](tree clause) {
          return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && is_implicit(clause) &&
                 reduced.contains(OMP_CLAUSE_DECL(clause));
        })) {
@@ -109,6 +107,17 @@ void force_pointer(gimple_seq body, tree pointer) {
   });
 }
 
+// An array or structure that a data construct names may be there in part.
+void allow_parts(gimple_seq body, const VariableSet& named) {
+  for_each_statement(body, [&](gimple* statement) {
+    for (tree clause : is_offloaded(statement) ? clauses_of(statement) : std::vector<tree>{}) {
+      tree variable = maps_data(clause) ? implicit_variable(clause) : NULL_TREE;
+      if (variable && named.contains(variable) && !Object(variable).is_scalar())
+        OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clause) = 1;
+    }
+  });
+}
+
 // `inner` has the variables that are declared inside a data construct, and that none names.
 void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
   walk(&statements, [&](gimple_stmt_iterator& at) {
@@ -120,13 +129,13 @@ void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
     } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_DATA)) {
       for (tree clause : remove_clauses(clause_chain(statement), is_present_pointer))
         force_pointer(gimple_omp_body(statement), named_variable(clause));
-      std::vector<tree> named;
-      for (tree clause : clauses_of(statement)) {
-        tree variable = mapped_variable(clause);
-        if (variable && inner.erase(variable) != 0) named.push_back(variable);
-      }
+      VariableSet named;
+      for (tree clause : clauses_of(statement))
+        if (tree variable = mapped_variable(clause)) named.insert(variable);
+      allow_parts(gimple_omp_body(statement), named);
+      std::erase_if(named, [&](tree variable) { return inner.erase(variable) == 0; });
       repair(gimple_omp_body(statement), inner, /*is_in_data=*/true);
-      inner.insert(named.begin(), named.end());
+      inner.merge(named);
     } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_KERNELS)) {
       force_inner_scalars(statement, inner);
     } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_PARALLEL)) {
@@ -155,7 +164,7 @@ tree implicit_variable(tree clause) {
   return found == implicit_variables.end() ? NULL_TREE : found->second;
 }
 
-void repair_implicit_scalars(gimple_seq body) {
+void repair_implicit_clauses(gimple_seq body) {
   VariableSet inner;
   repair(body, inner, /*is_in_data=*/false);
 }

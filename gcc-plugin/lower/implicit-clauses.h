@@ -11,7 +11,7 @@ void watch_implicit_clauses();
 // The variable that GCC added the clause for; null for a clause of the program's.
 tree implicit_variable(tree clause);
 
-// Corrects those of the scalars in a function's OpenACC regions.
-void repair_implicit_scalars(gimple_seq body);
+// Corrects those of a function's OpenACC regions.
+void repair_implicit_clauses(gimple_seq body);
 
 }  // namespace gangway::plugin

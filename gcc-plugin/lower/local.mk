@@ -7,8 +7,6 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/arguments.h \
   gcc-plugin/lower/array-accesses.cc \
   gcc-plugin/lower/array-accesses.h \
-  gcc-plugin/lower/associate-names.cc \
-  gcc-plugin/lower/associate-names.h \
   gcc-plugin/lower/atomics.cc \
   gcc-plugin/lower/atomics.h \
   gcc-plugin/lower/attachments.cc \
@@ -32,6 +30,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/host-function.h \
   gcc-plugin/lower/implicit-clauses.cc \
   gcc-plugin/lower/implicit-clauses.h \
+  gcc-plugin/lower/lasting-data.cc \
+  gcc-plugin/lower/lasting-data.h \
   gcc-plugin/lower/liveness.cc \
   gcc-plugin/lower/liveness.h \
   gcc-plugin/lower/loop.cc \
@@ -40,6 +40,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/lowering.h \
   gcc-plugin/lower/map-kinds.cc \
   gcc-plugin/lower/map-kinds.h \
+  gcc-plugin/lower/pointees.cc \
+  gcc-plugin/lower/pointees.h \
   gcc-plugin/lower/privatization.cc \
   gcc-plugin/lower/privatization.h \
   gcc-plugin/lower/reduction-operator.cc \

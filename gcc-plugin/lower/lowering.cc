@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/lowering.h"
 
-#include "gcc-plugin/lower/associate-names.h"
 #include "gcc-plugin/lower/atomics.h"
 #include "gcc-plugin/lower/attachments.h"
 #include "gcc-plugin/lower/clause-repairs.h"
 #include "gcc-plugin/lower/copies.h"
 #include "gcc-plugin/lower/decomposition.h"
 #include "gcc-plugin/lower/implicit-clauses.h"
+#include "gcc-plugin/lower/lasting-data.h"
 #include "gcc-plugin/lower/map-kinds.h"
+#include "gcc-plugin/lower/pointees.h"
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/trees.h"
@@ -58,8 +59,9 @@ void lower_function(gimple_seq body) {
   for_each_statement(body, refuse_if_too_large);
   for_each_statement(body, repair_update);
   for_each_statement(body, localize_variables_of_parts);
-  repair_implicit_scalars(body);
-  for_each_statement(body, map_selectors);
+  repair_implicit_clauses(body);
+  map_pointees(&body);
+  repair_lasting_data(&body);
   repair_attachments(&body);
   if (any_statement(body, is_offloaded)) {
     clear_detached_events(&body);

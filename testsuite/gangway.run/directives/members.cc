@@ -70,6 +70,10 @@ int main() {
   add_through_pointer(&vector);
   CHECK(values[49] == 4 && vector.calls == 2 && vector.data == values);
 
+#pragma acc serial copy(vector.data [0:50])
+  vector.data[1] = vector.size;
+  CHECK(values[1] == 50);
+
 #pragma acc data copy(values)
   add_to_target(values);
   CHECK(values[0] == 6);
