@@ -11,6 +11,7 @@
 #include "libgomp-plugin/allocatables.h"
 #include "libgomp-plugin/libgomp.h"
 #include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/repeated-items.h"
 
 namespace gangway::runtime {
 namespace {
@@ -71,6 +72,7 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
   directive = {.file = file,
                .line = line,
                .is_region = has(image::directive_launches),
+               .is_structured = has(image::directive_launches) || has(image::directive_opens_data),
                .launches = has(image::directive_launches),
                .captures = has(image::directive_captures),
                .chains = has(image::directive_chains),
@@ -78,8 +80,10 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
 }
 
 const std::uint16_t* gangway_note_map(const image::MapTables& tables) {
-  if (!settings().check) return tables.kinds;
-  directive.layout = &Layout::begin(tables, directive.site());
+  image::MapTables merged = tables;
+  if (directive.is_structured) merged.kinds = merge_repeated_items(tables);
+  if (!settings().check) return merged.kinds;
+  directive.layout = &Layout::begin(merged, directive.site());
   return directive.layout->kinds();
 }
 

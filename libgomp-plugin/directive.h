@@ -12,7 +12,8 @@ struct Directive {
   const char* file = nullptr;
   unsigned line = 0;
   bool is_region = false;
-  bool launches = false;  // the next allocation is for a launch
+  bool is_structured = false;  // it maps all its items at once
+  bool launches = false;       // the next allocation is for a launch
   bool captures = false;
   bool chains = false;
   SlotShapes shapes;

@@ -47,6 +47,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/queues.cc libgomp-plugin/queues.h \
   libgomp-plugin/region-kernel.cc libgomp-plugin/region-kernel.h \
   libgomp-plugin/resources.h \
+  libgomp-plugin/repeated-items.cc libgomp-plugin/repeated-items.h \
   libgomp-plugin/services.cc libgomp-plugin/services.h \
   libgomp-plugin/shadow.cc libgomp-plugin/shadow.h \
   libgomp-plugin/site.cc libgomp-plugin/site.h \

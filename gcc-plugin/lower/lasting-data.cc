@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/lower/clauses.h"
 #include "gcc-plugin/lower/statements.h"
+#include "gcc-plugin/lower/structures.h"
 
 namespace gangway::plugin {
 namespace {
@@ -13,6 +14,21 @@ void drop_argument_pointers(gimple* directive) {
   remove_clauses(clause_chain(directive), [](tree clause) {
     tree pointer = is_map(clause, {GOMP_MAP_POINTER}) ? named_variable(clause) : NULL_TREE;
     return pointer && !is_global_var(pointer) && omp_privatize_by_reference(pointer);
+  });
+}
+
+// The same goes for the descriptor of a local pointer, whose target outlives it.
+void drop_local_descriptors(gimple* enter) {
+  VariableSet pointers;
+  remove_clauses(clause_chain(enter), [&](tree clause) {
+    tree variable = is_map(clause, {GOMP_MAP_TO_PSET}) ? named_variable(clause) : NULL_TREE;
+    if (variable && !is_global_var(variable) && !is_allocatable(variable)) {
+      pointers.insert(variable);
+      return true;
+    }
+    if (!is_map(clause, {GOMP_MAP_POINTER, GOMP_MAP_ALWAYS_POINTER})) return false;
+    tree root = root_of(OMP_CLAUSE_DECL(clause));
+    return root && is_variable(root) && pointers.contains(root);
   });
 }
 
@@ -56,9 +72,10 @@ void repair_lasting_data(gimple_seq* body) {
     gimple* directive = gsi_stmt(at);
     if (!is_a<gomp_target*>(directive) || gimple_omp_body(directive)) return true;
     const int kind = gimple_omp_target_kind(directive);
-    if (kind == GF_OMP_TARGET_KIND_ENTER_DATA || kind == GF_OMP_TARGET_KIND_OACC_ENTER_DATA ||
-        kind == GF_OMP_TARGET_KIND_OACC_EXIT_DATA)
-      drop_argument_pointers(directive);
+    const bool enters =
+        kind == GF_OMP_TARGET_KIND_ENTER_DATA || kind == GF_OMP_TARGET_KIND_OACC_ENTER_DATA;
+    if (enters || kind == GF_OMP_TARGET_KIND_OACC_EXIT_DATA) drop_argument_pointers(directive);
+    if (enters) drop_local_descriptors(directive);
     if (kind == GF_OMP_TARGET_KIND_EXIT_DATA) release_descriptors(directive);
     if (gimple* data =
             kind == GF_OMP_TARGET_KIND_ENTER_DATA ? set_component_pointers(directive) : nullptr)

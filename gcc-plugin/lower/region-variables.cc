@@ -91,8 +91,7 @@ void RegionVariables::add(tree clause, bool is_openacc) {
   }
 }
 
-// What the region only reads, and cannot reach in any other way, comes back as it went.  But
-// programs do pass one array as two arguments, and in OpenACC its last clause decides the copy.
+// What the region only reads, and cannot reach in any other way, comes back as it went.
 void RegionVariables::omit_copies_back(gimple_seq body, const Usage& usage,
                                        const VariableSet& unaliased,
                                        const HostFunction& function) const {
@@ -108,17 +107,14 @@ void RegionVariables::omit_copies_back(gimple_seq body, const Usage& usage,
     return pointer && unaliased.contains(pointer) && usage.of(pointer).itself.read &&
            only_loads_through(body, pointer);
   };
-  bool may_decide_for_another = false;
   for (tree clause : clauses_of(region_)) {
     if (!maps_data(clause)) continue;
     tree variable = named_variable(clause);
     if (is_map(clause, {GOMP_MAP_TOFROM}) &&
         (variable ? is_unchanged_variable(variable)
-                  : !may_decide_for_another && is_unchanged_target(OMP_CLAUSE_CHAIN(clause)))) {
+                  : is_unchanged_target(OMP_CLAUSE_CHAIN(clause)))) {
       OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_TO);
     }
-    may_decide_for_another |= is_gimple_omp_oacc(region_) && !variable &&
-                              (OMP_CLAUSE_MAP_KIND(clause) & GOMP_MAP_FLAG_FROM) != 0;
   }
 }
 

@@ -21,6 +21,7 @@ enum DirectiveFlags : unsigned {
   directive_chains = 4,
   // This is no directive.  It returns when the thread's chained regions are complete.
   directive_ends_chain = 8,
+  directive_opens_data = 16,
 };
 
 // Compiled code calls this before it calls libgomp for a directive, and with a null file after.

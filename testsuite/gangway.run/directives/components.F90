@@ -13,6 +13,7 @@ module models
     type(row) :: inner
     integer, allocatable :: full(:), empty(:), unset(:)
   end type
+  integer, pointer :: kept(:)
 contains
   subroutine by_associate_names(m)
     type(model) :: m
@@ -51,6 +52,11 @@ contains
 
   subroutine enter(r)
     type(row) :: r
+    integer, pointer :: lasting(:)
+    allocate(lasting(3))
+    !$acc enter data create(lasting)
+    !$omp target enter data map(alloc: lasting)
+    kept => lasting
     !$acc enter data copyin(r)
     !$acc enter data create(r%extra)
     !$omp target enter data map(to: r)

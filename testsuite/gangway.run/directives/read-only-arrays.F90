@@ -18,7 +18,7 @@ contains
   subroutine add(result, explicit, allocated, n)
     integer :: n, i, result(:), explicit(n)
     integer, allocatable :: allocated(:)
-    !$acc parallel loop copy(explicit, allocated, result)
+    !$acc parallel loop copy(explicit, result, allocated)
     !$omp target teams distribute parallel do
     do i = 1, n
       result(i) = explicit(i) + allocated(i)
