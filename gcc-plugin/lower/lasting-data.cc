@@ -4,9 +4,22 @@
 #include "gcc-plugin/lower/clauses.h"
 #include "gcc-plugin/lower/statements.h"
 #include "gcc-plugin/lower/structures.h"
+#include "gcc-plugin/trees.h"
 
 namespace gangway::plugin {
 namespace {
+
+// The variables that an `exit data` names.
+VariableSet exiting_variables(gimple_seq body) {
+  VariableSet variables;
+  for_each_statement(body, [&](gimple* statement) {
+    const int kind = is_a<gomp_target*>(statement) ? gimple_omp_target_kind(statement) : -1;
+    if (kind != GF_OMP_TARGET_KIND_EXIT_DATA && kind != GF_OMP_TARGET_KIND_OACC_EXIT_DATA) return;
+    for (tree clause : clauses_of(statement))
+      if (tree variable = named_variable(clause)) variables.insert(variable);
+  });
+  return variables;
+}
 
 // GCC also maps the word of the stack that leads to a dummy argument.  That would stay mapped after
 // the return, and make some later variable in its place seem present.
@@ -17,12 +30,14 @@ void drop_argument_pointers(gimple* directive) {
   });
 }
 
-// The same goes for the descriptor of a local pointer, whose target outlives it.
-void drop_local_descriptors(gimple* enter) {
+// So would the descriptor of a local pointer, if its procedure leaves the target on the device.
+void drop_local_descriptors(gimple* enter, const VariableSet& exiting) {
+  if (symbol_name(current_function_decl) == "MAIN__") return;
   VariableSet pointers;
   remove_clauses(clause_chain(enter), [&](tree clause) {
     tree variable = is_map(clause, {GOMP_MAP_TO_PSET}) ? named_variable(clause) : NULL_TREE;
-    if (variable && !is_global_var(variable) && !is_allocatable(variable)) {
+    if (variable && !is_global_var(variable) && !is_allocatable(variable) &&
+        !exiting.contains(variable)) {
       pointers.insert(variable);
       return true;
     }
@@ -68,14 +83,15 @@ gimple* set_component_pointers(gimple* enter) {
 
 void repair_lasting_data(gimple_seq* body) {
   if (!lang_GNU_Fortran()) return;
-  walk(body, [](gimple_stmt_iterator& at) {
+  const VariableSet exiting = exiting_variables(*body);
+  walk(body, [&](gimple_stmt_iterator& at) {
     gimple* directive = gsi_stmt(at);
     if (!is_a<gomp_target*>(directive) || gimple_omp_body(directive)) return true;
     const int kind = gimple_omp_target_kind(directive);
     const bool enters =
         kind == GF_OMP_TARGET_KIND_ENTER_DATA || kind == GF_OMP_TARGET_KIND_OACC_ENTER_DATA;
     if (enters || kind == GF_OMP_TARGET_KIND_OACC_EXIT_DATA) drop_argument_pointers(directive);
-    if (enters) drop_local_descriptors(directive);
+    if (enters) drop_local_descriptors(directive, exiting);
     if (kind == GF_OMP_TARGET_KIND_EXIT_DATA) release_descriptors(directive);
     if (gimple* data =
             kind == GF_OMP_TARGET_KIND_ENTER_DATA ? set_component_pointers(directive) : nullptr)
