@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Each way to write a maximum or minimum is parallel, and gives the host's result, NaNs or not.
+// Each way to write a maximum or minimum gives the host's result, NaNs or not.  Only the last nest
+// has to run in order for that.
 // { dg-options "-fopt-info-omp -lm" }
-// { dg-final { scan-messages-not {stays sequential} } }
+// { dg-final { scan-messages-times {stays sequential} 2 } }
+// { dg-final { scan-messages {stays sequential: a NaN} } }
 #include <math.h>
 #include <string.h>
 
@@ -9,12 +11,12 @@
 
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-enum { side = 30, scalars = 7 };
+enum { side = 30, scalars = 8 };
 static double d[side][side], work[side][side];
 
 static void reduce(int on, int n, double start, double* results) {
   double takes = start, holds = start, ignores = start, mixed = start, *rows = results + scalars;
-  double before_write = start, after_write = start;
+  double before_write = start, after_write = start, between_writes = start;
   float least = start;
   for (int j = 0; j < 2 * side; j++) rows[j] = start;
 #pragma acc kernels if (on) copyin(d) create(work) copy(rows[:2 * side])
@@ -44,8 +46,14 @@ static void reduce(int on, int n, double start, double* results) {
       for (int j = 0; j < n; j++) work[i][j] -= i;
       for (int j = 0; j < n; j++) after_write = MAX(after_write, work[i][j]);
     }
+    for (int i = 0; i < n; i++)
+      for (int j = 1; j < n; j++) {
+        between_writes = MAX(between_writes, work[i][j]);
+        work[i][j] = work[i][j / 2];
+      }
   }
-  const double all[scalars] = {takes, holds, ignores, mixed, least, before_write, after_write};
+  const double all[scalars] = {takes, holds,        ignores,     mixed,
+                               least, before_write, after_write, between_writes};
   memcpy(results, all, sizeof all);
 }
 
