@@ -170,7 +170,7 @@ class Repair {
   const int kind_;
 };
 
-// GCC looks `this` up for a member's section, and then crashes unless the directive is a region.
+// GCC looks `p` up for `p->a[0:n]`, and then crashes unless the directive is a region.
 void drop_lookups(gomp_target* data) {
   std::unordered_set<tree> lookups;
   for (tree clause : clauses_of(data)) {
@@ -232,9 +232,9 @@ void repair_attachments(gimple_seq* body) {
   StatementSet done;
   walk(body, [&](gimple_stmt_iterator& at) {
     auto* directive = dyn_cast<gomp_target*>(gsi_stmt(at));
-    if (!directive || !is_gimple_omp_oacc(directive) || !done.insert(directive).second) return true;
-    if (!needs_repair(directive)) return true;
-    if (gimple_omp_target_kind(directive) == GF_OMP_TARGET_KIND_OACC_DATA) drop_lookups(directive);
+    if (!directive || !done.insert(directive).second) return true;
+    if (!is_offloaded(directive) && is_structured(directive)) drop_lookups(directive);
+    if (!is_gimple_omp_oacc(directive) || !needs_repair(directive)) return true;
     gbind* around = make_bind();
     gsi_replace(&at, around, false);
     const Temporaries temporaries(around);

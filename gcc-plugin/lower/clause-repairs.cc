@@ -65,7 +65,7 @@ void point_members_at_sections(gomp_target* region) {
     remove_clauses(gimple_omp_target_clauses_ptr(region),
                    [&](tree clause) { return clause == lookup || clause == pointer; });
     OMP_CLAUSE_SIZE(pointer) = OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(*section));
-    OMP_CLAUSE_CHAIN(pointer) = std::exchange(OMP_CLAUSE_CHAIN(*section), pointer);
+    insert_clause_after(*section, pointer);
   }
 }
 
@@ -87,6 +87,30 @@ void drop_second_values(gomp_target* region) {
     }
   }
   remove_clauses(clause_chain(region), [&](tree clause) { return dropped.contains(clause); });
+}
+
+bool is_same_member(tree a, tree b) {
+  return TREE_CODE(a) == COMPONENT_REF && TREE_CODE(b) == COMPONENT_REF &&
+         TREE_OPERAND(a, 1) == TREE_OPERAND(b, 1) && root_of(a) == root_of(b);
+}
+
+// GCC adds `*this` as if the program had named it, though only some members may be present.  And it
+// attaches a member to what is present even if a clause is about to map its section.
+void make_this_implicit(gomp_target* region) {
+  const std::vector<tree> clauses = clauses_of(region);
+  for (tree data : clauses) {
+    tree next = OMP_CLAUSE_CHAIN(data);
+    tree pointer = is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(next) : NULL_TREE;
+    if (is_map(data, {GOMP_MAP_TOFROM}) && pointer && is_this(pointer))
+      OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
+  }
+  remove_clauses(clause_chain(region), [&](tree clause) {
+    if (!is_map(clause, {GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION})) return false;
+    return std::ranges::any_of(clauses, [&](tree other) {
+      return is_map(other, {GOMP_MAP_ATTACH}) &&
+             is_same_member(OMP_CLAUSE_DECL(other), OMP_CLAUSE_DECL(clause));
+    });
+  });
 }
 
 // A region inside a lambda.  GCC has good clauses for the variables that stand for the captures.
@@ -188,7 +212,7 @@ class EnclosingClosure {
     for (tree clause : clauses_of(region_)) {
       if (!is_map(clause, {GOMP_MAP_ALWAYS_POINTER})) continue;
       const auto found = variables_.find(field_of(OMP_CLAUSE_DECL(clause)));
-      if (found == variables_.end() || !id_equal(DECL_NAME(found->second), "this")) continue;
+      if (found == variables_.end() || !is_this(found->second)) continue;
       const auto names_it = [&](tree other) {
         return other && named_variable(other) == found->second;
       };
@@ -230,6 +254,7 @@ void repair_region(gomp_target* region) {
     map_reduced_members(region);
     point_members_at_sections(region);
     drop_second_values(region);
+    make_this_implicit(region);
   }
 }
 

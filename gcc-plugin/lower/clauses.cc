@@ -58,6 +58,10 @@ void prepend_clause(gimple* directive, tree clause) {
   OMP_CLAUSE_CHAIN(clause) = std::exchange(*clause_chain(directive), clause);
 }
 
+void insert_clause_after(tree earlier, tree clause) {
+  OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSE_CHAIN(earlier), clause);
+}
+
 void append_clause(gimple* directive, tree clause) {
   tree* link = clause_chain(directive);
   while (*link) link = &OMP_CLAUSE_CHAIN(*link);

@@ -14,6 +14,7 @@ tree find_clause(const gimple* statement, omp_clause_code code);
 // Takes those that pass the test out of a chain of clauses, and returns them.
 std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test);
 void prepend_clause(gimple* directive, tree clause);
+void insert_clause_after(tree earlier, tree clause);
 void append_clause(gimple* directive, tree clause);
 
 tree build_clause(omp_clause_code code, tree variable, location_t location);

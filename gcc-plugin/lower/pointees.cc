@@ -5,6 +5,8 @@
 #include "gcc-plugin/lower/array-accesses.h"
 #include "gcc-plugin/lower/attachments.h"
 #include "gcc-plugin/lower/implicit-clauses.h"
+#include "gcc-plugin/lower/structures.h"
+#include "tree-dfa.h"
 
 namespace gangway::plugin {
 namespace {
@@ -28,6 +30,25 @@ std::vector<tree> members_of(tree structure) {
   for (tree member = structure; members.size() < tree_to_uhwi(OMP_CLAUSE_SIZE(structure));)
     members.push_back(member = OMP_CLAUSE_CHAIN(member));
   return members;
+}
+
+HOST_WIDE_INT offset_of(tree member) {
+  poly_int64 offset = 0;
+  get_addr_base_and_unit_offset(member, &offset);
+  return offset.to_constant();
+}
+
+// libgomp needs the members in the order of their addresses.
+void add_member(tree structure, tree member) {
+  tree before = structure;
+  for (tree known : members_of(structure)) {
+    if (offset_of(OMP_CLAUSE_DECL(known)) == offset_of(member)) return;
+    if (offset_of(OMP_CLAUSE_DECL(known)) < offset_of(member)) before = known;
+  }
+  tree clause = build_map_clause(GOMP_MAP_TO, unshare_expr(member),
+                                 TYPE_SIZE_UNIT(TREE_TYPE(member)), OMP_CLAUSE_LOCATION(structure));
+  insert_clause_after(before, clause);
+  OMP_CLAUSE_SIZE(structure) = size_binop(PLUS_EXPR, OMP_CLAUSE_SIZE(structure), size_one_node);
 }
 
 // GCC only makes room for the descriptors of components whose structure is absent.
@@ -68,6 +89,10 @@ class Pointees {
       : directive_(directive), body_(gimple_omp_body(directive)) {}
 
   void map() {
+    if (!lang_GNU_Fortran() && body_) {
+      for (tree clause : clauses_of(directive_))
+        if (is_map(clause, {GOMP_MAP_STRUCT})) complete_structure(clause);
+    }
     const bool is_openacc_region = is_offloaded(directive_) && is_gimple_omp_oacc(directive_);
     tree previous = NULL_TREE;
     for (tree clause : clauses_of(directive_)) {
@@ -188,30 +213,86 @@ class Pointees {
       map_whole(clause, structure == variable ? variable : build_simple_mem_ref(variable));
     } else if (structure != variable) {
       tree pointer = pointer_clause(variable, OMP_CLAUSE_LOCATION(clause));
-      OMP_CLAUSE_CHAIN(pointer) = std::exchange(OMP_CLAUSE_CHAIN(clause), pointer);
+      insert_clause_after(clause, pointer);
+    }
+  }
+
+  // For `p->n, p->a[0:n]`, GCC maps `n` as a member and leaves out `a`.  It only looks `p` up,
+  // which libgomp does before it maps anything.
+  void complete_structure(tree clause) const {
+    tree pointer = root_of(OMP_CLAUSE_DECL(clause));
+    // A pointer that is in memory has been loaded into a temporary.
+    if (pointer && TREE_CODE(pointer) == SSA_NAME &&
+        gimple_assign_single_p(SSA_NAME_DEF_STMT(pointer)))
+      pointer = gimple_assign_rhs1(SSA_NAME_DEF_STMT(pointer));
+    if (!pointer || !is_variable(pointer) || !points_to_object(pointer)) return;
+    const auto sets_pointer = [&](tree data) {
+      tree next = OMP_CLAUSE_CHAIN(data);
+      return maps_data(data) && is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER}) &&
+             named_variable(next) == pointer;
+    };
+    // In one order of the clauses, the last member has taken the place of the lookup.
+    if (tree last = members_of(clause).back(); sets_pointer(last)) {
+      tree lookup = build_map_clause(GOMP_MAP_ALLOC, build_simple_mem_ref(pointer), size_zero_node,
+                                     OMP_CLAUSE_LOCATION(clause));
+      insert_clause_after(last, lookup);
+    }
+    const bool is_looked_up =
+        any_clause([&](tree data) { return sets_pointer(data) && is_lookup(data); });
+    const bool is_mapped =
+        any_clause([&](tree data) { return sets_pointer(data) && !is_lookup(data); });
+    const bool has_whole =
+        is_mapped || (is_looked_up && is_gimple_omp_oacc(directive_) && is_parent(pointer));
+    const auto always_copies = [](tree member) {
+      return GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(member));
+    };
+    if (is_offloaded(directive_) && has_whole) {
+      if (std::ranges::any_of(members_of(clause), always_copies)) return;
+      for (tree member : members_of(clause)) remove(member);
+      return remove(clause);
+    }
+    for (tree other : clauses_of(directive_)) {
+      if (!attaches_member(other) || pointer_to_parent(other) != pointer) continue;
+      add_member(clause, OMP_CLAUSE_DECL(other));
+      if (is_gimple_omp_oacc(directive_)) continue;
+      remove(other);
+      append_clause(directive_, other);
+    }
+    if (!is_offloaded(directive_) || !is_looked_up) return;
+    for (tree data : clauses_of(directive_)) {
+      if (!sets_pointer(data)) continue;
+      tree setting = OMP_CLAUSE_CHAIN(data);
+      remove(data);
+      remove(setting);
+      insert_clause_after(clause, setting);
+      return;
     }
   }
 
   static bool is_unnamed_pointer(tree previous, tree clause) {
     if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE) return is_implicit(clause);
     if (is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER})) return previous && is_lookup(previous);
-    return is_map(clause, {GOMP_MAP_FORCE_TOFROM});
+    return is_map(clause, {GOMP_MAP_FORCE_TOFROM}) ||
+           (is_map(clause, {GOMP_MAP_TOFROM}) && is_this(named_variable(clause)));
   }
 
   // OpenACC counts Fortran's pointers and allocatables as aggregates.
   [[nodiscard]] bool leads_to_aggregate(tree pointer) const {
-    if (!points_to_object(pointer) || DECL_HAS_VALUE_EXPR_P(pointer) || maps_members(pointer))
-      return false;
+    if (!points_to_object(pointer) || maps_members(pointer)) return false;
     if (lang_GNU_Fortran()) {
-      return !DECL_ARTIFICIAL(pointer) && !omp_privatize_by_reference(pointer) &&
-             !is_declared_on_device(pointer) && !Usage(body_).of(pointer).itself.may_change();
+      return !DECL_ARTIFICIAL(pointer) && !DECL_HAS_VALUE_EXPR_P(pointer) &&
+             !omp_privatize_by_reference(pointer) && !is_declared_on_device(pointer) &&
+             !Usage(body_).of(pointer).itself.may_change();
     }
-    const bool is_this =
-        DECL_ARTIFICIAL(pointer) && DECL_NAME(pointer) && id_equal(DECL_NAME(pointer), "this");
-    return is_gimple_reg(pointer) && (is_this || any_clause([&](tree clause) {
-                                        return attaches_member(clause) &&
-                                               pointer_to_parent(clause) == pointer;
-                                      }));
+    return is_parent(pointer);
+  }
+
+  // Whether an OpenACC region in C or C++ gets all of the structure that it points to.
+  [[nodiscard]] bool is_parent(tree pointer) const {
+    const auto attaches_its_member = [&](tree clause) {
+      return attaches_member(clause) && pointer_to_parent(clause) == pointer;
+    };
+    return is_gimple_reg(pointer) && (is_this(pointer) || any_clause(attaches_its_member));
   }
 
   gomp_target* directive_;

@@ -43,6 +43,10 @@ bool is_closure(tree type) {
   return name && IDENTIFIER_ANON_P(name) && TREE_PROTECTED(name);
 }
 
+bool is_this(tree variable) {
+  return lang_GNU_CXX() && DECL_NAME(variable) && id_equal(DECL_NAME(variable), "this");
+}
+
 bool has_descriptor(tree variable) {
   return lang_hooks.decls.omp_array_data(variable, true) != NULL_TREE;
 }

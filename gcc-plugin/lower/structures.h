@@ -13,6 +13,9 @@ std::vector<tree> scalars_of(tree place, size_t limit);
 // The type of a C++ lambda.
 bool is_closure(tree type);
 
+// In a member function, or in a lambda that has captured it.
+bool is_this(tree variable);
+
 // For a Fortran variable, or a reference to one.
 bool has_descriptor(tree variable);
 bool is_allocatable(tree variable);

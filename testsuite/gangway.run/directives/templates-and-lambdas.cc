@@ -167,7 +167,35 @@ struct Histogram {
     OMP(target map(counts [0:bins]))
     counts[1] += bins;
   }
+
+  // Clauses name both a member and the section of another.
+  void add_by_members() {
+    ACC(serial copy(counts [1:1]) copyin(bins))
+    OMP(target map(counts [1:1]) map(to : bins))
+    counts[1] += bins;
+    ACC(data copy(counts [0:bins]) copyin(bins))
+    OMP(target data map(counts [0:bins]) map(to : bins))
+    ACC(serial)
+    OMP(target)
+    counts[1] += bins;
+    [&] {
+      ACC(serial copy(counts [0:bins]))
+      OMP(target map(counts [0:bins]))
+      counts[1] += bins;
+    }();
+  }
 };
+
+void add_through_pointer(Histogram* h) {
+  ACC(serial copy(h->counts [0:2]) copyin(h->bins))
+  OMP(target map(h->counts [0:2]) map(to : h->bins))
+  h->counts[1] += h->bins;
+  ACC(data copyin(h [0:1]) copy(h->counts [0:2]))
+  OMP(target data map(to : h [0:1]) map(h->counts [0:2]))
+  ACC(serial)
+  OMP(target)
+  h->counts[1] += h->bins;
+}
 
 // No clause but the reduction names these sections.
 void reduce_through_reference(int*& counts, int bins) {
@@ -206,7 +234,9 @@ void sections() {
   reduce_through_reference(histogram.counts, histogram.bins);
   histogram.add_member();
   histogram.add_bins();
-  CHECK(counts[1] == 50);
+  histogram.add_by_members();
+  add_through_pointer(&histogram);
+  CHECK(counts[1] == 100);
   unnamed_pointer(counts.data(), true);
   CHECK(counts[0] == 32 && counts[3] == 90 && counts[9] == 40);
 }
