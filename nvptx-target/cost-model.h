@@ -74,8 +74,8 @@ inline constexpr std::size_t max_address_size = 16;
 
 // Fewer would not pay for the tests of their operands.
 inline constexpr std::size_t min_batched_divisions = 3;
-// Each holds about four registers until the last is done.
-inline constexpr std::size_t max_batched_divisions = 8;
+// Of their results.  Each also holds its operands and its steps until the last is done.
+inline constexpr std::size_t batched_division_bytes = 32;
 
 // libdevice, in lines of PTX: a spliced body shares its caller's registers and schedule.
 inline constexpr std::size_t max_spliced_body_lines = 500;
@@ -116,6 +116,10 @@ inline constexpr unsigned pinned_workers = 32;
 // little, and more blocks even out the end; a window or scratch memory costs more.
 inline constexpr std::int64_t waves_with_partials = 6;
 inline constexpr std::int64_t waves_with_storage = 1;
+// A short loop gets fewer blocks than that, so that each has this many turns to repay its cost, but
+// still enough for this many waves.
+inline constexpr std::int64_t turns_for_each_block = 8;
+inline constexpr std::int64_t least_waves = 2;
 
 // Teams of the OpenMP library.  The inner loops that they share are often short, and a team's
 // members idle while its initial thread works, so there are many small ones: as many as a
@@ -158,6 +162,13 @@ inline constexpr std::int64_t min_boxes = 24;
 // Atomics.  Each block clears and scans its windows, and a full multiprocessor has eight blocks.
 inline constexpr std::int64_t window_bytes = 8 << 10;
 inline constexpr std::size_t max_private_targets = 3;
+
+// Transposed writes.  A full multiprocessor has room for this much from each thread, and keeps most
+// of its L1 cache.
+inline constexpr std::int64_t max_record_bytes = 48;
+inline constexpr std::size_t min_record_members = 2;
+// Each stands in the code twice.
+inline constexpr std::size_t max_transposed_records = 32;
 
 // Jamming.  Memory runs at full speed only with about this many bytes in flight for each thread.
 inline constexpr std::size_t bytes_in_flight = 64;

@@ -18,7 +18,9 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/analysis/call-graph.cc nvptx-target/analysis/call-graph.h \
   nvptx-target/analysis/loop-traffic.cc nvptx-target/analysis/loop-traffic.h \
   nvptx-target/analysis/loops.cc nvptx-target/analysis/loops.h \
+  nvptx-target/analysis/neighbours.cc nvptx-target/analysis/neighbours.h \
   nvptx-target/analysis/polynomial.cc nvptx-target/analysis/polynomial.h \
+  nvptx-target/analysis/ranges.cc nvptx-target/analysis/ranges.h \
   nvptx-target/analysis/reach.cc nvptx-target/analysis/reach.h \
   nvptx-target/cost-model.h \
   nvptx-target/data-segment.cc nvptx-target/data-segment.h \
@@ -40,12 +42,15 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/batch-divisions.cc \
   nvptx-target/passes/check-calls.cc nvptx-target/passes/check-calls.h \
   nvptx-target/passes/clauses.cc \
+  nvptx-target/passes/constant-divisors.cc \
+  nvptx-target/passes/constant-powers.cc \
   nvptx-target/passes/complex-atomics.cc nvptx-target/passes/complex-atomics.h \
   nvptx-target/ir/complex-atomics.h \
   nvptx-target/passes/contract.cc \
   nvptx-target/passes/expand-copies.cc \
   nvptx-target/passes/flatten-branches.cc \
   nvptx-target/passes/fold-constant-loads.cc \
+  nvptx-target/passes/fold-ranges.cc \
   nvptx-target/passes/folding.cc nvptx-target/passes/folding.h \
   nvptx-target/passes/forward-loads.cc \
   nvptx-target/passes/heap-frame.cc nvptx-target/passes/heap-frame.h \
@@ -56,6 +61,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/legalize.cc \
   nvptx-target/passes/loop-body.cc nvptx-target/passes/loop-body.h \
   nvptx-target/passes/lower-loops.cc \
+  nvptx-target/passes/math-calls.h \
   nvptx-target/passes/merge-latches.cc \
   nvptx-target/passes/pair-sines.cc \
   nvptx-target/passes/passes.h \
@@ -130,6 +136,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/reorg/threads.cc nvptx-target/reorg/threads.h \
   nvptx-target/reorg/tile-shape.cc nvptx-target/reorg/tile-shape.h \
   nvptx-target/reorg/tiles.cc nvptx-target/reorg/tiles.h \
+  nvptx-target/reorg/transpose-writes.cc \
   nvptx-target/specialise.cc nvptx-target/specialise.h \
   nvptx-target/unit.cc nvptx-target/unit.h
 

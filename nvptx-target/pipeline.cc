@@ -31,8 +31,9 @@ void make_kernels(Unit& unit, DataSegment& data) {
   // Make a kernel of an OpenMP region that GCC expands.
   run(unit, {"launch-teams", "forward-shared", "join-reductions"});
   // Expose its loops.
-  run(unit, {"merge-latches", "flatten-branches", "hoist", "raise-loops", "contract",
-             "unroll-completely", "fold-constant-loads", "forward-loads", "hoist"});
+  run(unit,
+      {"merge-latches", "flatten-branches", "hoist", "raise-loops", "contract", "unroll-completely",
+       "fold-constant-loads", "constant-powers", "forward-loads", "hoist"});
   // Find the parallelism that the program leaves to us.
   run(unit, {"order-hazards", "polyhedral", "promote-accumulators"});
   // Assign threads.
@@ -45,10 +46,26 @@ void make_kernels(Unit& unit, DataSegment& data) {
 
 // ...and then from a kernel to PTX, which a variant repeats with facts about its launch.
 image::Kernel finish_kernel(Unit& unit) {
-  run(unit,
-      {"simplify", "promote-slots", "infer-spaces", "read-only", "hoist", "promote-accumulators",
-       "unroll-completely", "unroll", "forward-loads", "share-addresses", "clauses",
-       "batch-divisions", "lower-loops", "hoist", "pair-sines", "infer-spaces", "stack-atomics"});
+  run(unit, {"simplify",
+             "promote-slots",
+             "fold-ranges",
+             "infer-spaces",
+             "read-only",
+             "hoist",
+             "promote-accumulators",
+             "unroll-completely",
+             "unroll",
+             "forward-loads",
+             "share-addresses",
+             "clauses",
+             "transpose-writes",
+             "constant-divisors",
+             "batch-divisions",
+             "lower-loops",
+             "hoist",
+             "pair-sines",
+             "infer-spaces",
+             "stack-atomics"});
   if (unit.dumps("ir")) Unit::dump("all passes", ir::print(unit.module));
   image::Kernel kernel = ptx::emit(unit);
   if (unit.dumps("ptx")) Unit::dump("emission", kernel.ptx);

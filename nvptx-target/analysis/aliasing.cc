@@ -99,6 +99,16 @@ bool is_plain(const Value& instruction) {
          !instruction.has(ir::is_volatile) && !instruction.has(ir::is_atomic);
 }
 
+bool is_blind_update(const Value& instruction) {
+  return instruction.op == Op::atomic && instruction.users().empty() &&
+         !instruction.has(ir::ordered) && ir::bytes_of(instruction.type) >= 4 &&
+         ir::bytes_of(instruction.type) <= 8;
+}
+
+bool commute(const Value& a, const Value& b) {
+  return is_blind_update(a) && is_blind_update(b) && a.combiner == b.combiner && a.type == b.type;
+}
+
 PointerUses::PointerUses(Value* pointer) {
   std::unordered_set<const Value*> family{pointer};
   std::unordered_set<const Value*> listed;

@@ -19,6 +19,10 @@ bool reads_memory(const ir::Value& instruction);
 bool writes_memory(const ir::Value& instruction);
 // A load or store that is neither volatile nor atomic.
 bool is_plain(const ir::Value& instruction);
+// A relaxed atomic operation on 32 or 64 bits whose result is unused.
+bool is_blind_update(const ir::Value& instruction);
+// Whether both are such, and of one kind.
+bool commute(const ir::Value& a, const ir::Value& b);
 
 // Everything that is done with a pointer and with those derived from it.
 struct PointerUses {

@@ -56,7 +56,8 @@ void for_strided(Builder& builder, Value* first, Value* stride, Value* limit,
                  const LoopCode& body) {
   if_then(builder, builder.binary(Op::ult, first, limit), [&] {
     const Variable counter(builder, first);
-    Value* last_to_go_on = builder.binary(Op::sub, limit, builder.binary(Op::umin, stride, limit));
+    Value* last_to_go_on =
+        builder.binary(Op::sub, limit, builder.binary(Op::umin, stride, limit), nuw);
     do_while(builder, [&] {
       Value* k = counter.get(builder);
       body(k);

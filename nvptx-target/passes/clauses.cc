@@ -5,10 +5,13 @@
 // reach the next load, at any barrier, atomic, volatile access or call, and when its registers are
 // spent.
 #include <algorithm>
+#include <bit>
 #include <set>
+#include <span>
 
 #include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/analysis/alignment.h"
+#include "nvptx-target/analysis/neighbours.h"
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/gatherer.h"
@@ -27,43 +30,31 @@ class Merger {
 
   // `accesses` are in the block's order.
   void merge(const std::vector<Value*>& accesses) {
-    std::map<std::tuple<unsigned, Type, analysis::Polynomial>, std::map<std::int64_t, Value*>> rows;
-    for (Value* access : accesses) {
-      if (predicate_of(*access) || analysis::bytes_accessed(*access) < 4) continue;
-      const auto [base, offset] = aliasing_.polynomials().address(access->operand(0));
-      rows[{base->id, access->type_accessed(), offset.without_constant()}][offset.constant_term()] =
-          access;
-    }
-    for (auto& [key, row] : rows)
-      for (unsigned bytes = analysis::Alignment::most; bytes > bytes_of(std::get<Type>(key));
-           bytes /= 2)
-        merge_row(row, bytes, accesses);
+    for (const analysis::Accesses& row : analysis::rows_of(accesses, aliasing_))
+      for (std::span rest(row); !rest.empty();) {
+        const std::span members = rest.first(vector_length(rest));
+        if (members.size() > 1) replace(members, accesses);
+        rest = rest.subspan(members.size());
+      }
   }
 
  private:
-  void merge_row(std::map<std::int64_t, Value*>& row, unsigned bytes,
-                 const std::vector<Value*>& order) {
-    for (auto at = row.begin(); at != row.end();) {
-      const auto [start, lowest] = *at;
-      const unsigned size = analysis::bytes_accessed(*lowest);
-      std::vector<Value*> members;
-      auto end = at;
-      for (; end != row.end() && members.size() * size < bytes &&
-             end->first == start + std::ssize(members) * size;
-           ++end)
-        members.push_back(end->second);
-      if (members.size() * size < bytes ||
-          std::max(lowest->align, alignment_.of(lowest->operand(0))) < bytes) {
-        ++at;
-        continue;
-      }
-      replace(members, order);
-      at = row.erase(at, end);
-    }
+  // How many accesses at the start of a row make the longest vector.
+  std::size_t vector_length(std::span<Value* const> row) {
+    const Value& lowest = *row.front();
+    const unsigned size = analysis::bytes_accessed(lowest);
+    const auto is_alike = [&](const Value* access) {
+      return analysis::is_plain(*access) && analysis::bytes_accessed(*access) == size;
+    };
+    if (size < 4 || !is_alike(&lowest)) return 1;
+    const unsigned aligned =
+        std::clamp(lowest.align, alignment_.of(lowest.operand(0)), analysis::Alignment::most);
+    return std::bit_floor(std::clamp<std::size_t>(
+        aligned / size, 1, std::ranges::find_if_not(row, is_alike) - row.begin()));
   }
 
   // A vector load stands where its first member did, and a vector store where its last did.
-  static void replace(const std::vector<Value*>& members, const std::vector<Value*>& order) {
+  static void replace(std::span<Value* const> members, const std::vector<Value*>& order) {
     const bool is_load = members.front()->op == Op::load;
     const auto place = [&](const Value* member) { return std::ranges::find(order, member); };
     const auto chosen = is_load ? std::ranges::min_element(members, {}, place)
@@ -82,11 +73,13 @@ class Merger {
       vector->flags &= member->flags;
       if (member->alias != vector->alias) vector->alias = AliasClass::any;
     }
+    const Type type = members.front()->type_accessed();
     for (std::int64_t i = 0; Value * member : members) {
       if (is_load)
-        member->replace_uses_with(builder.emit(Op::extract, member->type, {vector}, i++));
+        member->replace_uses_with(
+            builder.bitcast(builder.emit(Op::extract, type, {vector}, i++), member->type));
       else
-        vector->add_operand(member->operand(1));
+        vector->add_operand(Builder(vector).bitcast(member->operand(1), type));
     }
     for (Value* member : members) member->erase();
   }
@@ -165,21 +158,6 @@ void gather_loads(const Trace& trace, analysis::Aliasing& aliasing, bool is_last
   }
 }
 
-// The runs of stores that nothing between them reads or overwrites.
-std::vector<std::vector<Value*>> store_runs(const Block& block, analysis::Aliasing& aliasing) {
-  std::vector<std::vector<Value*>> runs(1);
-  for (Value* value : block) {
-    if (!analysis::reads_memory(*value) && !analysis::writes_memory(*value)) continue;
-    const auto is_needed = [&](Value* store) {
-      return !analysis::is_plain(*value) || aliasing.may_overlap(store, value);
-    };
-    if (runs.back().size() == cost::clause_words || std::ranges::any_of(runs.back(), is_needed))
-      runs.emplace_back();
-    if (value->op == Op::store && analysis::is_plain(*value)) runs.back().push_back(value);
-  }
-  return runs;
-}
-
 }  // namespace
 
 void form_clauses(Unit& unit) {
@@ -192,7 +170,7 @@ void form_clauses(Unit& unit) {
       for (const bool is_last_round : {false, false, true})
         gather_loads(trace, aliasing, is_last_round, placed, runs);
     for (const Block* block : function->blocks)
-      std::ranges::move(store_runs(*block, aliasing), std::back_inserter(runs));
+      std::ranges::move(analysis::write_runs(*block, aliasing), std::back_inserter(runs));
     // Later runs first, while the loads that their addresses come from still stand.
     for (const std::vector<Value*>& run : std::vector(runs.rbegin(), runs.rend()))
       Merger(aliasing, alignment).merge(run);

@@ -141,7 +141,9 @@ class Folder {
 
   Value* access() {
     const Value* predicate = predicate_of(*it_);
-    if (!predicate || !predicate->is_constant(-1)) return nullptr;
+    if (!predicate || !predicate->is_constant()) return nullptr;
+    // Nothing uses a store, so any value will do to replace it.
+    if (predicate->is_constant(0)) return b_.function().undefined(it_->type_accessed());
     it_->remove_operand(it_->operands().size() - 1);
     return it_;
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "nvptx-target/ir/builder.h"
+#include "nvptx-target/passes/math-calls.h"
 #include "nvptx-target/passes/passes.h"
 
 namespace gangway::passes {
@@ -11,23 +12,20 @@ namespace gangway::passes {
 using namespace ir;
 
 void pair_sines(Unit& unit) {
-  const auto calls = [&](const Value* value, const std::string& name) {
-    return value->op == Op::call && !unit.module.callee(*value) && value->operand(0)->text == name;
-  };
   for (Function* function : unit.functions()) {
     for (Value* sine : function->instructions()) {
-      const std::string suffix = sine->type == Type::f32 ? "f" : "";
-      if (!sine->block() || !calls(sine, "sin" + suffix)) continue;
+      if (!sine->block() || !calls_math(unit.module, *sine, "sin", 1)) continue;
       Value* angle = sine->operand(1);
       const auto found = std::ranges::find_if(angle->users(), [&](const Value* user) {
-        return calls(user, "cos" + suffix) && user->block() == sine->block();
+        return calls_math(unit.module, *user, "cos", 1) && user->block() == sine->block();
       });
       if (found == angle->users().end()) continue;
       Value* cosine = *found;
       const bool is_made_here = angle->block() == sine->block() && !angle->is(OpInfo::merges);
       Builder builder(is_made_here ? angle->next() : sine->block()->first_ordinary());
       builder.location = sine->location;
-      Value* both = builder.call("__sincos_pair" + suffix, Type::tuple, {angle});
+      Value* both = builder.call(sine->type == Type::f32 ? "__sincos_pairf" : "__sincos_pair",
+                                 Type::tuple, {angle});
       both->flags = no_memory;
       const std::array parts{builder.emit(Op::extract, angle->type, {both}, 0),
                              builder.emit(Op::extract, angle->type, {both}, 1)};

@@ -13,6 +13,8 @@ void simplify(ir::Function& function);
 // Cuts stack variables into scalars where the accesses allow, and makes those SSA values.
 void promote_slots(ir::Function& function);
 
+// Folds comparisons, and cheapens divisions, by the ranges that their operands lie in.
+void fold_ranges(ir::Function& function);
 // Replaces a load by an earlier load or store of the same address.
 void forward_loads(ir::Function& function);
 
@@ -83,12 +85,16 @@ void mark_read_only(ir::Function& function);
 // Gathers independent loads ahead of their uses, and merges neighbouring accesses into vectors.
 void form_clauses(Unit& unit);
 
+// Computes `pow` in line where the exponent is a small constant.
+void multiply_out_powers(Unit& unit);
 // Makes one call of a block's `sin` and `cos` of the same value.
 void pair_sines(Unit& unit);
 
-// Lets independent IEEE divisions and square roots of f32 overlap.
+// Lets independent IEEE divisions and square roots overlap, and divisions share a reciprocal.
 void batch_divisions(ir::Function& function);
 
+// Divides integers by constants with no division.  None may be an i128.
+void multiply_by_reciprocals(ir::Function& function);
 // Marks each access with its address space, where that is known.
 void infer_spaces(Unit& unit);
 

@@ -47,6 +47,8 @@ std::optional<Form> form_of(Op op) {
     case Op::fneg: return Form{"neg", 'f'};
     case Op::fabs: return Form{"abs", 'f'};
     case Op::sqrt: return Form{"sqrt.rn", 'f'};
+    case Op::estimate_reciprocal: return Form{"rcp.approx.ftz", 'f'};
+    case Op::estimate_reciprocal_root: return Form{"rsqrt.approx.ftz", 'f'};
     case Op::eq: return Form{"setp.eq", 'u'};
     case Op::ne: return Form{"setp.ne", 'u'};
     case Op::slt: return Form{"setp.lt", 's'};
@@ -67,6 +69,10 @@ void write_form(Writer& out, const Value& value, Form form) {
     if (value.op == Op::fdiv) form.mnemonic = "div.full";
     if (value.op == Op::sqrt) form.mnemonic = "sqrt.approx";
   }
+  if (value.op == Op::fdiv && !value.has(fast) && value.operand(0)->is_constant() &&
+      float_value(*value.operand(0)) == 1)
+    return out.line("rcp.rn" + suffix(value.type, 'f'),
+                    {out.result(value), out.operand(value.operand(1))});
   std::vector<std::string> operands{out.result(value)};
   for (const Value* operand : value.operands())
     operands.push_back(form.kind == 's' || form.kind == 'u'

@@ -89,7 +89,13 @@ Value* Launch::block_count() {
 
   Value* count = plan.i64(1);
   for (Value* usable : usable_blocks_) count = plan.binary(Op::umax, count, usable ? usable : few);
+  Value* share = plan.binary_constant(Op::udiv, count, cost::turns_for_each_block);
   if (waves_) count = plan.binary(Op::umin, count, few);
+  const auto is_known = [](const Value* usable) { return usable != nullptr; };
+  if (waves_ && std::ranges::all_of(usable_blocks_, is_known))
+    count = plan.binary(
+        Op::umin, count,
+        plan.binary(Op::umax, plan.binary_constant(Op::mul, resident, cost::least_waves), share));
   const auto obey_user = [&] {
     count = plan.select(plan.binary_constant(Op::ne, fixed_blocks, 0), fixed_blocks, count);
   };

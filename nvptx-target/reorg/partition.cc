@@ -267,8 +267,9 @@ class Dealer {
           group.back().indexes = indexes_of(base ? b_.binary(Op::add, base, mine) : mine);
         }
         if (copy > 0)
-          conditions[copy] = {{layers ? 1 : ~0ULL,
-                               b_.binary(Op::ult, distance, b_.binary(Op::sub, count, number))}};
+          conditions[copy] = {
+              {layers ? 1 : ~0ULL,
+               b_.binary(Op::ult, distance, b_.binary(Op::sub, count, number, nuw))}};
       }
       run_those_that_exist(body_, traffic_, group, conditions);
     });

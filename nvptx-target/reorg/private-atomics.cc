@@ -18,11 +18,6 @@ namespace {
 using namespace ir;
 using analysis::Loop;
 
-bool is_blind_update(const Value& value) {
-  return value.op == Op::atomic && value.users().empty() && !value.has(ordered) &&
-         bytes_of(value.type) >= 4 && bytes_of(value.type) <= 8;
-}
-
 // One more than the largest that an integer can be, if that is plain to see and it is not negative.
 std::optional<std::int64_t> bound_of(const Value& value) {
   const Value* right = value.operands().size() == 2 ? value.operand(1) : nullptr;
@@ -48,10 +43,8 @@ bool can_be_late(Value* atomic, const Loop& loop, const analysis::Loops& loops) 
   bool is_later = false;
   for (Value* other : loop.header->function.instructions()) {
     is_later |= other == atomic || (repeating != &loop && loops.contains(*repeating, other));
-    const bool commutes = is_blind_update(*other) && other->combiner == atomic->combiner &&
-                          other->type == atomic->type;
     const bool touches = analysis::reads_memory(*other) || analysis::writes_memory(*other);
-    if (touches && !commutes && !has_other_type(*other) &&
+    if (touches && !analysis::commute(*other, *atomic) && !has_other_type(*other) &&
         (is_later || !analysis::is_plain(*other)) && aliasing.may_overlap(atomic, other, true))
       return false;
   }
@@ -80,7 +73,8 @@ std::set<const Value*> indexes_read_for(const Value& atomic) {
 bool scatters_to_mesh(const Loop& loop) {
   std::set<std::set<const Value*>> places;
   for (const Value* value : loop.instructions())
-    if (is_blind_update(*value) && is_float(value->type)) places.insert(indexes_read_for(*value));
+    if (analysis::is_blind_update(*value) && is_float(value->type))
+      places.insert(indexes_read_for(*value));
   return places.size() > 1 && !places.contains({});
 }
 
@@ -100,15 +94,15 @@ PrivateAtomics::PrivateAtomics(Launch& launch)
   remove_unreachable_blocks(launch.kernel);
   const analysis::Loops loops(launch.kernel);
   for (const Loop* loop : loops.all()) {
-    const auto is_update = [](const Value* value) { return is_blind_update(*value); };
+    const auto is_update = [](const Value* value) { return analysis::is_blind_update(*value); };
     if (!loop->is_parallel() || std::ranges::none_of(loop->instructions(), is_update) ||
         scatters_to_mesh(*loop))
       continue;
     const analysis::LoopTraffic traffic(*loop, loops);
     std::size_t tries = 0;
     for (const analysis::LoopTraffic::Access& access : traffic.accesses())
-      if (is_blind_update(*access.instruction) && targets_.size() < cost::max_private_targets &&
-          tries++ < cost::max_compared_accesses)
+      if (analysis::is_blind_update(*access.instruction) &&
+          targets_.size() < cost::max_private_targets && tries++ < cost::max_compared_accesses)
         pick(access, *loop, loops);
   }
 }

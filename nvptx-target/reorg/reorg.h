@@ -33,6 +33,8 @@ void lower_combines(Launch& launch, ir::Function& function, const Layout& layout
 
 // Splits each parallel loop among its threads, and joins their partial results.
 void partition_loops(Launch& launch, ir::Function& function, const Layout& layout);
+// For a finished kernel: lets a warp's lanes write the members of each other's structures.
+void transpose_writes(Unit& unit);
 
 // Whether a loop's iterations may write a variable that they share.
 bool writes_shared_variable(const analysis::Loop& loop, const analysis::Loops& loops);

@@ -39,6 +39,8 @@ Value* identity(Builder& builder, Op combiner, Type type) {
   }
 }
 
+}  // namespace
+
 // The hardware shuffles 32 bits at a time.
 Value* shuffle(Builder& builder, Op op, Value* value, Value* lane, Value* mask) {
   const Type type = integer_type(bits_of(value->type));
@@ -51,8 +53,6 @@ Value* shuffle(Builder& builder, Op op, Value* value, Value* lane, Value* mask) 
   }
   return builder.bitcast(result, value->type);
 }
-
-}  // namespace
 
 Partial identity_like(Builder& builder, const Partial& model) {
   const Type type = model.parts.front()->type;

@@ -13,6 +13,10 @@ inline constexpr ir::Levels gangs = ir::level(ir::gang);
 inline constexpr ir::Levels workers = ir::level(ir::worker);
 inline constexpr ir::Levels lanes = ir::level(ir::vector);
 
+// Op::shuffle or Op::shuffle_xor, for a value of any type.
+ir::Value* shuffle(ir::Builder& builder, ir::Op op, ir::Value* value, ir::Value* lane,
+                   ir::Value* mask);
+
 // The value of a reduction: one part, or the two of a complex product.
 struct Partial {
   ir::Op combiner;
