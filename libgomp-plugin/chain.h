@@ -15,6 +15,7 @@ class Chain {
  public:
   void add_thread() { ++threads_; }
   [[nodiscard]] bool is_allowed() const { return threads_ == 1; }
+  [[nodiscard]] bool is_open() const { return lane_ != nullptr; }
   void open(Lane& lane) { lane_ = &lane; }
 
   // For the thread whose lane this is.

@@ -118,6 +118,11 @@ class Stream {
   // `parameters` is the kernel's parameter space: each parameter at its natural alignment.
   virtual void launch(Kernel& kernel, const Geometry& geometry,
                       std::span<const std::byte> parameters) = 0;
+  // The kernel need not start until the stream is given other work, or is waited for.
+  virtual void launch_before_wait(Kernel& kernel, const Geometry& geometry,
+                                  std::span<const std::byte> parameters) {
+    launch(kernel, geometry, parameters);
+  }
   // The quickest way to launch a kernel that writes no host memory, and wait for it.  Only one
   // thread at a time may call this.
   virtual void launch_and_wait(Kernel& kernel, const Geometry& geometry,

@@ -102,10 +102,12 @@ void Lane::launch(Region& region, const Launch& launch, Await await) {
     unfinished_.at(next_unfinished_++ % unfinished_.size()).store(site, std::memory_order_release);
 
   const auto work = [&] {
-    if (await == Await::yes)
-      stream_->launch_and_wait(code, geometry, std::as_bytes(launch.parameters));
-    else
-      stream_->launch(code, geometry, std::as_bytes(launch.parameters));
+    const auto parameters = std::as_bytes(launch.parameters);
+    switch (await) {
+      case Await::no: return stream_->launch(code, geometry, parameters);
+      case Await::later: return stream_->launch_before_wait(code, geometry, parameters);
+      case Await::yes: return stream_->launch_and_wait(code, geometry, parameters);
+    }
   };
   timed(site, work, [&] {
     return [function = region.description().function, geometry, registers = code.registers()](

@@ -33,8 +33,9 @@ class Lane {
   void start_copy(const Transfer& transfer, const Site* site);
   // Returns once the copy is complete.
   void copy(const Transfer& transfer, const Site* site);
-  // Only a kernel that writes no host memory may be awaited.
-  enum class Await { no, yes };
+  // Only a kernel that writes no host memory may be awaited.  With `later`, nothing may count on
+  // its progress before the lane is waited for.
+  enum class Await { no, later, yes };
   void launch(Region& region, const Launch& launch, Await await);
 
   // Once the work is complete, these two print its output.

@@ -56,7 +56,7 @@ class Launcher::SynchronousExecution final : public Execution {
   void launch(const Launch& launch) override {
     send_shadow();
     awaited_ = may_await_ && launch.is_last;
-    start(launch, awaited_ ? Lane::Await::yes : Lane::Await::no);
+    start(launch, awaited_ ? Lane::Await::yes : Lane::Await::later);
   }
 
   void send_shadow() {
@@ -91,6 +91,7 @@ void Launcher::copy_after_launch(const Transfer& transfer, const Site* site) {
 
 void Launcher::copy_past_shadows(const Transfer& transfer, const Site* site) {
   chain_.wait();
+  followed_pointers_.forget();
   if (transfer.direction == Direction::to_host) queues_.wait_for_writers(transfer.device.address);
   lane_.copy(transfer, site);
 }
@@ -100,6 +101,7 @@ void Launcher::copy(const Transfer& transfer, const Site* site, Queue& queue, bo
       shadows_.hold(shadow_, transfer, queues_.source_is_ready(transfer)))
     return;
   chain_.wait();
+  followed_pointers_.forget();
   shadows_.settle(transfer.device);
   queues_.copy(queue, transfer, site, capture);
 }
@@ -167,10 +169,15 @@ std::size_t Launcher::redirect_results(const image::Region& region, Arguments& a
 }
 
 // A region's first run, where most faults are, is waited for, so that a fault has one suspect.
-bool Launcher::can_chain(Region& region, const Extent& table) const {
-  return settings().chain && region.has_run && region.description().is_self_contained &&
-         !may_point_to_host_ && !is_watched() && chain_.is_allowed() &&
-         lane_.can_name_one_more_region() && !shadow_.has_room_for_data(table);
+bool Launcher::can_chain(Region& region, const Extent& table, std::span<const Word> slots) {
+  const image::Reach& reach = region.description().reach;
+  if (!chain_.is_open()) followed_pointers_.forget();
+  const bool chains = settings().chain && region.has_run && reach.is_known && !may_point_to_host_ &&
+                      !is_watched() && chain_.is_allowed() && lane_.can_name_one_more_region() &&
+                      !shadow_.has_room_for_data(table) &&
+                      followed_pointers_.stay_on_device(lane_, region, slots);
+  if (reach.may_write_pointers) followed_pointers_.forget();
+  return chains;
 }
 
 bool Launcher::run(LaunchRequest request, bool may_chain) {
@@ -178,7 +185,7 @@ bool Launcher::run(LaunchRequest request, bool may_chain) {
   auto [arguments, unneeded] = take_arguments(request);
   unneeded += redirect_results(region.description(), arguments);
   SynchronousExecution execution(*this, region, unneeded);
-  const bool chains = may_chain && can_chain(region, request.table);
+  const bool chains = may_chain && can_chain(region, request.table, arguments.slots);
   if (chains) {
     chain_.open(lane_);
     execution.issue(arguments);

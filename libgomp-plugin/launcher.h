@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "libgomp-plugin/chain.h"
+#include "libgomp-plugin/followed-pointers.h"
 #include "libgomp-plugin/lane.h"
 #include "libgomp-plugin/queues.h"
 #include "libgomp-plugin/shadow.h"
@@ -59,7 +60,7 @@ class Launcher {
   void copy_past_shadows(const Transfer& transfer, const Site* site);
   // Also says how many bytes of the shadow the launch needs no more.
   std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request, Queue* queue = nullptr);
-  [[nodiscard]] bool can_chain(Region& region, const Extent& table) const;
+  bool can_chain(Region& region, const Extent& table, std::span<const Word> slots);
   std::size_t redirect_results(const image::Region& region, Arguments& arguments);
   std::vector<DeviceAddress> find_origins(std::span<const Word> slots, const SlotShapes& shapes,
                                           Queue* queue);
@@ -69,6 +70,7 @@ class Launcher {
   Shadows& shadows_;
   Queues& queues_;
   Chain& chain_;
+  FollowedPointers followed_pointers_;
   PinnedBuffer result_memory_;
   std::vector<Transfer> results_;
   bool may_point_to_host_ = false;  // some slot of the present launch

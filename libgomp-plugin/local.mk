@@ -5,6 +5,12 @@ libgomp_plugin_libgangway_platform_a_SOURCES = \
   libgomp-plugin/code-cache.cc libgomp-plugin/code-cache.h \
   libgomp-plugin/cuda/api.cc libgomp-plugin/cuda/api.def libgomp-plugin/cuda/api.h \
   libgomp-plugin/cuda/driver.cc \
+  libgomp-plugin/cuda/compiler.cc libgomp-plugin/cuda/compiler.h \
+  libgomp-plugin/cuda/context.h \
+  libgomp-plugin/cuda/early-start.cc libgomp-plugin/cuda/early-start.h \
+  libgomp-plugin/cuda/launch-call.cc libgomp-plugin/cuda/launch-call.h \
+  libgomp-plugin/cuda/ptx-text.h \
+  libgomp-plugin/cuda/replays.cc libgomp-plugin/cuda/replays.h \
   libgomp-plugin/cuda/signalling.cc libgomp-plugin/cuda/signalling.h \
   libgomp-plugin/driver.h \
   libgomp-plugin/messages.cc libgomp-plugin/messages.h \
@@ -22,15 +28,16 @@ support_PROGRAMS += lib/gangway/libgomp-plugin-nvptx.so.1
 lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/acc-events.cc libgomp-plugin/acc-events.h \
   libgomp-plugin/accelerator.cc libgomp-plugin/accelerator.h \
-  libgomp-plugin/brief-lock.h \
-  libgomp-plugin/burst.h \
   libgomp-plugin/allocatables.cc libgomp-plugin/allocatables.h \
+  libgomp-plugin/brief-lock.h \
   libgomp-plugin/chain.h \
   libgomp-plugin/device-log.cc libgomp-plugin/device-log.h \
   libgomp-plugin/directive.cc libgomp-plugin/directive.h \
   libgomp-plugin/entry-points.cc \
   libgomp-plugin/execution.cc libgomp-plugin/execution.h \
   libgomp-plugin/failure.cc libgomp-plugin/failure.h \
+  libgomp-plugin/feeder.cc libgomp-plugin/feeder.h \
+  libgomp-plugin/followed-pointers.cc libgomp-plugin/followed-pointers.h \
   libgomp-plugin/lane.cc libgomp-plugin/lane.h \
   libgomp-plugin/launch-facts.cc libgomp-plugin/launch-facts.h \
   libgomp-plugin/launcher.cc libgomp-plugin/launcher.h \

@@ -35,6 +35,7 @@ class Region {
   RegionKernel& kernel(std::size_t index) { return kernels_.at(index); }
 
   std::atomic<bool> has_run = false;
+  std::atomic<bool> is_brief = false;  // as its last task was
   std::atomic<bool> warned_of_size = false;
   // Whether GOMP_OFFLOAD_can_run always means that a launch or a free comes next.
   std::atomic<bool> announces_launches = true;

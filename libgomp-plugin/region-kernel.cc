@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/threads.h"
 
 namespace gangway::runtime {
 namespace {
@@ -19,6 +20,15 @@ constexpr unsigned most_variants_made = 4;
 // second try is for the facts that are left after the second launch.
 constexpr unsigned most_early_variants = 2;
 
+std::optional<std::size_t> direction_parameter(const image::Kernel& kernel) {
+  // A CPU prefetches only forward, so its device turns only where the order is meant to vary.
+  if (settings().device == DeviceChoice::cpu && !settings().cpu_seed) return std::nullopt;
+  const auto found =
+      std::ranges::find(kernel.tunables, image::Tunable::Kind::direction, &image::Tunable::kind);
+  if (found == kernel.tunables.end()) return std::nullopt;
+  return found->parameter;
+}
+
 }  // namespace
 
 RegionKernel::RegionKernel(Resources& resources, const image::Kernel& description, const Site& site,
@@ -28,6 +38,7 @@ RegionKernel::RegionKernel(Resources& resources, const image::Kernel& descriptio
       site_(site),
       environment_(environment),
       has_variants_(!description.ir.empty() && resources.specialiser.enabled()),
+      direction_(direction_parameter(description)),
       facts_(description.tunables) {}
 
 Kernel& RegionKernel::load(const MachineCode& code) {
@@ -91,13 +102,8 @@ Kernel& RegionKernel::choose(const Launch& launch) {
 }
 
 bool RegionKernel::reverse(const Launch& launch) const {
-  // A CPU prefetches only forward, so its device turns only where the order is meant to vary.
-  if (settings().device == DeviceChoice::cpu && !settings().cpu_seed) return false;
-  const auto found = std::ranges::find(description_.tunables, image::Tunable::Kind::direction,
-                                       &image::Tunable::kind);
-  if (found == description_.tunables.end()) return false;
-  launch.parameters[found->parameter] = 1;
-  return true;
+  if (direction_) launch.parameters[*direction_] = 1;
+  return direction_.has_value();
 }
 
 void RegionKernel::start_over(const Geometry& geometry) {
@@ -116,7 +122,7 @@ void RegionKernel::start_over(const Geometry& geometry) {
     return;
   }
   counts_time_ = true;
-  if (variants_made_ >= most_early_variants || !resources_.specialiser.has_spare_cpu() ||
+  if (variants_made_ >= most_early_variants || !has_spare_cpu() ||
       geometry.gangs() < resources_.properties.multiprocessors)
     return;
   order_variant();

@@ -45,6 +45,7 @@ class RegionKernel {
   const Site& site_;
   const std::span<const DeviceAddress> environment_;  // all but the address of the services
   const bool has_variants_;
+  const std::optional<std::size_t> direction_;  // the parameter that reverses it
   std::atomic<Kernel*> general_ = nullptr;
   std::atomic<bool> counts_time_ = false;
 

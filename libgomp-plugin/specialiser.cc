@@ -81,10 +81,7 @@ pid_t spawn(std::vector<std::string> words,
 
 Specialiser::Specialiser(Device& device, CodeCache& cache, const std::string& code_key,
                          const std::filesystem::path& support_folder)
-    : device_(device),
-      cache_(cache),
-      compiler_(support_folder / "specialise"),
-      spare_cpus_(usable_cpus() - 1) {
+    : device_(device), cache_(cache), compiler_(support_folder / "specialise") {
   if (settings().specialise == Specialise::never) return;
   if (struct stat file{}; stat(compiler_.c_str(), &file) == 0)
     key_prefix_ = concat(code_key, "\nvariant by ", file.st_size, " ", file.st_mtime, "\n");
@@ -146,7 +143,7 @@ std::shared_ptr<Specialiser::Order> Specialiser::make_in_background(Recipe recip
   if (finished_) return order;
   waiting_.push_back(order);
   if (threads_.size() < std::min<std::size_t>(waiting_.size() + begun_.size(),
-                                              std::clamp(spare_cpus_, 1U, most_threads)))
+                                              std::clamp(usable_cpus() - 1, 1U, most_threads)))
     threads_.push_back(start_thread("gangway-tune", [this] { serve(); }));
   changed_.notify_all();
   return order;

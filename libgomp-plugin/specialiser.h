@@ -49,7 +49,6 @@ class Specialiser {
   // Whether the user wants variants, and the compiler is there to make them.
   [[nodiscard]] bool enabled() const { return !key_prefix_.empty(); }
   // Whether making a variant leaves the program its own CPU.
-  [[nodiscard]] bool has_spare_cpu() const { return spare_cpus_ != 0; }
   [[nodiscard]] std::optional<MachineCode> find_in_cache(const Recipe& recipe) const;
   MachineCode make(const Recipe& recipe);
   // An order that its owner drops before it is begun is not made.
@@ -67,7 +66,6 @@ class Specialiser {
   Device& device_;
   CodeCache& cache_;
   const std::filesystem::path compiler_;
-  const unsigned spare_cpus_;
   std::string key_prefix_;
   std::mutex mutex_;
   std::condition_variable changed_;

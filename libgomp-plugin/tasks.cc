@@ -11,15 +11,24 @@ namespace {
 
 // The driver feeds the device through 8 channels, so more streams would wait for each other anyway.
 constexpr std::size_t most_tracks = 8;
-// Looking takes the driver's lock from a thread that is starting tasks, so the watcher lets a burst
-// of them pass, up to a limit.
-constexpr std::chrono::microseconds longest_burst{500};
-// Of the tasks of a burst, this many share a lane and an event.
-constexpr std::ptrdiff_t largest_batch = 16;
+// Looking takes the driver's lock from the feeder, so during a burst the watcher looks this seldom.
+constexpr std::chrono::microseconds burst_interval{25};
+// A task is brief if its batch is complete within this time, and this much for each member.
+constexpr std::chrono::microseconds time_of_brief_batch{80};
+constexpr std::chrono::microseconds time_of_brief_task{8};
 // How often the watcher looks, once tasks have turned out to be long.
 constexpr std::chrono::microseconds patient_interval{20};
 
 }  // namespace
+
+Tasks::Tasks(Resources& resources, FailureHandler fail)
+    : resources_(resources), fail_(std::move(fail)), feeder_([this](std::vector<Task> tasks) {
+        try {
+          launch(std::move(tasks));
+        } catch (const std::exception& error) {
+          fail_(error);
+        }
+      }) {}
 
 Tasks::~Tasks() {
   {
@@ -30,31 +39,40 @@ Tasks::~Tasks() {
   if (watcher_.joinable()) watcher_.join();
 }
 
-Tasks::Track& Tasks::choose_track() {
+Tasks::Track& Tasks::least_loaded_track() {
   const auto best = std::ranges::min_element(tracks_, {}, &Track::load);
   if (best != tracks_.end() && (best->load == 0 || tracks_.size() == most_tracks)) return *best;
   return tracks_.emplace_back(resources_);
 }
 
-void Tasks::start(Task task) {
-  burst_.during([&](bool hand_over) {
-    const bool was_idle = running_++ == 0;
-    if (hand_over && !was_idle && !task.region->plan_waits()) {
-      const std::lock_guard lock(handing_);
-      handed_over_.push_back(std::move(task));
-      return;
-    }
-    std::unique_lock lock(mutex_);
-    if (!watcher_.joinable()) watcher_ = start_thread("gangway-tasks", [this] { watch(); });
-    launch({&task, 1}, lock);
-    if (was_idle) started_.notify_one();
-  });
+// Tasks that end before the driver has taken the next cannot overlap, and one stream costs less.
+Tasks::Track& Tasks::choose_track(std::span<const Task> tasks) {
+  const bool are_brief =
+      std::ranges::all_of(tasks, [](const Task& task) -> bool { return task.region->is_brief; });
+  Track& track = are_brief && brief_track_ != nullptr ? *brief_track_ : least_loaded_track();
+  if (are_brief && track.load == 0) brief_track_ = &track;
+  if (!are_brief && brief_track_ == &track) brief_track_ = nullptr;
+  return track;
 }
 
-void Tasks::launch(std::span<Task> tasks, std::unique_lock<std::mutex>& lock) {
-  Track& track = choose_track();
+void Tasks::start(Task task) {
+  if (running_++ == 0) {
+    const std::lock_guard lock(mutex_);
+    if (!watcher_.joinable()) watcher_ = start_thread("gangway-tasks", [this] { watch(); });
+    started_.notify_one();
+  }
+  if (feeder_.take(task)) return;
+  std::vector<Task> alone;
+  alone.push_back(std::move(task));
+  launch(std::move(alone));
+  feeder_.note_launch();
+}
+
+void Tasks::launch(std::vector<Task> tasks) {
+  std::unique_lock lock(mutex_);
+  Track& track = choose_track(tasks);
   track.load += tasks.size();
-  Batch batch;
+  Batch batch{nullptr, std::move(tasks), std::chrono::steady_clock::now()};
   if (!track.spare_events.empty()) {
     batch.end = std::move(track.spare_events.back());
     track.spare_events.pop_back();
@@ -63,10 +81,7 @@ void Tasks::launch(std::span<Task> tasks, std::unique_lock<std::mutex>& lock) {
 
   if (!batch.end) batch.end = resources_.device->create_event(false);
   const std::lock_guard launching(track.launching);
-  for (Task& task : tasks) {
-    Execution(track.lane, *task.region).run(task.arguments);
-    batch.completions.push_back(std::move(task.completed));
-  }
+  for (const Task& task : batch.tasks) Execution(track.lane, *task.region).run(task.arguments);
   track.lane.stream().record(*batch.end);
 
   lock.lock();
@@ -85,15 +100,21 @@ bool Tasks::retire_first(Track& track, std::unique_lock<std::mutex>& lock) {
   if (track.batches.empty()) return false;
   Batch& batch = track.batches.front();
   lock.unlock();
+  const std::size_t count = batch.tasks.size();
   const bool done = batch.end->done();
   if (done) {
     track.lane.print_output();
-    for (const std::function<void()>& completed : batch.completions) completed();
+    const bool were_brief = std::chrono::steady_clock::now() - batch.start <
+                            time_of_brief_batch + time_of_brief_task * count;
+    for (const Task& task : batch.tasks) {
+      if (task.region->is_brief != were_brief) task.region->is_brief = were_brief;
+      task.completed();
+    }
+    batch.tasks.clear();
   }
   lock.lock();
   if (!done) return false;
 
-  const std::size_t count = batch.completions.size();
   track.spare_events.push_back(std::move(batch.end));
   track.batches.pop_front();
   if ((track.load -= count) == 0) {
@@ -104,43 +125,24 @@ bool Tasks::retire_first(Track& track, std::unique_lock<std::mutex>& lock) {
   return true;
 }
 
-// Returns when the burst is over or has lasted long, or after a full batch.
-void Tasks::launch_burst() {
-  const auto limit = std::chrono::steady_clock::now() + longest_burst;
-  for (std::vector<Task> tasks;; tasks.clear()) {
-    const bool is_over = burst_.is_over() || std::chrono::steady_clock::now() > limit;
-    {
-      const std::lock_guard lock(handing_);
-      const auto end = handed_over_.begin() + std::min(std::ssize(handed_over_), largest_batch);
-      std::move(handed_over_.begin(), end, std::back_inserter(tasks));
-      handed_over_.erase(handed_over_.begin(), end);
-    }
-    if (tasks.empty() && is_over) return;
-    if (tasks.empty()) {
-      std::this_thread::yield();
-      continue;
-    }
-    std::unique_lock lock(mutex_);
-    launch(tasks, lock);
-    if (std::ssize(tasks) == largest_batch) return;
-  }
+// Says whether there were any.
+bool Tasks::retire_complete() {
+  if (idle()) return false;
+  const auto next_look = std::chrono::steady_clock::now() + burst_interval;
+  spin_briefly([&] { return !feeder_.is_busy() || std::chrono::steady_clock::now() > next_look; });
+  std::unique_lock lock(mutex_);
+  bool any = false;
+  // The deque grows while the lock is released, which spoils its iterators.
+  for (std::size_t index = 0; index < tracks_.size(); ++index)
+    while (retire_first(tracks_[index], lock)) any = true;
+  return any;
 }
 
 void Tasks::watch() {
-  const auto retired_any = [this] {
-    if (idle()) return false;
-    launch_burst();
-    std::unique_lock lock(mutex_);
-    bool any = false;
-    // The deque grows while the lock is released, which spoils its iterators.
-    for (std::size_t index = 0; index < tracks_.size(); ++index)
-      while (retire_first(tracks_[index], lock)) any = true;
-    return any;
-  };
   try {
     for (;;) {
-      while (spin_briefly(retired_any)) continue;
-      while (!idle() && !retired_any()) std::this_thread::sleep_for(patient_interval);
+      while (spin_briefly([this] { return retire_complete(); })) continue;
+      while (!idle() && !retire_complete()) std::this_thread::sleep_for(patient_interval);
       std::unique_lock lock(mutex_);
       started_.wait(lock, [this] { return stopping_ || !idle(); });
       if (stopping_) return;

@@ -13,23 +13,15 @@
 #include <thread>
 #include <vector>
 
-#include "libgomp-plugin/brief-lock.h"
-#include "libgomp-plugin/burst.h"
 #include "libgomp-plugin/failure.h"
+#include "libgomp-plugin/feeder.h"
 #include "libgomp-plugin/lane.h"
 
 namespace gangway::runtime {
 
 class Tasks {
  public:
-  struct Task {
-    Region* region;
-    Arguments arguments;
-    std::function<void()> completed;  // another thread calls it
-  };
-
-  Tasks(Resources& resources, FailureHandler fail)
-      : resources_(resources), fail_(std::move(fail)) {}
+  Tasks(Resources& resources, FailureHandler fail);
   // No task may be running.
   ~Tasks();
 
@@ -41,7 +33,8 @@ class Tasks {
   // Tasks that follow each other on a lane, with one event after the last.
   struct Batch {
     std::unique_ptr<Event> end;
-    std::vector<std::function<void()>> completions;
+    std::vector<Task> tasks;
+    std::chrono::steady_clock::time_point start;
   };
   struct Track {
     explicit Track(Resources& resources) : lane(resources) {}
@@ -53,23 +46,23 @@ class Tasks {
     std::vector<std::unique_ptr<Event>> spare_events;
   };
 
-  Track& choose_track();
-  void launch(std::span<Task> tasks, std::unique_lock<std::mutex>& lock);
+  Track& least_loaded_track();
+  Track& choose_track(std::span<const Task> tasks);
+  void launch(std::vector<Task> tasks);
   bool retire_first(Track& track, std::unique_lock<std::mutex>& lock);
-  void launch_burst();
+  bool retire_complete();
   void watch();
 
   Resources& resources_;
   const FailureHandler fail_;
   std::atomic<std::size_t> running_ = 0;
-  Burst burst_;
-  BriefLock handing_;
-  std::deque<Task> handed_over_;  // for the watcher to launch
   std::mutex mutex_;
   std::condition_variable started_;
   std::deque<Track> tracks_;
+  Track* brief_track_ = nullptr;  // has only brief tasks
   bool stopping_ = false;
   std::thread watcher_;
+  Feeder feeder_;
 };
 
 }  // namespace gangway::runtime

@@ -13,6 +13,7 @@ unsigned thread_number();
 
 // How many CPUs the process may use.
 unsigned usable_cpus();
+inline bool has_spare_cpu() { return usable_cpus() > 1; }
 
 // Starts a thread that may use all those CPUs, and takes none of the program's signals.
 std::thread start_thread(const char* name, std::function<void()> body);

@@ -102,7 +102,7 @@ image::Region compile_region(const Program& program, const ir::Function& source,
   region.slots = std::max<std::uint32_t>(source.slots, unit.root->parameters.size());
   region.results = unit.results;
   region.variables = unit.variables;
-  region.is_self_contained = analysis::is_self_contained(unit.module);
+  region.reach = analysis::reach_of(unit.module, *unit.root);
   if (unit.dumps("ir")) Unit::dump("all passes", ir::print(*unit.root));
   const std::vector<std::string> kernels = ir::references(*unit.root);
   region.plan = encode_plan(*unit.root, kernels);

@@ -47,6 +47,8 @@ bool load_api() {
 #include "libgomp-plugin/cuda/api.def"
 #undef CUDA_FUNCTION
 #undef CUDA_TEXT
+  api.cuLaunchKernelEx =
+      reinterpret_cast<decltype(api.cuLaunchKernelEx)>(dlsym(library, "cuLaunchKernelEx"));
   return true;
 }
 

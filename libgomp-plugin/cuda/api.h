@@ -6,9 +6,18 @@
 
 #include <string_view>
 
-// CUDA 12.8 points this name at a function that older drivers lack.
+// cuda.h points these names at later versions, which older drivers lack.
 #undef cuEventElapsedTime
-extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+#undef cuGraphAddKernelNode
+#undef cuGraphInstantiate
+#define cuGraphInstantiate cuGraphInstantiate_v2
+extern "C" {
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                              size_t count, const CUDA_KERNEL_NODE_PARAMS_v1* kernel);
+CUresult cuGraphInstantiate(CUgraphExec* executable, CUgraph graph, CUgraphNode* failing_node,
+                            char* log, size_t log_bytes);
+}
 
 namespace gangway::runtime::cuda {
 
@@ -16,6 +25,8 @@ struct Api {
 #define CUDA_FUNCTION(name) decltype(&::name) name = nullptr;
 #include "libgomp-plugin/cuda/api.def"
 #undef CUDA_FUNCTION
+  // Since CUDA 11.8, as is the first GPU that it is used for.
+  decltype(&::cuLaunchKernelEx) cuLaunchKernelEx = nullptr;
 };
 
 extern Api api;

@@ -12,7 +12,11 @@
 #include <mutex>
 #include <vector>
 
-#include "libgomp-plugin/cuda/api.h"
+#include "libgomp-plugin/cuda/compiler.h"
+#include "libgomp-plugin/cuda/context.h"
+#include "libgomp-plugin/cuda/early-start.h"
+#include "libgomp-plugin/cuda/launch-call.h"
+#include "libgomp-plugin/cuda/replays.h"
 #include "libgomp-plugin/cuda/signalling.h"
 #include "libgomp-plugin/messages.h"
 
@@ -33,67 +37,30 @@ unsigned compute_capability(CUdevice device) {
          attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
-// Each call needs its context to be current, and leaves it so, as cudaSetDevice would.
-class Context {
- public:
-  explicit Context(CUdevice device) : device_(device) {
-    CUDA_CALL(cuDevicePrimaryCtxRetain, &handle_, device);
-    was_current_ = is_current();
-  }
-  Context(const Context&) = delete;
-  Context& operator=(const Context&) = delete;
-  ~Context() {
-    if (!was_current_ && is_current()) api.cuCtxSetCurrent(nullptr);
-    api.cuDevicePrimaryCtxRelease(device_);
-  }
-
-  void activate() const {
-    if (!is_current()) CUDA_CALL(cuCtxSetCurrent, handle_);
-  }
-
-  // Gives a handle back.  That fails only after a fault, which has its own report.
-  template <class Handle>
-  void destroy(CUresult (*function)(Handle), Handle handle) const noexcept {
-    if (is_current() || api.cuCtxSetCurrent(handle_) == CUDA_SUCCESS) function(handle);
-  }
-
-  CUdevice* device() { return &device_; }
-  [[nodiscard]] CUcontext handle() const { return handle_; }
-
- private:
-  [[nodiscard]] bool is_current() const {
-    CUcontext current = nullptr;
-    api.cuCtxGetCurrent(&current);
-    return current == handle_;
-  }
-
-  CUdevice device_;
-  CUcontext handle_ = nullptr;
-  bool was_current_ = false;
-};
-
-#define CONTEXT_CALL(name, ...) (context_.activate(), check(api.name(__VA_ARGS__), #name))
-
 class CudaKernel final : public Kernel {
  public:
   CudaKernel(const Context& context, CUmodule module, const std::string& name, bool has_twin)
       : context_(context) {
-    CONTEXT_CALL(cuModuleGetFunction, &handle_, module, name.c_str());
-    CONTEXT_CALL(cuFuncGetAttribute, &registers_, CU_FUNC_ATTRIBUTE_NUM_REGS, handle_);
+    static std::atomic<std::uint32_t> loaded = 0;
+    function_.serial = ++loaded;
+    CONTEXT_CALL(cuModuleGetFunction, &function_.handle, module, name.c_str());
+    registers_ = attribute_of(function_.handle, CU_FUNC_ATTRIBUTE_NUM_REGS);
+    function_.may_start_early =
+        attribute_of(function_.handle, CU_FUNC_ATTRIBUTE_PTX_VERSION) >= early_start_capability;
     if (has_twin)
-      CONTEXT_CALL(cuModuleGetFunction, &twin_, module, concat(name, twin_suffix).c_str());
+      CONTEXT_CALL(cuModuleGetFunction, &twin_.emplace(function_).handle, module,
+                   concat(name, twin_suffix).c_str());
   }
 
-  [[nodiscard]] CUfunction handle() const { return handle_; }
-  // Null if it has no signalling twin.
-  [[nodiscard]] CUfunction twin() const { return twin_; }
+  [[nodiscard]] const Function& function() const { return function_; }
+  [[nodiscard]] const std::optional<Function>& signalling_twin() const { return twin_; }
   [[nodiscard]] unsigned registers() const override { return registers_; }
 
  private:
   const Context& context_;
-  CUfunction handle_ = nullptr;
-  CUfunction twin_ = nullptr;
-  int registers_ = 0;
+  Function function_;
+  std::optional<Function> twin_;
+  unsigned registers_ = 0;
 };
 
 class CudaModule final : public Module {
@@ -167,13 +134,19 @@ class CudaStream final : public Stream {
 
   void launch(Kernel& kernel, const Geometry& geometry,
               std::span<const std::byte> parameters) override {
-    launch(static_cast<CudaKernel&>(kernel).handle(), geometry, parameters);
+    LaunchCall{static_cast<CudaKernel&>(kernel).function(), geometry, parameters}.make(context_,
+                                                                                       caught_up());
+  }
+
+  void launch_before_wait(Kernel& kernel, const Geometry& geometry,
+                          std::span<const std::byte> parameters) override {
+    replays_.launch({static_cast<CudaKernel&>(kernel).function(), geometry, parameters}, handle_);
   }
 
   void launch_and_wait(Kernel& kernel, const Geometry& geometry,
                        std::span<const std::byte> parameters) override {
-    CUfunction twin = static_cast<CudaKernel&>(kernel).twin();
-    if (twin == nullptr || geometry.gangs() > most_signalling_blocks ||
+    const std::optional<Function>& twin = static_cast<CudaKernel&>(kernel).signalling_twin();
+    if (!twin || geometry.gangs() > most_signalling_blocks ||
         parameters.size() > most_signalling_parameter_bytes)
       return Stream::launch_and_wait(kernel, geometry, parameters);
 
@@ -184,7 +157,7 @@ class CudaStream final : public Stream {
     twin_parameters_.insert(twin_parameters_.end(), more.begin(), more.end());
     const std::atomic_ref flag(*flag_);
     flag.store(0, std::memory_order_release);
-    launch(twin, geometry, twin_parameters_);
+    LaunchCall{*twin, geometry, twin_parameters_}.make(context_, caught_up());
 
     // Only the driver can report a fault.
     const auto deadline = std::chrono::steady_clock::now() + longest_signalled_kernel;
@@ -193,28 +166,28 @@ class CudaStream final : public Stream {
   }
 
   void copy_to_device(DeviceAddress to, const void* from, std::size_t bytes) override {
-    CONTEXT_CALL(cuMemcpyHtoDAsync, to, from, bytes, handle_);
+    CONTEXT_CALL(cuMemcpyHtoDAsync, to, from, bytes, caught_up());
   }
   void copy_to_host(void* to, DeviceAddress from, std::size_t bytes) override {
-    CONTEXT_CALL(cuMemcpyDtoHAsync, to, from, bytes, handle_);
+    CONTEXT_CALL(cuMemcpyDtoHAsync, to, from, bytes, caught_up());
   }
   void copy_on_device(DeviceAddress to, DeviceAddress from, std::size_t bytes) override {
-    CONTEXT_CALL(cuMemcpyDtoDAsync, to, from, bytes, handle_);
+    CONTEXT_CALL(cuMemcpyDtoDAsync, to, from, bytes, caught_up());
   }
   void clear(DeviceAddress to, std::size_t bytes) override {
-    CONTEXT_CALL(cuMemsetD8Async, to, 0, bytes, handle_);
+    CONTEXT_CALL(cuMemsetD8Async, to, 0, bytes, caught_up());
   }
   void record(Event& event) override {
-    CONTEXT_CALL(cuEventRecord, CudaEvent::handle(event), handle_);
+    CONTEXT_CALL(cuEventRecord, CudaEvent::handle(event), caught_up());
   }
   void wait(Event& event) override {
-    CONTEXT_CALL(cuStreamWaitEvent, handle_, CudaEvent::handle(event), 0);
+    CONTEXT_CALL(cuStreamWaitEvent, caught_up(), CudaEvent::handle(event), 0);
   }
   bool idle() override {
     context_.activate();
-    return check_complete(api.cuStreamQuery(handle_), "cuStreamQuery");
+    return check_complete(api.cuStreamQuery(caught_up()), "cuStreamQuery");
   }
-  void synchronize() override { CONTEXT_CALL(cuStreamSynchronize, handle_); }
+  void synchronize() override { CONTEXT_CALL(cuStreamSynchronize, caught_up()); }
   void* native_handle() override { return handle_; }
 
  private:
@@ -224,15 +197,10 @@ class CudaStream final : public Stream {
   static constexpr std::size_t most_signalling_parameter_bytes = 4080;
   static constexpr std::chrono::microseconds longest_signalled_kernel{200};
 
-  void launch(CUfunction function, const Geometry& geometry,
-              std::span<const std::byte> parameters) {
-    std::size_t bytes = parameters.size();
-    std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER,
-                               const_cast<std::byte*>(parameters.data()),
-                               CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, CU_LAUNCH_PARAM_END};
-    const auto& [grid, block, shared_bytes] = geometry;
-    CONTEXT_CALL(cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                 shared_bytes, handle_, nullptr, bytes == 0 ? nullptr : extra.data());
+  // The stream, with any launches that were held back now in it.
+  CUstream caught_up() {
+    replays_.catch_up(handle_);
+    return handle_;
   }
 
   void prepare_signals() {
@@ -249,6 +217,7 @@ class CudaStream final : public Stream {
   CUdeviceptr counter_ = 0;
   std::uint32_t* flag_ = nullptr;
   std::vector<std::byte> twin_parameters_;
+  Replays replays_{context_};
 };
 
 class CudaDevice final : public Device, Interop {
@@ -292,22 +261,10 @@ class CudaDevice final : public Device, Interop {
   }
 
   std::string compile(std::string_view ptx) override {
-    std::array<char, 4096> log{};
-    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    std::array<void*, 2> values{log.data(), as_pointer(log.size() - 1)};
-    CUlinkState state = nullptr;
-    CONTEXT_CALL(cuLinkCreate, options.size(), options.data(), values.data(), &state);
-    const std::unique_ptr<CUlinkState_st, decltype(api.cuLinkDestroy)> owner(state,
-                                                                             api.cuLinkDestroy);
     std::string text = with_signalling_twins(ptx);
-    CUresult result = api.cuLinkAddData(state, CU_JIT_INPUT_PTX, text.data(), text.size() + 1,
-                                        "region", 0, nullptr, nullptr);
-    if (result != CUDA_SUCCESS) throw_error(result, "cuLinkAddData", log.data());
-    void* code = nullptr;
-    std::size_t bytes = 0;
-    result = api.cuLinkComplete(state, &code, &bytes);
-    if (result != CUDA_SUCCESS) throw_error(result, "cuLinkComplete", log.data());
-    return {static_cast<const char*>(code), bytes};
+    if (compute_capability(*context_.device()) >= early_start_capability)
+      text = with_early_start(std::move(text));
+    return cuda::compile(context_, text);
   }
 
   std::unique_ptr<Module> load(std::string_view code) override {
@@ -350,8 +307,6 @@ class CudaDevice final : public Device, Interop {
   Context context_;
   std::mutex stack_mutex_;
 };
-
-#undef CONTEXT_CALL
 
 class CudaDriver final : public Driver {
  public:

@@ -2,14 +2,13 @@
 #include "libgomp-plugin/cuda/signalling.h"
 
 #include <algorithm>
-#include <initializer_list>
 
+#include "libgomp-plugin/cuda/ptx-text.h"
 #include "libgomp-plugin/messages.h"
 
 namespace gangway::runtime::cuda {
 namespace {
 
-constexpr std::string_view entry_start = "\n.visible .entry ";
 // A longer kernel gains little, and its twin would take long to compile.
 constexpr std::size_t longest_twin = std::size_t{48} << 10;
 
@@ -43,10 +42,6 @@ constexpr std::string_view epilogue = R"($signal:
 	}
 }
 )";
-
-bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [text](auto part) { return text.find(part) != text.npos; });
-}
 
 // The text before the brace that closes the first one; empty if there is none.
 std::string_view up_to_end_of_body(std::string_view text) {

@@ -62,9 +62,19 @@ void serialize(Archive& archive, ResultSlot& result) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, PointerField& field) {
+  archive(field.slot, field.offset);
+}
+
+template <class Archive>
+void serialize(Archive& archive, Reach& reach) {
+  archive(reach.is_known, reach.fields, reach.may_write_pointers);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Region& region) {
   archive(region.name, region.function, region.file, region.line, region.slots, region.results,
-          region.variables, region.is_self_contained, region.kernels, region.plan);
+          region.variables, region.reach, region.kernels, region.plan);
 }
 
 template <class Archive>
@@ -128,10 +138,9 @@ bool is_sound(const PlanStep& step, const Region& region) {
 }
 
 bool is_sound(const Region& region, std::size_t bytes) {
-  return region.plan.registers <= bytes &&
-         std::ranges::all_of(
-             region.results,
-             [&](const ResultSlot& result) { return result.slot < region.slots; }) &&
+  const auto has_slot = [&](const auto& user) { return user.slot < region.slots; };
+  return region.plan.registers <= bytes && std::ranges::all_of(region.results, has_slot) &&
+         std::ranges::all_of(region.reach.fields, has_slot) &&
          std::ranges::all_of(region.plan.steps,
                              [&](const PlanStep& step) { return is_sound(step, region); });
 }

@@ -12,7 +12,7 @@
 namespace gangway::image {
 
 // Raised whenever anything in this file changes its meaning.
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 
 // A launch plan is a program over 64-bit registers.  Below, a, b and c are the registers that a
 // step's operands name, and n is its immediate.  Division by zero gives zero.
@@ -122,6 +122,23 @@ enum class EnvironmentWord : unsigned {
 // N, or 0 if there is no such declaration.
 std::size_t environment_words(std::string_view ptx);
 
+// A pointer that is stored this many bytes past where a slot points.
+struct PointerField {
+  std::uint32_t slot = 0;
+  std::int64_t offset = 0;
+
+  auto operator<=>(const PointerField&) const = default;
+};
+
+// Which memory a region can get at.
+struct Reach {
+  // It has no output, and touches only the device's variables, what its slots point into, and what
+  // `fields` do.
+  bool is_known = false;
+  std::vector<PointerField> fields;  // sorted
+  bool may_write_pointers = true;
+};
+
 // One directive's region.
 struct Region {
   std::string name;      // GCC's outlined function
@@ -132,8 +149,7 @@ struct Region {
   std::vector<ResultSlot> results;
   // Those of DataSegment::variables that it uses and that another image may hold instead.
   std::vector<std::uint32_t> variables;
-  // It has no output, and touches only device memory and what its slots point into.
-  bool is_self_contained = false;
+  Reach reach;
   std::vector<Kernel> kernels;
   Plan plan;
 };

@@ -12,7 +12,8 @@ image: nvptx-target/image/image.o
 ir: $(ir_objects)
 libdevice: nvptx-target/ir/diagnostic.o nvptx-target/ptx/libdevice.o
 object: $(ir_objects) nvptx-target/driver/elf-file.o nvptx-target/driver/ir-records.o
-ptx: $(call objects,libgomp-plugin/cpu/ptx/* libgomp-plugin/cuda/signalling)
+ptx: $(call objects,libgomp-plugin/cpu/ptx/* libgomp-plugin/cuda/signalling \
+  libgomp-plugin/cuda/early-start)
 
 cache image ir libdevice object ptx: %: testsuite/fuzz/%.o
 	$(CXX) $(CXXFLAGS) $^ -o $@ -lelf

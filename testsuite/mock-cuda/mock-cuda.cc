@@ -4,6 +4,7 @@
 // MOCK_CUDA_LOG=1                prints the name of each call
 // MOCK_CUDA_FAIL='NAME N [CODE]' makes the Nth call of a function fail, and every later one
 // MOCK_CUDA_SM=61                gives the compute capability
+// MOCK_CUDA_REGISTERS=99         gives each kernel's registers
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -81,13 +82,26 @@ CUresult call(std::string name, Needs needs, Work work) {
   return CUDA_SUCCESS;
 }
 
-int attribute_value(CUdevice_attribute attribute) {
+int capability() {
   const char* chosen = std::getenv("MOCK_CUDA_SM");
-  const int capability = chosen != nullptr ? std::atoi(chosen) : 90;
+  return chosen != nullptr ? std::atoi(chosen) : 90;
+}
+
+int attribute_value(CUdevice_attribute attribute) {
   switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability / 10;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability % 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability() / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability() % 10;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 1;
+    default: throw CUDA_ERROR_INVALID_VALUE;
+  }
+}
+
+int attribute_value(CUfunction_attribute attribute) {
+  const char* chosen = std::getenv("MOCK_CUDA_REGISTERS");
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return capability();
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: return chosen != nullptr ? std::atoi(chosen) : 32;
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return 0;
     default: throw CUDA_ERROR_INVALID_VALUE;
   }
 }
@@ -122,13 +136,42 @@ std::unique_ptr<Module> load(const void* image) {
   return device().load({end + 1, bytes});
 }
 
-// The CPU device may put work off until someone waits for it, but a signalling twin is only polled.
-void launch(Stream& stream, Kernel& kernel, const Geometry& geometry, void** extra) {
-  std::span<const std::byte> parameters;
-  if (extra != nullptr)
-    parameters = {static_cast<std::byte*>(extra[1]), *static_cast<std::size_t*>(extra[3])};
-  stream.launch(kernel, geometry, parameters);
-  stream.synchronize();
+struct Launch {
+  Launch(CUfunction function, const Geometry& geometry, void** extra)
+      : kernel(&object(function)), geometry(geometry) {
+    if (extra == nullptr) return;
+    const auto* start = static_cast<std::byte*>(extra[1]);
+    parameters.assign(start, start + *static_cast<std::size_t*>(extra[3]));
+  }
+
+  // The CPU device may put work off until it is waited for, but a signalling twin is only polled.
+  void run(CUstream stream) const {
+    object(stream).launch(*kernel, geometry, parameters);
+    object(stream).synchronize();
+  }
+
+  Kernel* kernel;
+  Geometry geometry;
+  std::vector<std::byte> parameters;
+};
+
+template <class Description>
+Geometry geometry_of(const Description& how) {
+  return {{how.gridDimX, how.gridDimY, how.gridDimZ},
+          {how.blockDimX, how.blockDimY, how.blockDimZ},
+          how.sharedMemBytes};
+}
+
+// A graph is a chain, and a node's handle is its number from 1.
+using Graph = std::vector<Launch>;
+Graph& object(CUgraph handle) { return *reinterpret_cast<Graph*>(handle); }
+Graph& object(CUgraphExec handle) { return *reinterpret_cast<Graph*>(handle); }
+
+CUgraphNode add_node(Graph& graph, std::span<const CUgraphNode> dependencies, Launch launch) {
+  if ((dependencies.empty() ? 0 : as_address(dependencies.front())) != graph.size())
+    throw CUDA_ERROR_INVALID_VALUE;
+  graph.push_back(std::move(launch));
+  return static_cast<CUgraphNode>(as_pointer(graph.size()));
 }
 
 }  // namespace
@@ -198,8 +241,8 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
   IN_CONTEXT(*function = reinterpret_cast<CUfunction>(&object(module).kernel(name)))
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule module, const char* name)
   IN_CONTEXT(*address = object(module).variable(name))
-CUresult cuFuncGetAttribute(int* value, CUfunction_attribute, CUfunction function)
-  IN_CONTEXT(*value = object(function).registers())
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction)
+  IN_CONTEXT(*value = attribute_value(which))
 
 CUresult cuEventCreate(CUevent* event, unsigned flags)
   IN_CONTEXT(hand_out(event, device().create_event(flags == CU_EVENT_DEFAULT)))
@@ -230,6 +273,21 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char, size_t bytes, CUstream s
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void**, void** extra)
-  IN_CONTEXT(launch(object(stream), object(function),
-                    {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes}, extra))
+  IN_CONTEXT(Launch(function, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
+                    extra).run(stream))
+CUresult cuLaunchKernelEx(const CUlaunchConfig* how, CUfunction function, void**, void** extra)
+  IN_CONTEXT(Launch(function, geometry_of(*how), extra).run(how->hStream))
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned)
+  IN_CONTEXT(hand_out(graph, std::make_unique<Graph>()))
+CUresult cuGraphDestroy(CUgraph graph) IN_CONTEXT(delete &object(graph))
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                              size_t count, const CUDA_KERNEL_NODE_PARAMS_v1* how)
+  IN_CONTEXT(*node = add_node(object(graph), {after, count},
+                              {how->func, geometry_of(*how), how->extra}))
+CUresult cuGraphInstantiate(CUgraphExec* executable, CUgraph graph, CUgraphNode*, char*, size_t)
+  IN_CONTEXT(hand_out(executable, std::make_unique<Graph>(object(graph))))
+CUresult cuGraphExecDestroy(CUgraphExec executable) IN_CONTEXT(delete &object(executable))
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
+  IN_CONTEXT(for (const Launch& launch : object(executable)) launch.run(stream))
     // clang-format on

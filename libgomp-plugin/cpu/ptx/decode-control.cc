@@ -76,6 +76,9 @@ void plain(Decoder& decoder) {
 
 void sleep(Decoder& decoder) { decoder.emit(Op::sleep, decoder.take_type()); }
 
+// A kernel starts only once the last one is complete, so it has nothing to wait for.
+void grid_dependence(Decoder& decoder) { decoder.require_one_of({"wait", "launch_dependents"}); }
+
 void active_mask(Decoder& decoder) {
   decoder.require_one_of({"b32"});
   decoder.write(Type::u32, decoder.compute(Op::active_mask, Type::u32, {}));
@@ -182,6 +185,7 @@ void add_control(Families& families) {
                    {"trap", plain<Op::trap>},
                    {"brkpt", plain<Op::trap>},
                    {"nanosleep", sleep},
+                   {"griddepcontrol", grid_dependence},
                    {"activemask", active_mask},
                    {"bar", barrier},
                    {"barrier", barrier},

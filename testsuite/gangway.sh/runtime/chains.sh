@@ -7,7 +7,7 @@ export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=auto MOCK_CUDA_
 # calls CASE PATTERN: its launches (L), waits (w) and copies to the host (c) match the pattern.
 calls() {
   local found
-  found=$(sed -n "/^== $1/,/^==\$/{s/^cuLaunchKernel/L/p; s/^cuStreamSynchronize/w/p; s/^cuMemcpyDtoH.*/c/p}" output)
+  found=$(sed -n "/^== $1/,/^==\$/{s/^cuLaunchKernelEx/L/p; s/^cuStreamSynchronize/w/p; s/^cuMemcpyDtoH.*/c/p}" output)
   [[ ${found//$'\n'/} =~ ^$2$ ]] || fail "$1 made these calls: ${found//$'\n'/}"
 }
 
@@ -20,6 +20,8 @@ for flags in -fopenacc '-fopenmp -flto -g'; do
   calls unknown_caller LwLw
   calls thrown LLw
   calls loaded_pointer LLwLw
+  calls device_members 'w?cw*LLLw'
+  calls host_member '(w?cw*Lw){3}'
   calls copy_back 'LLw+c[cw]*Lw'
   calls last_on_host Lw
   calls second_thread LwLwLwLw

@@ -14,9 +14,15 @@ MOCK_CUDA_LOG=1 succeeds ./a.out marked
 calls=$(sed -n '/^== openacc/,/^== end/p' output | tr '\n' ' ')
 # From version 13 on libgomp uploads OpenACC's arguments, and the runtime asks if they are pinned.
 calls=${calls/async cuPointerGetAttributes/async}
-launch=cuLaunchKernel
+launch=cuLaunchKernelEx
 expected="== openacc $launch == openmp $launch == reduction $launch cuStreamSynchronize"
 [[ $calls == "$expected == async $launch == end " ]] || fail "launches made these calls: $calls"
+# A kernel with many registers is compiled again, with a limit.
+MOCK_CUDA_REGISTERS=99 MOCK_CUDA_LOG=1 GANGWAY_CACHE_SIZE=0 prints 'sum 500' ./a.out
+(($(grep -c -x cuLinkComplete output) > $(grep -c -x cuLinkComplete first-run))) ||
+  fail "no kernel was compiled twice"
+# An older GPU cannot start a kernel early.
+MOCK_CUDA_SM=80 MOCK_CUDA_LOG=1 prints '^cuLaunchKernel$' ./a.out
 
 for function in "${functions[@]}"; do
   case $function in
@@ -47,6 +53,13 @@ prints 'device 0: .*sm_90' gangway-info
 
 silent gangway-gcc -O2 -fopenacc -fopenmp -I"$TESTSUITE/lib" "$TESTSUITE/gangway.run/runtime/bursts.c"
 silent ./a.out
+
+silent gangway-gcc -O2 -fopenacc -I"$TESTSUITE/lib" "$TESTSUITE/gangway.run/runtime/replays.c"
+GANGWAY_CHAIN=1 MOCK_CUDA_LOG=1 succeeds ./a.out
+(($(grep -c -x cuGraphLaunch output) > 30)) || fail "repeated launches were not replayed"
+for function in cuGraph{Create,AddKernelNode,Instantiate,Launch}; do
+  GANGWAY_CHAIN=1 MOCK_CUDA_FAIL="$function 2" fails_with "^gangway: error: .*$function: mock" ./a.out
+done
 
 # Error 100 says that there is no GPU.
 silent gangway-gcc -O2 -fopenacc "$SOURCE/examples/saxpy.c"

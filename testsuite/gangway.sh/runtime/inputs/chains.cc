@@ -56,14 +56,30 @@ static void thrown() {
 }
 
 static void loaded_pointer() {
-  static char* table[1];
+  static char* table[2];
   char** rows = table;
   char* a = data;
-#pragma acc enter data create(rows [0:1])
-#pragma omp target enter data map(alloc : rows [0:1])
-  LOOP for (int i = 0; i < n; i++) if (i == 0) rows[0] = a;
-  LOOP for (int i = 0; i < n; i++) rows[0][i]++;
-  LOOP for (int i = 0; i < n; i++) rows[0][i]--;
+#pragma acc enter data create(rows [0:2])
+#pragma omp target enter data map(alloc : rows [0:2])
+  LOOP for (int i = 0; i < n; i++) if (i == 0) rows[0] = rows[1] = a;
+  LOOP for (int i = 0; i < n; i++) rows[i % 2][i]++;
+  LOOP for (int i = 0; i < n; i++) rows[i % 2][i]--;
+}
+
+struct Mesh {
+  float* values;
+  float* other;  // stays the host's
+};
+static float values[n];
+static Mesh mesh{values, values};
+
+template <bool names_other>
+static void members() {
+  const Mesh* m = &mesh;
+  const int steps = three;
+  for (int step = 0; step < steps; step++) {
+    LOOP for (int i = 0; i < n; i++) m->values[i] += names_other && steps < 2 ? m->other[i] : 1;
+  }
 }
 
 static void copy_back() {
@@ -102,6 +118,9 @@ static void twice(const char* name, void (*run)()) {
 }
 
 int main() {
+#pragma acc enter data copyin(mesh)
+#pragma acc enter data copyin(mesh.values [0:n])
+#pragma omp target enter data map(to : mesh, mesh.values [0:n])
 #pragma acc data copy(storage)
 #pragma omp target data map(storage)
   {
@@ -110,6 +129,8 @@ int main() {
     twice("unknown_caller", unknown_caller);
     twice("thrown", thrown);
     twice("loaded_pointer", loaded_pointer);
+    twice("device_members", members<false>);
+    twice("host_member", members<true>);
     twice("copy_back", copy_back);
     twice("last_on_host", last_on_host);
     twice("second_thread", second_thread);
