@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "nvptx-target/cost-model.h"
+
 namespace gangway::passes {
 
 using namespace ir;
@@ -33,6 +35,19 @@ void rewrite_loops(Function& function, const std::function<bool(const Loop&)>& w
     }
     waiting = std::move(next_round);
   }
+}
+
+std::size_t size_of(const Loop& loop) {
+  std::size_t size = 0;
+  for (const Value* value : loop.instructions()) size += cost::size_of(*value);
+  return size;
+}
+
+bool Room::take(const Loop& loop, std::size_t copies) {
+  const std::size_t total = taken_ + copies * size_of(loop);
+  if (total > cost::max_unrolling_growth) return false;
+  taken_ = total;
+  return true;
 }
 
 LoopBody::LoopBody(const Loop& loop)

@@ -16,6 +16,19 @@ void rewrite_loops(
     ir::Function& function, const std::function<bool(const analysis::Loop&)>& wanted,
     const std::function<void(const analysis::Loop&, const analysis::Loops&)>& rewrite);
 
+// In machine instructions, roughly.
+std::size_t size_of(const analysis::Loop& loop);
+
+// How much one pass may still add to a function, in copies of loops' bodies.
+class Room {
+ public:
+  // False if so many copies don't fit.
+  bool take(const analysis::Loop& loop, std::size_t copies);
+
+ private:
+  std::size_t taken_ = 0;
+};
+
 // The constructor cuts the loop out of its function and leaves builder() in its place; the
 // destructor deletes the body.  The function needs promote-slots afterwards.
 class LoopBody {

@@ -26,25 +26,6 @@ bool indexes_a_private_array(const std::vector<Value*>& instructions) {
   });
 }
 
-std::size_t size_of(const std::vector<Value*>& instructions) {
-  std::size_t size = 0;
-  for (const Value* value : instructions) size += cost::size_of(*value);
-  return size;
-}
-
-// How much a function may still grow.
-class Room {
- public:
-  bool take(std::size_t size) {
-    if (size > left_) return false;
-    left_ -= size;
-    return true;
-  }
-
- private:
-  std::size_t left_ = cost::max_unrolling_growth;
-};
-
 bool is_worth_unrolling_completely(const Loop& loop, Room& room) {
   const Value* trips = loop.counted()->operand(2);
   if (!is_simple_and_sequential(loop) || !trips->is_constant() ||
@@ -57,11 +38,11 @@ bool is_worth_unrolling_completely(const Loop& loop, Room& room) {
   };
   if (std::ranges::any_of(instructions, is_obstacle)) return false;
   if (trips->immediate == 1) return true;
-  const std::size_t size = size_of(instructions) * trips->immediate;
+  const std::size_t size = size_of(loop) * trips->immediate;
   if (indexes_a_private_array(instructions)) return size <= cost::max_unrolled_size_for_registers;
   const bool is_in_kernel = loop.header->function.role == Role::kernel;
   return size <= (is_in_kernel ? cost::max_unrolled_size_in_kernel : cost::max_unrolled_size) &&
-         room.take(size);
+         room.take(loop, trips->immediate);
 }
 
 unsigned unroll_factor(const Loop& loop) {
@@ -118,7 +99,7 @@ void unroll(Function& function) {
   Room room;
   const auto is_wanted = [&](const Loop& loop) {
     const unsigned factor = unroll_factor(loop);
-    return factor > 1 && room.take(factor * size_of(loop.instructions()));
+    return factor > 1 && room.take(loop, factor);
   };
   rewrite_loops(function, is_wanted, [](const Loop& loop, const analysis::Loops&) {
     unroll_by(loop, unroll_factor(loop));

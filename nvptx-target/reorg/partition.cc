@@ -306,6 +306,7 @@ void ask_for_blocks(Launch& launch, const Loop& loop, const Layout& layout) {
 }  // namespace
 
 void partition_loops(Launch& launch, Function& function, const Layout& layout) {
+  passes::Room room;
   passes::rewrite_loops(
       function, [](const Loop& loop) { return loop.is_parallel(); },
       [&](const Loop& loop, const analysis::Loops& loops) {
@@ -318,8 +319,9 @@ void partition_loops(Launch& launch, Function& function, const Layout& layout) {
                           !function.axes.vector_length_varies && ~traffic.jammable() == 0 &&
                           std::ranges::all_of(loop.instructions(), can_be_turned_off) &&
                           launch.unit.is_enabled("jam");
-        Dealer(launch, layout, loop, traffic,
-               jams ? vector_loop_copies(loop, traffic, function.axes.vector_length) : 1)
+        const unsigned copies =
+            jams ? vector_loop_copies(loop, traffic, function.axes.vector_length) : 1;
+        Dealer(launch, layout, loop, traffic, copies > 1 && room.take(loop, copies) ? copies : 1)
             .run();
       });
 }
