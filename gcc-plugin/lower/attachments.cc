@@ -48,13 +48,15 @@ struct Attachment {
 std::vector<Attachment> attachments_of(const gimple* directive) {
   std::vector<Attachment> attachments;
   const std::vector<tree> clauses = clauses_of(directive);
+  // Later versions move those of a region to the end.
+  const bool follows_its_section = BUILDING_GCC_MAJOR < 13 || !is_gimple_omp_offloaded(directive);
   for (size_t i = 0; i < clauses.size(); ++i) {
     if (!attaches_member(clauses[i])) continue;
     const auto before = [&](size_t distance) {
       return i >= distance ? clauses[i - distance] : NULL_TREE;
     };
     const bool has_descriptor = is_map(before(1), {GOMP_MAP_TO_PSET});
-    tree section = before(has_descriptor ? 2 : 1);
+    tree section = follows_its_section ? before(has_descriptor ? 2 : 1) : NULL_TREE;
     attachments.push_back({clauses[i], has_descriptor ? before(1) : NULL_TREE,
                            may_be_empty(section) ? section : NULL_TREE});
   }

@@ -24,10 +24,17 @@ tree pointer_clause(tree pointer, location_t location) {
       size_zero_node, location);
 }
 
-// The clauses that follow one of kind `struct`.
+// What a clause of kind `struct` may have before its members, to set the pointer to the structure.
+tree pointer_clause_of(tree structure) {
+  tree next = OMP_CLAUSE_CHAIN(structure);
+  return is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE}) ? next
+                                                                                        : NULL_TREE;
+}
+
 std::vector<tree> members_of(tree structure) {
   std::vector<tree> members;
-  for (tree member = structure; members.size() < tree_to_uhwi(OMP_CLAUSE_SIZE(structure));)
+  tree member = pointer_clause_of(structure) ?: structure;
+  while (members.size() < tree_to_uhwi(OMP_CLAUSE_SIZE(structure)))
     members.push_back(member = OMP_CLAUSE_CHAIN(member));
   return members;
 }
@@ -40,9 +47,13 @@ HOST_WIDE_INT offset_of(tree member) {
 
 // libgomp needs the members in the order of their addresses.
 void add_member(tree structure, tree member) {
-  tree before = structure;
+  tree before = pointer_clause_of(structure) ?: structure;
   for (tree known : members_of(structure)) {
-    if (offset_of(OMP_CLAUSE_DECL(known)) == offset_of(member)) return;
+    if (offset_of(OMP_CLAUSE_DECL(known)) == offset_of(member)) {
+      // GCC 14 lists it, with no bytes.
+      if (is_lookup(known)) OMP_CLAUSE_SIZE(known) = TYPE_SIZE_UNIT(TREE_TYPE(member));
+      return;
+    }
     if (offset_of(OMP_CLAUSE_DECL(known)) < offset_of(member)) before = known;
   }
   tree clause = build_map_clause(GOMP_MAP_TO, unshare_expr(member),
@@ -69,7 +80,8 @@ bool is_in_frame(tree node) {
 
 // For a clause of kind `struct`, where a frame holds its structure or the pointer to that; or null.
 tree place_in_frame(tree clause) {
-  if (!lang_GNU_Fortran() || !is_map(clause, {GOMP_MAP_STRUCT})) return NULL_TREE;
+  if (!lang_GNU_Fortran() || !is_map(clause, {GOMP_MAP_STRUCT}) || pointer_clause_of(clause))
+    return NULL_TREE;
   tree structure = OMP_CLAUSE_DECL(clause);
   if (is_in_frame(structure)) return structure;
   tree pointer = root_of(structure);
@@ -188,6 +200,7 @@ class Pointees {
   // In place of a clause of kind `struct` and its members.
   void map_whole(tree clause, tree object) const {
     for (tree member : members_of(clause)) remove(member);
+    remove(pointer_clause_of(clause));
     remove(clause);
     map_implicitly(object);
   }
@@ -197,21 +210,24 @@ class Pointees {
   void map_structure(tree clause) const {
     tree structure = OMP_CLAUSE_DECL(clause);
     tree variable = root_of(structure);
+    tree setting = pointer_clause_of(clause);
     const auto names_it = [&](tree other) {
-      return other != clause && named_variable(other) == variable;
+      return other != clause && other != setting && named_variable(other) == variable;
     };
     if (!variable || !is_variable(variable) || any_clause(names_it) ||
-        (structure != variable && TREE_OPERAND(structure, 0) != variable))
+        (setting && named_variable(setting) != variable) ||
+        (structure != variable &&
+         tree_strip_nop_conversions(TREE_OPERAND(structure, 0)) != variable))
       return;
     const auto is_attached = [&](tree member) {
-      return any_clause([&](tree other) {
-        return attaches_member(other) &&
-               operand_equal_p(OMP_CLAUSE_DECL(other), OMP_CLAUSE_DECL(member));
-      });
+      return is_map(member, {GOMP_MAP_TO_PSET}) || any_clause([&](tree other) {
+               return attaches_member(other) &&
+                      operand_equal_p(OMP_CLAUSE_DECL(other), OMP_CLAUSE_DECL(member));
+             });
     };
-    if (std::ranges::all_of(members_of(clause), is_attached)) {
+    if (is_this(variable) || std::ranges::all_of(members_of(clause), is_attached)) {
       map_whole(clause, structure == variable ? variable : build_simple_mem_ref(variable));
-    } else if (structure != variable) {
+    } else if (structure != variable && !setting) {
       tree pointer = pointer_clause(variable, OMP_CLAUSE_LOCATION(clause));
       insert_clause_after(clause, pointer);
     }

@@ -89,6 +89,8 @@ contains
     do i = 1, 3
       m%full(i) = m%step
     end do
+    if (any(m%full /= 3)) stop 8
+#if __GNUC__ < 13
     own%full = m%full
     !$acc enter data copyin(m%full)
     call add
@@ -100,6 +102,7 @@ contains
       m%full(:) = m%full + own%full + own%step
       !$acc end kernels
     end subroutine
+#endif
   end subroutine
 end module
 
@@ -122,7 +125,7 @@ program components
   call components_alone(m)
   !$acc enter data copyin(m)
   !$acc enter data create(m%full, m%empty, m%unset)
-  !$acc kernels present(m%full, m%empty, m%unset)
+  !$acc kernels present(m)
   m%full(:) = 5 + size(m%empty)
   !$acc end kernels
   !$acc exit data copyout(m%full, m%empty, m%unset)

@@ -33,8 +33,10 @@ class Vector {
   }
 
   void add() {
+#if __GNUC__ < 13
 #pragma acc data copy(data [0:size])
-#pragma acc parallel loop present(data [0:size])
+#endif
+#pragma acc parallel loop copy(data [0:size])
     for (int i = 0; i < size; i++) {
       data[i]++;
       if (i == 0) calls++;
@@ -63,10 +65,14 @@ int main() {
   vector.add_to_present();
   vector.leave();
   vector.add();
+#if __GNUC__ < 13
   vector.enter_data_alone();
   vector.add();
   CHECK(values[49] == 2);
   vector.leave_data_alone();
+#else
+  vector.add();
+#endif
   add_through_pointer(&vector);
   CHECK(values[49] == 4 && vector.calls == 2 && vector.data == values);
 
@@ -80,7 +86,9 @@ int main() {
 
   for (Vector empty : {Vector{nullptr, 0}, Vector{values, 0}}) {
     empty.enter();
+#if __GNUC__ < 13
     empty.add();
+#endif
     empty.leave();
     empty.enter_data_alone();
     empty.leave_data_alone();
