@@ -6,6 +6,7 @@
 // back to libgomp, which knows whether the routine can return an error.
 #include <algorithm>
 #include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "libgomp-plugin/acc-events.h"
@@ -70,6 +71,10 @@ DeviceAddress allocate(Accelerator& device, std::size_t bytes) {
   } catch (const DriverError& error) {
     if (error.cause() != DriverError::Cause::out_of_memory) throw;
     if (directive.file == nullptr) return 0;
+    if (static_cast<std::ptrdiff_t>(bytes) < 0)
+      throw std::runtime_error(
+          "an item has a negative size: a section's length is negative, or a Fortran array runs "
+          "backwards in memory and needs the `contiguous` attribute");
     const Resources& resources = device.resources();
     throw DriverError(error.cause(),
                       concat(format_bytes(bytes), " are needed, and ",

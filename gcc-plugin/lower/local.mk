@@ -62,6 +62,8 @@ gcc_plugin_gangway_so_SOURCES += \
   gcc-plugin/lower/sharing.h \
   gcc-plugin/lower/statements.cc \
   gcc-plugin/lower/statements.h \
+  gcc-plugin/lower/strided-arrays.cc \
+  gcc-plugin/lower/strided-arrays.h \
   gcc-plugin/lower/structures.cc \
   gcc-plugin/lower/structures.h \
   gcc-plugin/lower/usage.cc \

@@ -12,6 +12,7 @@
 #include "gcc-plugin/lower/pointees.h"
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
+#include "gcc-plugin/lower/strided-arrays.h"
 #include "gcc-plugin/trees.h"
 #include "nvptx-target/ir/size-limit.h"
 
@@ -61,6 +62,7 @@ void lower_function(gimple_seq body) {
   for_each_statement(body, localize_variables_of_parts);
   repair_implicit_clauses(body);
   map_pointees(&body);
+  trim_strided_arrays(&body);
   repair_lasting_data(&body);
   repair_attachments(&body);
   if (any_statement(body, is_offloaded)) {

@@ -64,6 +64,16 @@ bool is_plain_allocatable(tree variable) {
 
 tree data_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).front(); }
 
+tree element_bytes_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).at(2); }
+
+std::vector<tree> dimensions_of(tree descriptor) {
+  constexpr size_t most_members = 3 * 15;
+  std::vector<tree> members = scalars_of(descriptor, SIZE_MAX);
+  std::erase_if(members,
+                [](tree member) { return TREE_CODE(TREE_OPERAND(member, 0)) != ARRAY_REF; });
+  return members.size() < most_members ? members : std::vector<tree>{};
+}
+
 // A descriptor is the data, an offset, the size of an element and more, and ends with a stride and
 // two bounds for each dimension.
 tree emit_data_bytes(Emitter& out, tree descriptor) {

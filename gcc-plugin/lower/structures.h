@@ -22,8 +22,11 @@ bool is_allocatable(tree variable);
 // Whether it is an allocatable array whose elements need no constructor.
 bool is_plain_allocatable(tree variable);
 
-// These take the place of an allocatable array's descriptor.
+// These take the place of an array's descriptor.
 tree data_of(tree descriptor);
+tree element_bytes_of(tree descriptor);
+// A stride and two bounds for each; none if the rank is assumed.
+std::vector<tree> dimensions_of(tree descriptor);
 // Zero if it is not allocated.
 tree emit_data_bytes(Emitter& out, tree descriptor);
 // If it is allocated, makes it point to what `allocate` gives for a size, with or without the old
