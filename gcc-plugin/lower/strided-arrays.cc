@@ -43,7 +43,7 @@ tree apply(tree_code code, tree a, tree b) {
   return fold_build2(code, long_integer_type_node, number(a), number(b));
 }
 
-void trim(Emitter& out, tree clause, tree variable) {
+void trim(Emitter& out, tree clause, tree variable, bool may_cut) {
   const Object array(variable);
   const std::vector<tree> dimensions = dimensions_of(array.place());
   tree old_size = OMP_CLAUSE_SIZE(clause);
@@ -73,10 +73,11 @@ void trim(Emitter& out, tree clause, tree variable) {
     tree room =
         out.value(apply(MINUS_EXPR, apply(PLUS_EXPR, data_of(array.place()), bytes), start));
     // With -frepack-arrays, the item is a copy somewhere else.
-    out.when(compare(GE_EXPR, number(start), number(data_of(array.place()))), [&] {
-      out.when(compare(GT_EXPR, room, long_constant(0)),
-               [&] { out.assign(size, apply(MIN_EXPR, size, room)); });
-    });
+    if (may_cut)
+      out.when(compare(GE_EXPR, number(start), number(data_of(array.place()))), [&] {
+        out.when(compare(GT_EXPR, room, long_constant(0)),
+                 [&] { out.assign(size, apply(MIN_EXPR, size, room)); });
+      });
     out.when(compare(LT_EXPR, least, long_constant(0)), [&] {
       out.when(compare(EQ_EXPR, number(start), number(data_of(array.place()))),
                [&] { out.assign(size, long_constant(refused_size)); });
@@ -85,31 +86,53 @@ void trim(Emitter& out, tree clause, tree variable) {
   OMP_CLAUSE_SIZE(clause) = out.value(fold_convert(sizetype, size));
 }
 
+// The host's threads have been told which variables they share, and the descriptor may not be one.
+void share(tree variable, const std::vector<gimple*>& around) {
+  for (gimple* construct : around) {
+    const auto names_it = [&](tree clause) { return named_variable(clause) == variable; };
+    if (std::ranges::none_of(clauses_of(construct), names_it))
+      append_clause(construct,
+                    build_clause(OMP_CLAUSE_SHARED, variable, gimple_location(construct)));
+  }
+}
+
+// `around` has the constructs outside that GCC will make functions of.
+void trim_all(gimple_seq* body, const std::vector<gimple*>& around) {
+  walk(body, [&](gimple_stmt_iterator& at) {
+    gimple* directive = gsi_stmt(at);
+    if (gimple_code(directive) == GIMPLE_OMP_PARALLEL ||
+        gimple_code(directive) == GIMPLE_OMP_TASK || gimple_code(directive) == GIMPLE_OMP_TEAMS) {
+      std::vector<gimple*> inner = around;
+      inner.push_back(directive);
+      trim_all(gimple_omp_body_ptr(directive), inner);
+      return false;
+    }
+    if (!is_a<gomp_target*>(directive)) return true;
+    if (!is_offloaded(directive)) trim_all(gimple_omp_body_ptr(directive), around);
+    std::vector<tree> clauses = clauses_of(directive);
+    std::erase_if(clauses, [](tree clause) { return !strided_variable(clause); });
+    if (gimple_omp_target_kind(directive) == GF_OMP_TARGET_KIND_OACC_DECLARE) return false;
+    if (clauses.empty()) return false;
+    gbind* scope = make_bind();
+    gsi_replace(&at, scope, false);
+    const Temporaries temporaries(scope);
+    Emitter host(gimple_location(directive));
+    for (tree clause : clauses) {
+      tree variable = strided_variable(clause);
+      if (TREE_CODE(variable) == PARM_DECL) share(variable, around);
+      trim(host, clause, variable,
+           is_offloaded(directive) || is_map(clause, {GOMP_MAP_FORCE_PRESENT}));
+    }
+    host.add(directive);
+    gimple_bind_set_body(scope, host.take());
+    return false;
+  });
+}
+
 }  // namespace
 
 void trim_strided_arrays(gimple_seq* body) {
-  if (!lang_GNU_Fortran()) return;
-  walk(body, [](gimple_stmt_iterator& at) {
-    gimple* directive = gsi_stmt(at);
-    // The host's threads have been told which variables they share, and the descriptor may not be.
-    if (!is_a<gomp_target*>(directive)) return !is_gimple_omp(directive);
-    if (!is_offloaded(directive) && gimple_omp_body(directive))
-      trim_strided_arrays(gimple_omp_body_ptr(directive));
-    std::vector<tree> clauses = clauses_of(directive);
-    std::erase_if(clauses, [&](tree clause) {
-      return !(is_offloaded(directive) || is_map(clause, {GOMP_MAP_FORCE_PRESENT})) ||
-             !strided_variable(clause);
-    });
-    if (clauses.empty()) return false;
-    gbind* around = make_bind();
-    gsi_replace(&at, around, false);
-    const Temporaries temporaries(around);
-    Emitter host(gimple_location(directive));
-    for (tree clause : clauses) trim(host, clause, strided_variable(clause));
-    host.add(directive);
-    gimple_bind_set_body(around, host.take());
-    return false;
-  });
+  if (lang_GNU_Fortran()) trim_all(body, {});
 }
 
 }  // namespace gangway::plugin

@@ -14,9 +14,11 @@ contains
     real :: b(:, :)
     integer :: j
 
+    !$acc data copy(b)
     !$acc parallel loop
     do j = 1, size(b, 2)
       b(:, j) = b(:, j) + 1
     end do
+    !$acc end data
   end subroutine
 end program

@@ -31,6 +31,9 @@ contains
     real, optional :: unused(:, :)
     integer :: i, j
 
+    !$omp parallel num_threads(2)
+    !$omp single
+    !$omp task
     !$acc parallel loop collapse(2)
     !$omp target teams distribute parallel do collapse(2)
     do j = 1, size(b, 2)
@@ -39,6 +42,9 @@ contains
         if (amount < 0) b(i, j) = unused(1, 1)
       end do
     end do
+    !$omp end task
+    !$omp end single
+    !$omp end parallel
   end subroutine
 
   subroutine double(p)
