@@ -100,8 +100,7 @@ void share(tree variable, const std::vector<gimple*>& around) {
 void trim_all(gimple_seq* body, const std::vector<gimple*>& around) {
   walk(body, [&](gimple_stmt_iterator& at) {
     gimple* directive = gsi_stmt(at);
-    if (gimple_code(directive) == GIMPLE_OMP_PARALLEL ||
-        gimple_code(directive) == GIMPLE_OMP_TASK || gimple_code(directive) == GIMPLE_OMP_TEAMS) {
+    if (is_a<gimple_statement_omp_taskreg*>(directive)) {
       std::vector<gimple*> inner = around;
       inner.push_back(directive);
       trim_all(gimple_omp_body_ptr(directive), inner);
@@ -109,16 +108,16 @@ void trim_all(gimple_seq* body, const std::vector<gimple*>& around) {
     }
     if (!is_a<gomp_target*>(directive)) return true;
     if (!is_offloaded(directive)) trim_all(gimple_omp_body_ptr(directive), around);
-    std::vector<tree> clauses = clauses_of(directive);
-    std::erase_if(clauses, [](tree clause) { return !strided_variable(clause); });
     if (gimple_omp_target_kind(directive) == GF_OMP_TARGET_KIND_OACC_DECLARE) return false;
-    if (clauses.empty()) return false;
+    std::vector<std::pair<tree, tree>> items;
+    for (tree clause : clauses_of(directive))
+      if (tree variable = strided_variable(clause)) items.emplace_back(clause, variable);
+    if (items.empty()) return false;
     gbind* scope = make_bind();
     gsi_replace(&at, scope, false);
     const Temporaries temporaries(scope);
     Emitter host(gimple_location(directive));
-    for (tree clause : clauses) {
-      tree variable = strided_variable(clause);
+    for (const auto& [clause, variable] : items) {
       if (TREE_CODE(variable) == PARM_DECL) share(variable, around);
       trim(host, clause, variable,
            is_offloaded(directive) || is_map(clause, {GOMP_MAP_FORCE_PRESENT}));

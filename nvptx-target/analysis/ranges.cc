@@ -14,8 +14,6 @@ namespace {
 using namespace ir;
 using Wide = __int128;
 
-bool has_range(const Value& value) { return value.type >= Type::i8 && value.type <= Type::i64; }
-
 Range whole(Type type) {
   const Wide half = Wide{1} << (bits_of(type) - 1);
   return {-half, half - 1};
@@ -75,7 +73,7 @@ std::optional<Range> of_binary(const Value& value, const Range& a, const Range& 
 Ranges::Ranges(const Function& function) : function_(function), known_(function.value_count()) {
   for (const Block* block : reverse_postorder(function))
     for (const Value* value : *block) {
-      if (!has_range(*value)) continue;
+      if (!covers(value)) continue;
       const std::optional<Range> range = compute(*value);
       const Range limits = whole(value->type);
       if (range && range->least >= limits.least && range->most <= limits.most)
@@ -110,7 +108,7 @@ std::optional<Range> Ranges::compute(const Value& value) const {
       return Range{0, (Wide{1} << bits_of(source->type)) - 1};
     }
     default:
-      if (!value.is(OpInfo::pure) || value.operands().size() != 2 || !has_range(*value.operand(1)))
+      if (!value.is(OpInfo::pure) || value.operands().size() != 2 || !covers(value.operand(1)))
         return std::nullopt;
       return of_binary(value, of(value.operand(0)), of(value.operand(1)));
   }

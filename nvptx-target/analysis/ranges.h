@@ -21,7 +21,10 @@ class Ranges {
  public:
   explicit Ranges(const ir::Function& function);
 
-  // For an integer of at most 64 bits.
+  // Whether it is an integer of 8 to 64 bits, as `of` needs.
+  static bool covers(const ir::Value* value) {
+    return value->type >= ir::Type::i8 && value->type <= ir::Type::i64;
+  }
   [[nodiscard]] Range of(const ir::Value* value) const;
 
  private:

@@ -77,12 +77,11 @@ Value* simpler(Value* value, const analysis::Ranges& ranges) {
 
 bool fold_once(const Function& function) {
   const analysis::Ranges ranges(function);
-  const auto is_word = [](const Value* operand) {
-    return operand->type >= Type::i8 && operand->type <= Type::i64;
-  };
   bool changed = false;
   for (Value* value : function.instructions()) {
-    if (value->operands().size() != 2 || !std::ranges::all_of(value->operands(), is_word)) continue;
+    if (value->operands().size() != 2 ||
+        !std::ranges::all_of(value->operands(), analysis::Ranges::covers))
+      continue;
     if (Value* other = simpler(value, ranges)) {
       value->replace_with(other);
       changed = true;
