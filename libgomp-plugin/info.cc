@@ -3,10 +3,10 @@
 #include <iostream>
 #include <string_view>
 
-#include "libgomp-plugin/libgomp.h"
-#include "libgomp-plugin/messages.h"
-#include "libgomp-plugin/platform.h"
-#include "libgomp-plugin/settings.h"
+#include "libgomp-plugin/support/libgomp.h"
+#include "libgomp-plugin/support/messages.h"
+#include "libgomp-plugin/support/platform.h"
+#include "libgomp-plugin/support/settings.h"
 
 namespace gangway::runtime {
 namespace {

@@ -9,7 +9,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "libgomp-plugin/platform.h"
+#include "libgomp-plugin/support/platform.h"
 
 namespace {
 

@@ -75,7 +75,7 @@ libgomp_plugin_cpu_libgangway_cpu_a_SOURCES = \
   libgomp-plugin/cpu/check/uses.h
 
 support_PROGRAMS += lib/gangway/libgangway-cpu.so
-lib_gangway_libgangway_cpu_so_SOURCES = libgomp-plugin/cpu-library.cc
+lib_gangway_libgangway_cpu_so_SOURCES = libgomp-plugin/cpu/library.cc
 lib_gangway_libgangway_cpu_so_LDFLAGS = $(runtime_library_flags)
 lib_gangway_libgangway_cpu_so_LDADD = libgomp-plugin/cpu/libgangway-cpu.a \
   libgomp-plugin/libgangway-platform.a -lgomp -ldl

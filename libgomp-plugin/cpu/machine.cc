@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "libgomp-plugin/cpu/copy.h"
-#include "libgomp-plugin/settings.h"
+#include "libgomp-plugin/support/settings.h"
 
 namespace gangway::runtime::cpu {
 

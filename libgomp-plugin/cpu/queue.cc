@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "libgomp-plugin/threads.h"
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime::cpu {
 namespace {

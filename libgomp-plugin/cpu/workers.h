@@ -12,7 +12,7 @@
 #include <thread>
 #include <vector>
 
-#include "libgomp-plugin/threads.h"
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime::cpu {
 

@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 
 #include "libgomp-plugin/driver.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cuda {
 namespace {

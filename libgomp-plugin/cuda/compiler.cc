@@ -9,7 +9,7 @@
 
 #include "libgomp-plugin/cuda/ptx-text.h"
 #include "libgomp-plugin/driver.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cuda {
 namespace {

@@ -18,7 +18,7 @@
 #include "libgomp-plugin/cuda/launch-call.h"
 #include "libgomp-plugin/cuda/replays.h"
 #include "libgomp-plugin/cuda/signalling.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime {
 namespace cuda {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "libgomp-plugin/cuda/ptx-text.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cuda {
 namespace {

@@ -2,7 +2,7 @@
 // A cache entry, whose file is damaged from some place on, gives what was stored or nothing.
 #include <filesystem>
 
-#include "libgomp-plugin/code-cache.h"
+#include "libgomp-plugin/support/code-cache.h"
 #include "nvptx-target/driver/files.h"
 #include "testsuite/fuzz/target.h"
 

@@ -7,7 +7,7 @@ objects = $(patsubst $(source)/%.cc,%.o,$(wildcard $(1:%=$(source)/%.cc)))
 ir_objects = $(call objects,nvptx-target/analysis/dominators \
   $(addprefix nvptx-target/ir/,diagnostic ir linker parser printer verifier))
 
-cache: libgomp-plugin/code-cache.o
+cache: libgomp-plugin/support/code-cache.o
 image: nvptx-target/image/image.o
 ir: $(ir_objects)
 libdevice: nvptx-target/ir/diagnostic.o nvptx-target/ptx/libdevice.o

@@ -14,7 +14,7 @@
 #include <sstream>
 
 #include "libgomp-plugin/cuda/api.h"
-#include "libgomp-plugin/platform.h"
+#include "libgomp-plugin/support/platform.h"
 
 using namespace gangway::runtime;
 

@@ -8,7 +8,7 @@
 #include "libgomp-plugin/cpu/check/position.h"
 #include "libgomp-plugin/cpu/engine/access.h"
 #include "libgomp-plugin/cpu/engine/launch.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cpu {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "libgomp-plugin/cpu/check/position.h"
 #include "libgomp-plugin/cpu/ptx/types.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cpu {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cpu {
 

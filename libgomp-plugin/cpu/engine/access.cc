@@ -10,7 +10,7 @@
 #include "libgomp-plugin/cpu/engine/launch.h"
 #include "libgomp-plugin/cpu/engine/observer.h"
 #include "libgomp-plugin/cpu/engine/traffic.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cpu {
 namespace {

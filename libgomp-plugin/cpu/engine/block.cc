@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "libgomp-plugin/cpu/engine/launch.h"
-#include "libgomp-plugin/settings.h"
+#include "libgomp-plugin/support/settings.h"
 
 namespace gangway::runtime::cpu {
 namespace {

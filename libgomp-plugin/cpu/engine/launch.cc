@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "libgomp-plugin/cpu/engine/block.h"
-#include "libgomp-plugin/settings.h"
+#include "libgomp-plugin/support/settings.h"
 
 namespace gangway::runtime::cpu {
 namespace {

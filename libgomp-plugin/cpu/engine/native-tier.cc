@@ -10,10 +10,10 @@
 #include <fstream>
 #include <iterator>
 
-#include "libgomp-plugin/code-cache.h"
-#include "libgomp-plugin/messages.h"
-#include "libgomp-plugin/platform.h"
-#include "libgomp-plugin/settings.h"
+#include "libgomp-plugin/support/code-cache.h"
+#include "libgomp-plugin/support/messages.h"
+#include "libgomp-plugin/support/platform.h"
+#include "libgomp-plugin/support/settings.h"
 
 namespace gangway::runtime::cpu {
 namespace {

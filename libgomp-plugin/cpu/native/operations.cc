@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "libgomp-plugin/cpu/engine/collective.h"
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cpu {
 namespace {

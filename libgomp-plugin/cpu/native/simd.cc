@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "libgomp-plugin/messages.h"
+#include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime::cpu {
 namespace {

@@ -11,7 +11,7 @@
 #include <iterator>
 #include <vector>
 
-#include "libgomp-plugin/platform.h"
+#include "libgomp-plugin/support/platform.h"
 #include "testsuite/lib/check.h"
 
 namespace gangway::runtime {

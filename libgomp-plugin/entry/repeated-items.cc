@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+#include "libgomp-plugin/entry/repeated-items.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory_resource>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "libgomp-plugin/support/libgomp.h"
+#include "libgomp-plugin/support/threads.h"
+
+namespace gangway::runtime {
+namespace {
+
+constexpr std::uint16_t copies_in = 0x01;
+constexpr std::uint16_t copies = 0x03;
+constexpr std::uint16_t implicit = 0x60;
+constexpr std::uint16_t use_device_ptr = 0x0e;
+// A directive with no more than these needs no heap.
+constexpr std::size_t usual_items = 128;
+
+struct Item {
+  std::uintptr_t start;
+  std::uintptr_t end;
+  std::size_t index;
+};
+
+// `alloc`, `to`, `from` or `tofrom`, with no modifier.
+bool is_plain(std::uint16_t kind) {
+  const unsigned modifiers = kind & 0xff & ~copies;
+  return modifiers == 0 || modifiers == implicit;
+}
+
+// Each stands before those that it holds.
+void list_items(const image::MapTables& tables, std::pmr::vector<Item>& items) {
+  items.reserve(tables.count);
+  for (std::size_t i = 0; i < tables.count; ++i) {
+    const auto start = reinterpret_cast<std::uintptr_t>(tables.hosts[i]);
+    if (libgomp::maps_members(tables.kinds[i]))
+      i += tables.sizes[i];
+    else if (is_plain(tables.kinds[i]) && start != 0 && tables.sizes[i] != 0)
+      items.push_back({start, start + tables.sizes[i], i});
+  }
+  std::ranges::sort(items, {},
+                    [](const Item& item) { return std::tuple(item.start, ~item.end, item.index); });
+}
+
+// Never destroyed: a program may map data while it exits.
+const std::uint16_t* keep(std::vector<std::uint16_t> kinds) {
+  static std::mutex mutex;
+  static auto& by_thread = *new std::map<unsigned, std::vector<std::uint16_t>>;
+  const std::lock_guard lock(mutex);
+  return (by_thread[thread_number()] = std::move(kinds)).data();
+}
+
+}  // namespace
+
+const std::uint16_t* merge_repeated_items(const image::MapTables& tables) {
+  std::array<std::byte, usual_items * sizeof(Item)> room;  // NOLINT(*-member-init)
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  std::pmr::vector<Item> items(&memory);
+  list_items(tables, items);
+  std::vector<std::uint16_t> kinds;
+  const Item* whole = nullptr;
+  for (const Item& item : items) {
+    if (whole == nullptr || item.end > whole->end) {
+      whole = &item;
+      continue;
+    }
+    const std::uint16_t own = tables.kinds[item.index] & copies;
+    const std::uint16_t wholes = tables.kinds[whole->index];
+    // The rest of the whole must not come back unset.
+    const bool is_harmless = (wholes & copies_in) != 0 || (own & ~wholes & ~copies_in) == 0 ||
+                             (item.start == whole->start && item.end == whole->end);
+    if (item.index < whole->index || !is_harmless) continue;
+    if (kinds.empty()) kinds.assign(tables.kinds, tables.kinds + tables.count);
+    kinds[whole->index] |= own;
+    kinds[item.index] = use_device_ptr;
+  }
+  return kinds.empty() ? tables.kinds : keep(std::move(kinds));
+}
+
+}  // namespace gangway::runtime

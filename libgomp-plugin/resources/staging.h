@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// Copies of pageable memory.  The device can only reach pinned memory, and one thread fills that at
+// a fraction of the link's speed, so several take turns at the pieces of a large copy.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "libgomp-plugin/driver.h"
+#include "libgomp-plugin/resources/memory-pool.h"
+
+namespace gangway::runtime {
+
+enum class Direction { to_device, to_host };
+
+struct Transfer {
+  Direction direction = Direction::to_device;
+  Extent device;
+  std::byte* host = nullptr;  // only read, if the direction is to_device
+
+  [[nodiscard]] Extent host_extent() const { return {as_address(host), device.bytes}; }
+};
+
+// The driver takes an upload up to this size without waiting for the stream.
+inline constexpr std::size_t largest_quick_upload = std::size_t{64} << 10;
+
+// Completes a download from `arrived`.  Regions copy constant arrays back implicitly, and those may
+// be in read-only memory, so nothing is written if nothing would change.
+void deliver(const Transfer& download, const std::byte* arrived);
+
+class Staging {
+ public:
+  // Below this, waking other threads costs more than they save.
+  static constexpr std::size_t smallest_shared_copy = std::size_t{512} << 10;
+
+  explicit Staging(Device& device) : device_(device) {}
+  ~Staging();
+
+  // Returns once the copy is complete.  Several threads may copy at one time.
+  void copy(Stream& stream, const Transfer& transfer);
+
+ private:
+  struct Job;
+  // A thread works on one buffer while the device works on its other.
+  struct Buffer {
+    PinnedBuffer memory;
+    std::unique_ptr<Event> copied;
+  };
+  using BufferPair = std::array<Buffer, 2>;
+
+  BufferPair take_buffers();
+  void share(Job& job);
+  void take_part(Job& job);
+  void help();
+
+  Device& device_;
+  std::mutex mutex_;
+  std::condition_variable job_posted_;
+  std::vector<Job*> jobs_;
+  std::atomic<unsigned> jobs_posted_ = 0;
+  bool stopping_ = false;
+  std::vector<BufferPair> spare_buffers_;
+  std::vector<std::thread> helpers_;
+};
+
+}  // namespace gangway::runtime
