@@ -91,6 +91,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/polyhedral/gain.cc \
   nvptx-target/polyhedral/guard.cc nvptx-target/polyhedral/guard.h \
   nvptx-target/polyhedral/hazards.cc \
+  nvptx-target/polyhedral/keys.cc nvptx-target/polyhedral/keys.h \
   nvptx-target/polyhedral/listing.cc \
   nvptx-target/polyhedral/mapping.cc \
   nvptx-target/polyhedral/model.cc nvptx-target/polyhedral/model.h \

@@ -71,7 +71,7 @@ void examine(const Unit& unit, const Loop& nest, const analysis::Loops& loops) {
   if (passes) add_twin(nest, builder.before(), passes)->last()->set_operand(2, twins_trips);
   std::vector<Value*> extremes;
   for (const Loop* loop : found) make_independent(*loop, loops, extremes);
-  keep_nans(unit, builder.function(), extremes);
+  make_extremes_exact(unit, builder.function(), extremes);
 }
 
 }  // namespace

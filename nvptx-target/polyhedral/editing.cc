@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/recompute.h"
@@ -108,17 +109,20 @@ void make_private(Value* slot, const Value& loop, const analysis::Loops& loops) 
   cloner(slot)->flags |= scoped;
 }
 
+Value* index_of(const Value& loop, std::size_t dimension) {
+  for (Value* value : *loop.block())
+    if (value->op == Op::index && std::cmp_equal(value->immediate, dimension)) return value;
+  return Builder(loop.block()->first())
+      .emit(Op::index, dimensions_of(loop)[dimension].start->type, {},
+            static_cast<std::int64_t>(dimension));
+}
+
 Value* is_last_iteration(const Value& loop, Builder& builder) {
   Value* result = builder.constant(Type::i1, 1);
-  for (std::int64_t d = 0; const auto& [start, step, trips] : dimensions_of(loop)) {
-    Value* index = loop.block()->first();
-    while (index && (index->op != Op::index || index->immediate != d)) index = index->next();
-    if (!index) index = Builder(loop.block()->first()).emit(Op::index, start->type, {}, d);
+  for (std::size_t d = 0; const auto& [start, step, trips] : dimensions_of(loop)) {
     Value* distance = builder.binary(Op::mul, builder.binary_constant(Op::sub, trips, 1), step);
-    result =
-        builder.binary(Op::bit_and, result,
-                       builder.binary(Op::eq, index, builder.binary(Op::add, start, distance)));
-    d++;
+    Value* last = builder.binary(Op::add, start, distance);
+    result = builder.binary(Op::bit_and, result, builder.binary(Op::eq, index_of(loop, d++), last));
   }
   return result;
 }

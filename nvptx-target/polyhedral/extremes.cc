@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// The ways to write a maximum differ in what they do with a NaN:
+// The ways to write a maximum differ in what they do with a NaN, and with a tie of +0 and -0:
 //
-//   m = fmax(m, x)      a NaN loses
-//   m = x > m ? x : m   a NaN in x loses, and one in m stays
-//   m = m > x ? m : x   a NaN in x wins, until the next x replaces it
+//   m = fmax(m, x)      a NaN loses                                     either zero
+//   m = x > m ? x : m   a NaN in x loses, and one in m stays            the first; with >=, the
+//   last m = m > x ? m : x   a NaN in x wins, until the next x replaces it   the last; with >=, the
+//   first
 //
-// Threads start from an infinity and are joined by `fmax`, which would lose every NaN.  So the
-// reduction runs over integer keys that are ordered like the numbers, and a NaN gets the key that
-// always wins or the one that always loses.  That is exact for the first two ways.  The third
-// depends on the order.  There a NaN wins, and a result that is one is computed again in order, by
-// a copy of the loop that writes nothing.
+// Threads start from an infinity and are joined by `fmax`, which would lose every NaN and know no
+// order.  So the reduction runs over keys: a NaN's always wins or always loses, and a zero's holds
+// the time at which the sequential loop meets it.  That is exact but for a NaN in the third way,
+// and for a zero whose time is not known.  There a NaN, or -0, wins, and such a result is computed
+// again in order, by a copy of the loop that writes nothing.
 #include "nvptx-target/polyhedral/extremes.h"
 
 #include <algorithm>
@@ -18,10 +19,12 @@
 #include <set>
 
 #include "nvptx-target/analysis/aliasing.h"
+#include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/structure.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/editing.h"
+#include "nvptx-target/polyhedral/keys.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 #include "nvptx-target/polyhedral/reductions.h"
 #include "nvptx-target/remarks.h"
@@ -32,41 +35,27 @@ namespace {
 using namespace ir;
 using analysis::Loop;
 
-class Keys {
- public:
-  explicit Keys(const Value& reduce)
-      : type(integer_type(bits_of(reduce.type))),
-        combiner(reduce.combiner == Op::fmax ? Op::smax : Op::smin),
-        number_type_(reduce.type),
-        greatest_(INT64_MAX >> (64 - bits_of(type))) {}
-
-  const Type type;
-  const Op combiner;
-
-  Value* key_of(Builder& builder, Value* number, bool nan_wins) const {
-    Value* nan =
-        builder.constant(type, nan_wins == (combiner == Op::smax) ? greatest_ : ~greatest_);
-    return builder.select(builder.binary(Op::feq, number, number),
-                          mirror_negative(builder, builder.bitcast(number, type)), nan);
+// Whether the sign bit is clear, unless it is a NaN.
+bool is_unsigned(const Value* number, unsigned depth = 0) {
+  if (depth > cost::max_searched_depth) return false;
+  const auto has_unsigned = [&](std::size_t i) {
+    return is_unsigned(number->operand(i), depth + 1);
+  };
+  const auto is_unsigned_product = [&] {
+    return number->operand(0) == number->operand(1) || (has_unsigned(0) && has_unsigned(1));
+  };
+  switch (number->op) {
+    case Op::constant: return number->type != Type::f16 && !std::signbit(float_value(*number));
+    case Op::fabs: return true;
+    case Op::sqrt:
+    case Op::fconvert: return has_unsigned(0);
+    case Op::fmul: return is_unsigned_product();
+    case Op::fma: return is_unsigned_product() && has_unsigned(2);
+    case Op::fadd:
+    case Op::fdiv: return has_unsigned(0) && has_unsigned(1);
+    default: return false;
   }
-
-  // Both extreme keys give the positive NaN.
-  Value* number_of(Builder& builder, Value* key) const {
-    Value* bits = builder.select(builder.binary_constant(Op::eq, key, ~greatest_),
-                                 builder.constant(type, greatest_), mirror_negative(builder, key));
-    return builder.bitcast(bits, number_type_);
-  }
-
- private:
-  // Between sign and magnitude and two's complement, either way.
-  Value* mirror_negative(Builder& builder, Value* bits) const {
-    Value* sign = builder.binary(Op::ashr, bits, builder.i32(bits_of(type) - 1));
-    return builder.binary(Op::bit_xor, bits, builder.binary_constant(Op::bit_and, sign, greatest_));
-  }
-
-  Type number_type_;
-  std::int64_t greatest_;
-};
+}
 
 // Joins a partial result with an element.
 struct Step {
@@ -74,9 +63,16 @@ struct Step {
   std::size_t partial;  // the numbers of the operands
   std::size_t element;
 
+  [[nodiscard]] bool compares() const { return instruction->op == Op::select; }
   // A comparison with a NaN is false, so a `select` gives its last operand.
   [[nodiscard]] bool takes_nan() const { return element == 2; }
   [[nodiscard]] bool holds_nan() const { return partial == 2; }
+  [[nodiscard]] bool takes_tie() const {
+    return compares() && takes_nan() == (instruction->operand(0)->op == Op::flt);
+  }
+  [[nodiscard]] bool may_meet_negative_zero() const {
+    return !is_unsigned(instruction->operand(element));
+  }
 };
 
 std::vector<Step> steps_of(const std::vector<Value*>& chain) {
@@ -171,27 +167,35 @@ class Extreme {
   }
 
   // Says whether it changed the flow of control.  `waiting` has the extremes that are yet to come.
-  bool keep_nans(const Unit& unit, std::deque<Value*>& waiting) {
-    if (std::ranges::all_of(steps_, [](const Step& step) { return step.instruction->has(fast); }))
+  bool make_exact(const Unit& unit, std::deque<Value*>& waiting) {
+    const bool meets_both_zeros = any(&Step::compares) && any(&Step::may_meet_negative_zero);
+    if (all([](const Step& step) { return step.instruction->has(fast); }) ||
+        (!any(&Step::takes_nan) && !meets_both_zeros && starts_at_plain_number())) {
+      forget_inner_loops(waiting);
       return false;
-    const bool holds_nan = std::ranges::all_of(steps_, &Step::holds_nan);
-    if (std::ranges::none_of(steps_, &Step::takes_nan)) {
-      if (starts_at_number()) return false;
-      if (holds_nan || std::ranges::none_of(steps_, &Step::holds_nan)) {
-        Builder after = after_loop();
-        deliver(reduce_keys(holds_nan, after));
-        return false;
-      }
+    }
+    if (meets_both_zeros) {
+      std::vector<Value*> instructions;
+      for (const Step& step : steps_) instructions.push_back(step.instruction);
+      times_ = times_of(instructions, loop_, loops_);
+      lacks_times_ = times_.empty();
+    }
+    if (!lacks_times_ && !any(&Step::takes_nan) &&
+        (all(&Step::holds_nan) || !any(&Step::holds_nan))) {
+      Builder after = after_loop();
+      const auto [number, is_nan] = reduce_keys(any(&Step::holds_nan), after);
+      deliver(after.select(is_nan, initial_, number));
+      return false;
     }
     const Slice slice(reduce_, loop_, loops_);
     if (slice.can_run_after) {
-      repeat_if_nan(slice);
+      repeat_if_in_doubt(slice);
     } else if (slice.can_run_before) {
       move_in_front(slice, waiting);
     } else {
       unit.remark(loop_.counted()->location,
-                  "loop stays sequential: a NaN would make its maximum or minimum depend on the "
-                  "order" +
+                  "loop stays sequential: a NaN or a -0 would make its maximum or minimum depend "
+                  "on the order" +
                       advise("acc loop independent reduction(...)"));
       make_sequential(*loop_.counted());
       return false;
@@ -200,9 +204,26 @@ class Extreme {
   }
 
  private:
-  [[nodiscard]] bool starts_at_number() const {
-    return initial_->is_constant() && initial_->type != Type::f16 &&
-           !std::isnan(float_value(*initial_));
+  using StepTest = std::function<bool(const Step&)>;
+  [[nodiscard]] bool any(const StepTest& test) const { return std::ranges::any_of(steps_, test); }
+  [[nodiscard]] bool all(const StepTest& test) const { return std::ranges::all_of(steps_, test); }
+
+  // Neither a NaN nor -0.
+  [[nodiscard]] bool starts_at_plain_number() const {
+    if (!initial_->is_constant() || initial_->type == Type::f16) return false;
+    const double number = float_value(*initial_);
+    return !std::isnan(number) && (number != 0 || !std::signbit(number));
+  }
+
+  void forget_inner_loops(std::deque<Value*>& waiting) const {
+    std::erase_if(waiting, [&](const Value* inner) { return std::ranges::count(chain_, inner); });
+  }
+
+  // A step that takes a tie outranks all before it, and any other is outranked by them.  The
+  // initial value has rank zero.
+  Value* rank_of(std::size_t step, Builder& builder) const {
+    Value* time = times_.empty() ? builder.i64(lacks_times_ ? 0 : 1) : times_[step];
+    return steps_[step].takes_tie() ? time : builder.binary(Op::sub, builder.i64(0), time);
   }
 
   [[nodiscard]] Builder after_loop() const {
@@ -213,9 +234,13 @@ class Extreme {
     for (Value* reader : readers_) replace_operand(reader, reduce_, result);
   }
 
-  // Returns the result as a number.
-  Value* reduce_keys(bool initial_nan_wins, Builder& after) {
-    const Keys keys(*reduce_);
+  struct Result {
+    Value* number;
+    Value* is_nan;  // `number` then means nothing
+  };
+
+  Result reduce_keys(bool initial_nan_wins, Builder& after) {
+    const Keys keys(*reduce_, /*ranks_zeros=*/any(&Step::compares));
     std::vector<Value*> comparisons;
     for (Value* member : chain_) {
       if (member->type == Type::i1)
@@ -227,15 +252,16 @@ class Extreme {
     }
     Builder before(entry_->last());
     reduce_->set_operand(reduce_->blocks[0] == entry_ ? 0 : 1,
-                         keys.key_of(before, initial_, initial_nan_wins));
-    for (const Step& step : steps_) {
+                         keys.key_of(before, initial_, initial_nan_wins, before.i64(0)));
+    for (std::size_t i = 0; const Step& step : steps_) {
       Builder at(step.instruction);
-      Value* key = keys.key_of(at, step.instruction->operand(step.element), step.takes_nan());
+      Value* key = keys.key_of(at, step.instruction->operand(step.element), step.takes_nan(),
+                               rank_of(i++, at));
       step.instruction->replace_with(
           at.binary(keys.combiner, step.instruction->operand(step.partial), key));
     }
     for (Value* comparison : comparisons) comparison->erase();
-    return keys.number_of(after, reduce_);
+    return {keys.number_of(after, reduce_), keys.is_nan(after, reduce_)};
   }
 
   // Runs a copy of the loop at the builder's place, and returns its result.
@@ -249,15 +275,21 @@ class Extreme {
     return copy(reduce_);
   }
 
-  void repeat_if_nan(const Slice& slice) {
+  void repeat_if_in_doubt(const Slice& slice) {
     const Cloner copy = slice.copy();
     for (Block* block : loop_.blocks)
       if (block->last()->op == Op::loop) make_sequential(*copy(block)->last());
     Builder after = after_loop();
-    Value* number = reduce_keys(/*initial_nan_wins=*/true, after);
+    auto [number, is_in_doubt] = reduce_keys(/*initial_nan_wins=*/true, after);
+    if (lacks_times_) {
+      const unsigned width = bits_of(number->type);
+      is_in_doubt =
+          after.binary(Op::bit_or, is_in_doubt,
+                       after.binary_constant(Op::eq, after.bitcast(number, integer_type(width)),
+                                             INT64_MIN >> (64 - width)));
+    }
     const Variable result(after, number);
-    if_then(after, after.binary(Op::fne, number, number),
-            [&] { result.set(after, run(copy, after)); });
+    if_then(after, is_in_doubt, [&] { result.set(after, run(copy, after)); });
     deliver(result.get(after));
   }
 
@@ -267,7 +299,7 @@ class Extreme {
     std::vector<Value*> copies{copy(reduce_)};
     for (Value* inner : waiting)
       if (slice.contains(inner)) copies.push_back(copy(inner));
-    std::erase_if(waiting, [&](const Value* inner) { return std::ranges::count(chain_, inner); });
+    forget_inner_loops(waiting);
     waiting.insert(waiting.begin(), copies.begin(), copies.end());
     Builder before(add_preheader(loop_));
     deliver(run(copy, before));
@@ -282,11 +314,14 @@ class Extreme {
   std::vector<Value*> chain_;
   std::vector<Step> steps_;
   std::vector<Value*> readers_;  // after the loop
+  std::vector<Value*> times_;    // of the steps, if zeros of both signs may meet
+  bool lacks_times_ = false;     // they may, but a step is in a loop that is not counted
 };
 
 }  // namespace
 
-void keep_nans(const Unit& unit, Function& function, const std::vector<Value*>& extremes) {
+void make_extremes_exact(const Unit& unit, Function& function,
+                         const std::vector<Value*>& extremes) {
   std::optional<analysis::Loops> loops;
   bool has_new_loops = false;
   for (std::deque waiting(extremes.begin(), extremes.end()); !waiting.empty();) {
@@ -295,7 +330,7 @@ void keep_nans(const Unit& unit, Function& function, const std::vector<Value*>& 
     // What was done for one before it may have settled this one too.
     if (reduce->op != Op::reduce || is_integer(reduce->type)) continue;
     if (!loops) loops.emplace(function);
-    if (!Extreme(reduce, *loops).keep_nans(unit, waiting)) continue;
+    if (!Extreme(reduce, *loops).make_exact(unit, waiting)) continue;
     loops.reset();
     has_new_loops = true;
   }

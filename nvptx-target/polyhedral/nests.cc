@@ -283,7 +283,7 @@ void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
     remove_unreachable_blocks(function);
   }
 
-  keep_nans(unit, function, std::exchange(agenda.extremes, {}));
+  make_extremes_exact(unit, function, std::exchange(agenda.extremes, {}));
   passes::promote_slots(function);
   passes::flatten_branches(function);
   const analysis::Loops loops(function);
@@ -295,7 +295,7 @@ void transform_nests(Unit& unit, Function& function, Regrouping regrouping) {
       make_independent(*loop, loops, agenda.extremes);
   for (const Loop* loop : loops.all())
     if (loop->counted() && !loop->is_parallel()) make_sequential(*loop->counted());
-  keep_nans(unit, function, agenda.extremes);
+  make_extremes_exact(unit, function, agenda.extremes);
 }
 
 }  // namespace gangway::polyhedral

@@ -151,7 +151,8 @@ bool move_scalars_to_stack(Function& function) {
 }
 
 // gfortran's maxval and minval compare with `<=` until they have seen a number, and from then on
-// with `<`.  The first way serves throughout, and "has seen a number" is a reduction of its own.
+// with `<`.  They start from an infinity, so the second way serves throughout, and "has seen a
+// number" is a reduction of its own.
 void simplify_extremum(const Loop& loop) {
   for (Value* seen : loop.header->phis()) {
     Value* next = seen->incoming(loop.latches.front());
@@ -186,6 +187,7 @@ void simplify_extremum(const Loop& loop) {
         joined->incoming(later)->operand(1)->location.line != element->location.line)
       continue;
     (*test)->set_operand(0, loop.header->function.constant(Type::i1, 0));
+    takes->op = Op::flt;
     Builder builder(first->last());
     Value* now = builder.binary(Op::bit_or, seen, builder.binary(Op::feq, element, element));
     next->remove_incoming(first);

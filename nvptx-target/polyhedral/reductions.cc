@@ -63,9 +63,7 @@ class Chain {
     const bool takes_less = choice.operand(1) == test->operand(0);
     switch (test->op) {
       case Op::flt:
-      case Op::fle:
-        if (regrouping_ == Regrouping::forbidden) return std::nullopt;
-        return takes_less ? Op::fmin : Op::fmax;
+      case Op::fle: return takes_less ? Op::fmin : Op::fmax;
       case Op::slt:
       case Op::sle: return takes_less ? Op::smin : Op::smax;
       case Op::ult:

@@ -26,7 +26,7 @@ std::vector<ir::Value*> partial_results(ir::Value* phi, const analysis::Loop& lo
                                         const analysis::Loops& loops);
 
 // The loop must have no recurrence.  In a nest, the outer loops must come first.  Adds its
-// floating-point maxima and minima to `extremes`, for keep_nans.
+// floating-point maxima and minima to `extremes`, for make_extremes_exact.
 void make_independent(const analysis::Loop& loop, const analysis::Loops& loops,
                       std::vector<ir::Value*>& extremes);
 

@@ -3,7 +3,7 @@
 // has to run in order for that.
 // { dg-options "-fopt-info-omp -lm" }
 // { dg-final { scan-messages-times {stays sequential} 2 } }
-// { dg-final { scan-messages {stays sequential: a NaN} } }
+// { dg-final { scan-messages {stays sequential: a NaN or a -0} } }
 #include <math.h>
 #include <string.h>
 
