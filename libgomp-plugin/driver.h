@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 // The one interface between the runtime and a device.  cuda/ implements it over the CUDA Driver
-// API and cpu/ over libgccjit; pools, queues, caches and plans stand above it and serve both.
+// API and cpu/ runs PTX itself; pools, queues, caches and plans stand above it and serve both.
 // Any thread may call any function, and each failure is a DriverError.
 #pragma once
 

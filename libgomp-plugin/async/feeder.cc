@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "libgomp-plugin/support/settings.h"
-#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 namespace {
@@ -21,15 +20,6 @@ Feeder::Feeder(Launch launch)
     : launch_(std::move(launch)),
       is_enabled_(has_spare_cpu() && settings().device != DeviceChoice::cpu) {}
 
-Feeder::~Feeder() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  woken_.notify_one();
-  if (thread_.joinable()) thread_.join();
-}
-
 bool Feeder::take(Task& task) {
   if (!is_enabled_ || task.region->plan_waits()) return false;
   const bool goes_on = Clock::now() < last_launch_.load(std::memory_order_relaxed) + longest_gap;
@@ -45,7 +35,7 @@ bool Feeder::take(Task& task) {
   }
   if (was_idle) {
     const std::lock_guard lock(mutex_);
-    if (!thread_.joinable()) thread_ = start_thread("gangway-feed", [this] { serve(); });
+    helpers_.start(1, [this] { serve(); });
     woken_.notify_one();
   }
   note_launch();
@@ -69,8 +59,8 @@ void Feeder::serve() {
       count_ -= size;
     }
     std::unique_lock lock(mutex_);
-    woken_.wait(lock, [this] { return stopping_ || is_busy(); });
-    if (stopping_) return;
+    woken_.wait(lock, [this] { return helpers_.should_stop() || is_busy(); });
+    if (helpers_.should_stop()) return;
   }
 }
 

@@ -9,11 +9,11 @@
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "libgomp-plugin/program/program.h"
 #include "libgomp-plugin/support/brief-lock.h"
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 
@@ -29,8 +29,6 @@ class Feeder {
 
   // The feeder's own thread calls `launch`, with a few tasks at a time.
   explicit Feeder(Launch launch);
-  // No task may be waiting.
-  ~Feeder();
 
   // Takes the task if it comes in a burst.  If not, the caller launches it and calls `note_launch`.
   bool take(Task& task);
@@ -55,8 +53,7 @@ class Feeder {
 
   std::mutex mutex_;
   std::condition_variable woken_;
-  bool stopping_ = false;
-  std::thread thread_;
+  Helpers helpers_{"gangway-feed", mutex_, woken_};
 };
 
 }  // namespace gangway::runtime

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "libgomp-plugin/support/threads.h"
-
 namespace gangway::runtime {
 namespace {
 
@@ -15,15 +13,6 @@ constexpr std::size_t most_waiting = 1024;
 
 Queue::Queue(Resources& resources, std::atomic<Tick>& clock, FailureHandler fail)
     : lane_(resources), clock_(clock), fail_(std::move(fail)) {}
-
-Queue::~Queue() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  changed_.notify_all();
-  if (thread_.joinable()) thread_.join();
-}
 
 Tick Queue::submit(Pace pace, std::function<void()> work) {
   std::unique_lock lock(mutex_);
@@ -36,7 +25,7 @@ Tick Queue::submit(Pace pace, std::function<void()> work) {
     return tick;
   }
   waiting_.push_back({tick, std::move(work)});
-  if (!thread_.joinable()) thread_ = start_thread("gangway-queue", [this] { serve(); });
+  helpers_.start(1, [this] { serve(); });
   lock.unlock();
   changed_.notify_all();
   return tick;
@@ -48,7 +37,7 @@ void Queue::serve() {
       lock.unlock();
       spin_briefly([this] { return !has_caught_up(); });
       lock.lock();
-      changed_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
+      changed_.wait(lock, [this] { return helpers_.should_stop() || !waiting_.empty(); });
       if (waiting_.empty()) return;
     }
     const Waiting next = std::move(waiting_.front());

@@ -12,23 +12,22 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "libgomp-plugin/lane/failure.h"
 #include "libgomp-plugin/lane/lane.h"
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 
 // A device numbers the work of all its queues in the order of submission.
 using Tick = std::uint64_t;
 
+// It may be destroyed only when it is idle.
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
   enum class Pace { quick, slow };
 
   Queue(Resources& resources, std::atomic<Tick>& clock, FailureHandler fail);
-  // The queue must be idle.
-  ~Queue();
 
   // Only submitted work may use the lane.
   Lane& lane() { return lane_; }
@@ -73,12 +72,12 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::condition_variable changed_;
   std::deque<Waiting> waiting_;  // the first stays while the thread works on it
   std::atomic<bool> shared_ = false;
-  bool stopping_ = false;
-  std::thread thread_;
 
   std::mutex mark_mutex_;
   std::unique_ptr<Event> mark_;
   Tick marked_ = 0;
+
+  Helpers helpers_{"gangway-queue", mutex_, changed_};
 };
 
 }  // namespace gangway::runtime

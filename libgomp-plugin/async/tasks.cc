@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "libgomp-plugin/lane/execution.h"
-#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 namespace {
@@ -30,15 +29,6 @@ Tasks::Tasks(Resources& resources, FailureHandler fail)
         }
       }) {}
 
-Tasks::~Tasks() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  started_.notify_one();
-  if (watcher_.joinable()) watcher_.join();
-}
-
 Tasks::Track& Tasks::least_loaded_track() {
   const auto best = std::ranges::min_element(tracks_, {}, &Track::load);
   if (best != tracks_.end() && (best->load == 0 || tracks_.size() == most_tracks)) return *best;
@@ -58,7 +48,7 @@ Tasks::Track& Tasks::choose_track(std::span<const Task> tasks) {
 void Tasks::start(Task task) {
   if (running_++ == 0) {
     const std::lock_guard lock(mutex_);
-    if (!watcher_.joinable()) watcher_ = start_thread("gangway-tasks", [this] { watch(); });
+    helpers_.start(1, [this] { watch(); });
     started_.notify_one();
   }
   if (feeder_.take(task)) return;
@@ -144,8 +134,8 @@ void Tasks::watch() {
       while (spin_briefly([this] { return retire_complete(); })) continue;
       while (!idle() && !retire_complete()) std::this_thread::sleep_for(patient_interval);
       std::unique_lock lock(mutex_);
-      started_.wait(lock, [this] { return stopping_ || !idle(); });
-      if (stopping_) return;
+      started_.wait(lock, [this] { return helpers_.should_stop() || !idle(); });
+      if (helpers_.should_stop()) return;
     }
   } catch (const std::exception& error) {
     fail_(error);

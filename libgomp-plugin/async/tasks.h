@@ -10,20 +10,19 @@
 #include <memory>
 #include <mutex>
 #include <span>
-#include <thread>
 #include <vector>
 
 #include "libgomp-plugin/async/feeder.h"
 #include "libgomp-plugin/lane/failure.h"
 #include "libgomp-plugin/lane/lane.h"
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 
+// It may be destroyed only when it is idle.
 class Tasks {
  public:
   Tasks(Resources& resources, FailureHandler fail);
-  // No task may be running.
-  ~Tasks();
 
   void start(Task task);
   [[nodiscard]] bool idle() const { return running_ == 0; }
@@ -60,9 +59,8 @@ class Tasks {
   std::condition_variable started_;
   std::deque<Track> tracks_;
   Track* brief_track_ = nullptr;  // has only brief tasks
-  bool stopping_ = false;
-  std::thread watcher_;
   Feeder feeder_;
+  Helpers helpers_{"gangway-tasks", mutex_, started_};
 };
 
 }  // namespace gangway::runtime

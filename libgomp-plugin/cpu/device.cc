@@ -24,7 +24,7 @@ class CpuModule final : public Module {
     machine_->clear(data_, module_->program().data_bytes);
     module_->place_data(data_);
     for (const Function& function : module_->program().functions) {
-      if (function.is_kernel) kernels_.try_emplace(function.name, *machine_, module_, function);
+      if (function.is_kernel) kernels_.try_emplace(function.name, module_, function);
     }
   }
 

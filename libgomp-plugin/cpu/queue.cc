@@ -3,8 +3,6 @@
 
 #include <utility>
 
-#include "libgomp-plugin/support/threads.h"
-
 namespace gangway::runtime::cpu {
 namespace {
 
@@ -13,19 +11,9 @@ constexpr std::chrono::milliseconds tick{1};
 
 }  // namespace
 
-Queue::~Queue() {
-  finish(last());
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  wanted_.notify_one();
-  if (thread_.joinable()) thread_.join();
-}
-
 Queue::Ticket Queue::push(std::function<void()> task) {
   const std::lock_guard lock(mutex_);
-  if (!thread_.joinable()) thread_ = start_thread("gangway-stream", [this] { serve(); });
+  helpers_.start(1, [this] { serve(); });
   tasks_.push_back(std::move(task));
   if (asleep_) wanted_.notify_one();
   return ++pushed_;
@@ -82,7 +70,7 @@ bool Queue::has_finished(Ticket ticket) {
 void Queue::serve() {
   std::unique_lock lock(mutex_);
   Ticket seen = 0;
-  while (!closing_) {
+  while (!helpers_.should_stop()) {
     if (finished_ < due_) {
       finish(lock, due_);
     } else if (seen == pushed_) {

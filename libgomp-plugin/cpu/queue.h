@@ -11,7 +11,8 @@
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <thread>
+
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime::cpu {
 
@@ -20,9 +21,8 @@ class Queue {
   // The number of tasks up to and including some task.
   using Ticket = std::uint64_t;
 
-  Queue() = default;
   // Finishes all tasks.
-  ~Queue();
+  ~Queue() { finish(last()); }
 
   // The task must not throw.
   Ticket push(std::function<void()> task);
@@ -47,8 +47,7 @@ class Queue {
   Ticket due_ = 0;  // the queue's thread runs the tasks up to this one
   bool running_ = false;
   bool asleep_ = false;
-  bool closing_ = false;
-  std::thread thread_;
+  Helpers helpers_{"gangway-stream", mutex_, wanted_};
 };
 
 }  // namespace gangway::runtime::cpu

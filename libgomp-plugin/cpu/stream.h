@@ -10,8 +10,8 @@ namespace gangway::runtime::cpu {
 
 class CpuKernel final : public Kernel {
  public:
-  CpuKernel(Machine& machine, std::shared_ptr<LoadedModule> module, const Function& function)
-      : machine_(machine), module_(std::move(module)), function_(function) {}
+  CpuKernel(std::shared_ptr<LoadedModule> module, const Function& function)
+      : module_(std::move(module)), function_(function) {}
 
   // Registers are memory here, and limit nothing.
   [[nodiscard]] unsigned registers() const override { return 0; }
@@ -20,7 +20,6 @@ class CpuKernel final : public Kernel {
   [[nodiscard]] const Function& function() const { return function_; }
 
  private:
-  Machine& machine_;
   std::shared_ptr<LoadedModule> module_;
   const Function& function_;
 };

@@ -7,9 +7,7 @@ void Workers::Job::recruit() {
   if (recruited_ || recruited_.exchange(true)) return;
   {
     const std::lock_guard lock(workers_.mutex_);
-    while (workers_.threads_.size() + 1 < workers_.cores_) {
-      workers_.threads_.push_back(start_thread("gangway-core", [&all = workers_] { all.help(); }));
-    }
+    workers_.helpers_.start(workers_.cores_ - 1, [&all = workers_] { all.help(); });
     workers_.open_.push_back(this);
   }
   workers_.posted_.notify_all();
@@ -23,21 +21,12 @@ void Workers::Job::take_part() {
   }
 }
 
-Workers::~Workers() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  posted_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
-}
-
 void Workers::help() {
   const DefaultArithmetic arithmetic;
   std::unique_lock lock(mutex_);
   for (;;) {
-    posted_.wait(lock, [this] { return closing_ || !open_.empty(); });
-    if (closing_) return;
+    posted_.wait(lock, [this] { return helpers_.should_stop() || !open_.empty(); });
+    if (helpers_.should_stop()) return;
     Job* job = open_.front();
     ++job->helpers_;
     lock.unlock();

@@ -9,7 +9,6 @@
 #include <exception>
 #include <functional>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "libgomp-plugin/support/threads.h"
@@ -52,9 +51,6 @@ class Workers {
     unsigned helpers_ = 0;
   };
 
-  Workers() = default;
-  ~Workers();
-
   [[nodiscard]] unsigned cores() const { return cores_; }
   // Runs the function on this thread, and waits for its helpers.  Raises the first exception.
   void run(const std::function<void(Job&)>& function);
@@ -67,8 +63,7 @@ class Workers {
   std::condition_variable posted_;
   std::condition_variable left_;
   std::vector<Job*> open_;
-  bool closing_ = false;
-  std::vector<std::thread> threads_;
+  Helpers helpers_{"gangway-core", mutex_, posted_};
 };
 
 }  // namespace gangway::runtime::cpu

@@ -54,16 +54,22 @@ Usage usage_of(const std::string& code, const std::string& kernel) {
           attribute_of(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)};
 }
 
-// Empty if the compiler has made its own choice, or if the choice can't matter.
-std::string with_register_limit(std::string ptx) {
-  constexpr std::string_view block_size = "\n.maxntid ";
-  if (has_any(ptx, {".minnctapersm"}) || !has_any(ptx, {block_size})) return {};
-  for (std::size_t at = 0; (at = ptx.find(block_size, at)) != ptx.npos;) {
-    const unsigned long threads = std::strtoul(&ptx[at + block_size.size()], nullptr, 10);
-    at = ptx.find('\n', at + 1);
-    if (threads < warp_size || threads > wanted_threads / 2 || at == ptx.npos) return {};
-    ptx.insert(at, concat("\n.minnctapersm ", wanted_threads / threads));
-  }
+constexpr std::string_view block_size = "\n.maxntid ";
+
+// How many blocks the limit would leave room for.  0 if Gangway's emitter has made its own choice,
+// or if the choice can't matter.
+unsigned wanted_blocks(const std::string& ptx) {
+  const std::size_t at = ptx.find(block_size);
+  if (at == ptx.npos || has_any(ptx, {".minnctapersm"})) return 0;
+  const unsigned long threads = std::strtoul(&ptx[at + block_size.size()], nullptr, 10);
+  return threads < warp_size || threads > wanted_threads / 2 ? 0 : wanted_threads / threads;
+}
+
+// For the kernel and its twin.
+std::string with_room_for(unsigned blocks, std::string ptx) {
+  const std::string limit = concat("\n.minnctapersm ", blocks);
+  for (std::size_t at = 0; (at = ptx.find(block_size, at)) != ptx.npos;)
+    ptx.insert(at = ptx.find('\n', at + 1), limit);
   return ptx;
 }
 
@@ -78,13 +84,13 @@ unsigned attribute_of(CUfunction function, CUfunction_attribute which) {
 std::string compile(const Context& context, const std::string& ptx) {
   context.activate();
   std::string code = link(ptx);
-  const std::string limited = with_register_limit(ptx);
-  if (limited.empty()) return code;
+  const unsigned blocks = wanted_blocks(ptx);
+  if (blocks == 0) return code;
   const std::size_t name = ptx.find(entry_start) + entry_start.size();
   const std::string kernel = ptx.substr(name, ptx.find('(', name) - name);
   const Usage usage = usage_of(code, kernel);
   if (usage.registers * wanted_threads <= multiprocessor_registers) return code;
-  std::string leaner = link(limited);
+  std::string leaner = link(with_room_for(blocks, ptx));
   const unsigned allowance = usage.registers <= few_registers ? harmless_spill_bytes : 0;
   return usage_of(leaner, kernel).stack_bytes <= usage.stack_bytes + allowance ? leaner : code;
 }

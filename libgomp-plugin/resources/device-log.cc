@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "libgomp-plugin/support/messages.h"
-#include "libgomp-plugin/support/threads.h"
 #include "nvptx-target/image/services-block.h"
 
 namespace gangway::runtime {
@@ -91,16 +90,9 @@ unsigned kind_of(Word header) { return header & 0xff; }
 
 DeviceLog::DeviceLog(Device& device)
     : memory_(allocate_pinned(device, sizeof(GangwayLog))),
-      log_(*new (memory_.get()) GangwayLog{}),
-      watcher_(start_thread("gangway-log", [this] { watch(); })) {}
-
-DeviceLog::~DeviceLog() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  stop_requested_.notify_one();
-  watcher_.join();
+      log_(*new (memory_.get()) GangwayLog{}) {
+  const std::lock_guard lock(mutex_);
+  helpers_.start(1, [this] { watch(); });
 }
 
 DeviceAddress DeviceLog::address() const { return as_address(&log_); }
@@ -161,7 +153,7 @@ void DeviceLog::watch() {
   for (auto interval = busiest;;) {
     interval = print() ? busiest : std::min(2 * interval, idlest);
     std::unique_lock lock(mutex_);
-    if (stop_requested_.wait_for(lock, interval, [this] { return stopping_; })) return;
+    if (stop_requested_.wait_for(lock, interval, [this] { return helpers_.should_stop(); })) return;
   }
 }
 

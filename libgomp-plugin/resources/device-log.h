@@ -6,9 +6,9 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <thread>
 
 #include "libgomp-plugin/resources/memory-pool.h"
+#include "libgomp-plugin/support/threads.h"
 
 struct GangwayLog;
 
@@ -25,7 +25,6 @@ class DeviceLog {
  public:
   // A thread reads the log from now on, since a kernel that fills it has to wait.
   explicit DeviceLog(Device& device);
-  ~DeviceLog();
 
   [[nodiscard]] DeviceAddress address() const;
   // Prints the records that are complete, and says whether there were any.
@@ -42,9 +41,8 @@ class DeviceLog {
   GangwayLog& log_;
   std::mutex mutex_;
   std::condition_variable stop_requested_;
-  bool stopping_ = false;
   std::optional<Ending> ending_;
-  std::thread watcher_;
+  Helpers helpers_{"gangway-log", mutex_, stop_requested_};
 };
 
 }  // namespace gangway::runtime

@@ -18,7 +18,6 @@
 
 #include "libgomp-plugin/support/messages.h"
 #include "libgomp-plugin/support/settings.h"
-#include "libgomp-plugin/support/threads.h"
 #include "nvptx-target/image/image.h"
 
 namespace gangway::runtime {
@@ -142,9 +141,8 @@ std::shared_ptr<Specialiser::Order> Specialiser::make_in_background(Recipe recip
   const std::lock_guard lock(mutex_);
   if (finished_) return order;
   waiting_.push_back(order);
-  if (threads_.size() < std::min<std::size_t>(waiting_.size() + begun_.size(),
-                                              std::clamp(usable_cpus() - 1, 1U, most_threads)))
-    threads_.push_back(start_thread("gangway-tune", [this] { serve(); }));
+  const std::size_t most = std::clamp(usable_cpus() - 1, 1U, most_threads);
+  helpers_.start(std::min(waiting_.size() + begun_.size(), most), [this] { serve(); });
   changed_.notify_all();
   return order;
 }
@@ -187,12 +185,11 @@ void Specialiser::finish() {
         return std::ranges::none_of(waiting_, is_earned) && std::ranges::none_of(begun_, is_earned);
       });
     finished_ = true;
-    if (!threads_.empty())
+    if (!begun_.empty())
       for (const pid_t compiler : compilers_) kill(compiler, SIGKILL);
   }
-  changed_.notify_all();
   // The driver must not be in the middle of compiling when it is shut down.
-  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
+  helpers_.stop();
 }
 
 }  // namespace gangway::runtime

@@ -15,11 +15,11 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "libgomp-plugin/driver.h"
 #include "libgomp-plugin/support/code-cache.h"
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 
@@ -48,7 +48,6 @@ class Specialiser {
 
   // Whether the user wants variants, and the compiler is there to make them.
   [[nodiscard]] bool enabled() const { return !key_prefix_.empty(); }
-  // Whether making a variant leaves the program its own CPU.
   [[nodiscard]] std::optional<MachineCode> find_in_cache(const Recipe& recipe) const;
   MachineCode make(const Recipe& recipe);
   // An order that its owner drops before it is begun is not made.
@@ -74,7 +73,7 @@ class Specialiser {
   std::set<pid_t> compilers_;
   std::chrono::nanoseconds time_waited_{};
   bool finished_ = false;
-  std::vector<std::thread> threads_;
+  Helpers helpers_{"gangway-tune", mutex_, changed_};
 };
 
 }  // namespace gangway::runtime

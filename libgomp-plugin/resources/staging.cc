@@ -7,7 +7,6 @@
 #include <exception>
 
 #include "libgomp-plugin/support/settings.h"
-#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 namespace {
@@ -77,15 +76,6 @@ struct Staging::Job {
   }
 };
 
-Staging::~Staging() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  job_posted_.notify_all();
-  for (std::thread& helper : helpers_) helper.join();
-}
-
 void Staging::copy(Stream& stream, const Transfer& transfer) {
   const std::size_t bytes = transfer.device.bytes;
   const std::size_t piece = std::bit_floor(bytes / (std::size_t{4} * thread_count()));
@@ -102,8 +92,7 @@ void Staging::share(Job& job) {
   job.stream.synchronize();
   {
     const std::lock_guard lock(mutex_);
-    while (helpers_.size() + 1 < thread_count())
-      helpers_.push_back(start_thread("gangway-copy", [this] { help(); }));
+    helpers_.start(thread_count() - 1, [this] { help(); });
     jobs_.push_back(&job);
     ++jobs_posted_;
   }
@@ -145,7 +134,7 @@ void Staging::take_part(Job& job) {
 
 void Staging::help() {
   std::unique_lock lock(mutex_);
-  while (!stopping_) {
+  while (!helpers_.should_stop()) {
     Job* neediest = nullptr;
     for (Job* job : jobs_)
       if (job->has_work() && !job->error && (!neediest || job->helpers < neediest->helpers))
@@ -162,7 +151,7 @@ void Staging::help() {
       lock.unlock();
       spin_briefly(posted);
       lock.lock();
-      job_posted_.wait(lock, [&] { return stopping_ || posted(); });
+      job_posted_.wait(lock, [&] { return helpers_.should_stop() || posted(); });
     }
   }
 }

@@ -8,11 +8,11 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "libgomp-plugin/driver.h"
 #include "libgomp-plugin/resources/memory-pool.h"
+#include "libgomp-plugin/support/threads.h"
 
 namespace gangway::runtime {
 
@@ -39,7 +39,6 @@ class Staging {
   static constexpr std::size_t smallest_shared_copy = std::size_t{512} << 10;
 
   explicit Staging(Device& device) : device_(device) {}
-  ~Staging();
 
   // Returns once the copy is complete.  Several threads may copy at one time.
   void copy(Stream& stream, const Transfer& transfer);
@@ -63,9 +62,8 @@ class Staging {
   std::condition_variable job_posted_;
   std::vector<Job*> jobs_;
   std::atomic<unsigned> jobs_posted_ = 0;
-  bool stopping_ = false;
   std::vector<BufferPair> spare_buffers_;
-  std::vector<std::thread> helpers_;
+  Helpers helpers_{"gangway-copy", mutex_, job_posted_};
 };
 
 }  // namespace gangway::runtime

@@ -13,7 +13,7 @@ namespace gangway::runtime {
 std::filesystem::path own_file();
 
 // The driver that GANGWAY_DEVICE asks for, or null if that is a GPU and there is none.  The CPU
-// device is a library of its own in `support_folder`, so that other runs need no libgccjit.
+// device is a library of its own in `support_folder`, which other runs never load.
 std::unique_ptr<Driver> open_driver(const std::filesystem::path& support_folder);
 
 // What that library exports.

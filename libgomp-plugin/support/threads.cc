@@ -7,8 +7,7 @@
 
 #include <algorithm>
 #include <csignal>
-#include <mutex>
-#include <vector>
+#include <utility>
 
 namespace gangway::runtime {
 namespace {
@@ -69,8 +68,8 @@ unsigned thread_number() { return ThreadNumbers::instance().own(); }
 
 unsigned usable_cpus() { return std::max(1, CPU_COUNT(&process_cpus())); }
 
-std::thread start_thread(const char* name, std::function<void()> body) {
-  return std::thread([name, &cpus = process_cpus(), body = std::move(body)] {
+void Helpers::add(std::function<void()> body) {
+  threads_.emplace_back([name = name_, &cpus = process_cpus(), body = std::move(body)] {
     sigset_t signals{};
     sigfillset(&signals);
     for (const int fault : {SIGSEGV, SIGBUS}) sigdelset(&signals, fault);
@@ -79,6 +78,15 @@ std::thread start_thread(const char* name, std::function<void()> body) {
     sched_setaffinity(0, sizeof cpus, &cpus);
     body();
   });
+}
+
+void Helpers::stop() {
+  std::unique_lock lock(mutex_);
+  should_stop_ = true;
+  std::vector<std::thread> threads = std::exchange(threads_, {});
+  lock.unlock();
+  woken_.notify_all();
+  for (std::thread& thread : threads) thread.join();
 }
 
 }  // namespace gangway::runtime

@@ -3,8 +3,11 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <thread>
+#include <vector>
 
 namespace gangway::runtime {
 
@@ -15,8 +18,35 @@ unsigned thread_number();
 unsigned usable_cpus();
 inline bool has_spare_cpu() { return usable_cpus() > 1; }
 
-// Starts a thread that may use all those CPUs, and takes none of the program's signals.
-std::thread start_thread(const char* name, std::function<void()> body);
+// The threads that serve some object, and sleep on its condition variable.  They may use all those
+// CPUs, and take none of the program's signals.  Declare this after all that they use.
+class Helpers {
+ public:
+  Helpers(const char* name, std::mutex& mutex, std::condition_variable& woken)
+      : name_(name), mutex_(mutex), woken_(woken) {}
+  Helpers(const Helpers&) = delete;
+  Helpers& operator=(const Helpers&) = delete;
+  ~Helpers() { stop(); }
+
+  // These two need the mutex held.  The first starts threads until there are `count`.
+  template <class Body>
+  void start(std::size_t count, Body body) {
+    while (threads_.size() < count) add(body);
+  }
+  [[nodiscard]] bool should_stop() const { return should_stop_; }
+
+  // Wakes them, and waits until they have returned.
+  void stop();
+
+ private:
+  void add(std::function<void()> body);
+
+  const char* const name_;
+  std::mutex& mutex_;
+  std::condition_variable& woken_;
+  bool should_stop_ = false;
+  std::vector<std::thread> threads_;
+};
 
 // Polls for about as long as waking a sleeping thread would take, and says whether `ready` came
 // true.
