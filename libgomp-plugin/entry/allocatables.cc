@@ -7,6 +7,8 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "nvptx-target/device-lib/fortran/descriptor.h"
@@ -21,6 +23,8 @@ std::size_t data_bytes(const fortran::Array& array) {
   for (int dimension = 0; dimension < array.rank; dimension++) bytes *= array.extent(dimension);
   return bytes;
 }
+
+using Allocation = std::pair<void*, std::size_t>;
 
 struct Allocatable {
   std::size_t descriptor_bytes;
@@ -54,19 +58,25 @@ void allocate(void* descriptor, std::size_t descriptor_bytes, fortran::Array arr
 
 }  // namespace
 
-// One array may now have the memory of another, so all leave before any arrives.
+// One array may now have the memory of another.  If that is the whole of it, as after `move_alloc`,
+// it stays on the device; otherwise it leaves before any arrives.
 void follow() {
   if (!is_any_watched || acc_get_device_type() != acc_device_nvidia) return;
   const int device = current_device();
   const std::lock_guard lock(watched().mutex);
   std::vector<void*> changed;
+  std::set<Allocation> before;
+  std::set<Allocation> after;
   for (auto& [descriptor, array] : watched().arrays) {
     fortran::Array& known = array.known[device];
     if (std::memcmp(&known, descriptor, array.descriptor_bytes) == 0) continue;
-    if (data_bytes(known) != 0) acc_delete_finalize(known.data, data_bytes(known));
+    before.emplace(known.data, data_bytes(known));
     std::memcpy(&known, descriptor, array.descriptor_bytes);
+    after.emplace(known.data, data_bytes(known));
     changed.push_back(descriptor);
   }
+  for (const auto& [data, bytes] : before)
+    if (bytes != 0 && !after.contains({data, bytes})) acc_delete_finalize(data, bytes);
   for (void* descriptor : changed) {
     Allocatable& array = watched().arrays.at(descriptor);
     allocate(descriptor, array.descriptor_bytes, array.known[device]);

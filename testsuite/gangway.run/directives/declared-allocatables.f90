@@ -2,8 +2,8 @@
 ! Each allocation of a `declare create` array is on the device too.
 module tables
   implicit none
-  integer, allocatable :: grid(:, :), weights(:)
-  !$acc declare create(grid, weights)
+  integer, allocatable :: grid(:, :), weights(:), old(:), new(:)
+  !$acc declare create(grid, weights, old, new)
 contains
   integer function weight(i)
     !$acc routine seq
@@ -16,6 +16,7 @@ program declared_allocatables
   use tables
   implicit none
   integer :: i, j, n
+  integer, allocatable :: spare(:)
   do n = 10, 30, 10
     allocate(grid(n, 0:n), weights(n))
     weights = [(i, i = 1, n)]
@@ -37,4 +38,20 @@ program declared_allocatables
     end if
     deallocate(grid, weights)
   end do
+
+  ! An allocation takes its data on the device along to another such array.
+  allocate(old(9), new(9))
+  old = 1
+  !$acc update device(old)
+  do n = 1, 3
+    !$acc parallel loop present(old, new)
+    do i = 1, 9
+      new(i) = old(10 - i) + i
+    end do
+    call move_alloc(old, spare)
+    call move_alloc(new, old)
+    call move_alloc(spare, new)
+  end do
+  !$acc update self(old)
+  if (old(2) /= 13) stop 2
 end program
