@@ -116,7 +116,7 @@ const std::string& kernel_name(ModuleState& module, const Function& kernel) {
   return module.identifier(kernel.name, source + "_line" + std::to_string(kernel.location.line));
 }
 
-std::string heading(ModuleState& module, const Function& function) {
+std::string heading(ModuleState& module, const Function& function, unsigned min_blocks = 0) {
   const bool is_kernel = function.role == Role::kernel;
   std::string parameters;
   for (const Value* parameter : function.parameters)
@@ -136,7 +136,7 @@ std::string heading(ModuleState& module, const Function& function) {
     module.version = std::max(module.version, version_with_large_parameters);
   return ".visible .entry " + kernel_name(module, function) + "(" + parameters + ")\n.maxntid " +
          std::to_string(function.axes.max_threads) + ", 1, 1" +
-         (function.min_blocks ? "\n.minnctapersm " + std::to_string(function.min_blocks) : "");
+         (min_blocks ? "\n.minnctapersm " + std::to_string(min_blocks) : "");
 }
 
 std::string quoted(const std::string& text) {
@@ -177,10 +177,13 @@ image::Kernel emit(const Unit& unit) {
     declarations += ".shared .align " + std::to_string(global.align) + " .b8 " +
                     module.identifier(name) + "[" +
                     std::to_string(std::max<std::uint64_t>(global.bytes, 1)) + "];\n";
+  // The driver reports no size for such a stack, so the runtime could not tell what its own limit
+  // on registers had spilled.
+  const unsigned min_blocks = std::max(unit.root->min_blocks, kernel.stack_bytes != 0 ? 1U : 0U);
   std::string bodies;
   for (const Function* function : unit.functions()) {
     if (function != unit.root) declarations += heading(module, *function) + ";\n";
-    bodies += "\n" + heading(module, *function) + "\n";
+    bodies += "\n" + heading(module, *function, min_blocks) + "\n";
     bodies += FunctionEmitter(module, *function).run();
   }
 

@@ -2,7 +2,9 @@
 # Each failure ends the program with one message, and loses no earlier output.
 source "$TESTSUITE/lib/test.sh"
 cp "$TESTSUITE/gangway.sh/runtime/inputs/fails.c" .
-silent gangway-gcc -O2 -fopenacc fails.c
+silent gangway-gcc -O2 -fopenacc fails.c -foffload-options=-save-temps
+# The runtime leaves the registers of a recursive kernel alone, or its frames would grow unseen.
+[[ $(grep -l -x '.minnctapersm 1' ./*.ptx) == $(grep -l recurse ./*.ptx) ]] || fail "wrong limits"
 
 # ends_with PATTERN HOW
 ends_with() {
