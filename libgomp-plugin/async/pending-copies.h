@@ -27,6 +27,7 @@ class PendingCopies {
   Ticket add(const Transfer& transfer);
   void remove(Ticket ticket);
 
+  [[nodiscard]] bool empty() const { return empty_; }
   // Whether the transfer could be done now, and give what it would give after all pending ones.
   bool is_free(const Transfer& transfer);
   // Waits for the conflicting copies that were added before `ticket`.

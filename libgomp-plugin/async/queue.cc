@@ -87,6 +87,11 @@ bool Queue::idle() {
   return true;
 }
 
+void Queue::trim_scratch() {
+  const std::lock_guard lock(mutex_);
+  if (completed_ == submitted_) lane_.trim_scratch();
+}
+
 void Queue::note_completed(Tick tick) {
   const std::lock_guard lock(mark_mutex_);
   completed_ = std::max(completed_.load(), tick);

@@ -39,6 +39,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   [[nodiscard]] bool has_caught_up() const { return issued_ == submitted_; }
   void wait();
   bool idle();
+  // Does nothing unless all work is known to be complete.
+  void trim_scratch();
 
   // Gives the program the stream.  From then on all work is in it when `submit` returns, so that
   // the program's own work there keeps its order.

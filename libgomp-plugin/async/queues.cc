@@ -90,20 +90,21 @@ void Queues::copy(Queue& queue, const Transfer& transfer, const Site* site, bool
 }
 
 void Queues::copy_later(Queue& queue, const Transfer& transfer, const Site* site) {
+  const bool to_stack = transfer.direction == Direction::to_host && is_on_own_stack(transfer.host);
   std::vector<std::byte> before;
-  if (transfer.direction == Direction::to_host && transfer.device.bytes <= largest_quick_upload &&
-      is_on_own_stack(transfer.host) && pending_copies_.is_free(transfer))
+  if (to_stack && transfer.device.bytes <= largest_quick_upload &&
+      pending_copies_.is_free(transfer))
     before = host_bytes(transfer);
 
   const PendingCopies::Ticket ticket = pending_copies_.add(transfer);
-  queue.submit(Queue::Pace::slow,
-               [this, &lane = queue.lane(), transfer, site, ticket, before = std::move(before)] {
-                 pending_copies_.wait_for_turn(transfer, ticket);
-                 if (!abandoned_ && before.empty()) lane.start_copy(transfer, site);
-                 if (!abandoned_ && !before.empty())
-                   download_local_variable(lane, transfer, site, before);
-                 pending_copies_.remove(ticket);
-               });
+  queue.submit(Queue::Pace::slow, [this, &lane = queue.lane(), transfer, site, ticket, to_stack,
+                                   before = std::move(before)] {
+    pending_copies_.wait_for_turn(transfer, ticket);
+    const bool is_wanted = !(to_stack && stacks_abandoned_);
+    if (is_wanted && before.empty()) lane.start_copy(transfer, site);
+    if (is_wanted && !before.empty()) download_local_variable(lane, transfer, site, before);
+    pending_copies_.remove(ticket);
+  });
 }
 
 void Queues::call_back(Queue& queue, void (*function)(void*), void* data) {
@@ -128,14 +129,19 @@ void Queues::wait_for_writers(DeviceAddress address) {
       queue->wait();
 }
 
+void Queues::wait(Queue& queue) {
+  queue.wait();
+  queue.trim_scratch();
+  if (any_retired_) recycle_unused();
+}
+
 DeviceAddress Queues::allocate(std::size_t bytes) {
   if (any_retired_ && bytes_since_reclaim_ + bytes >= reclaim_interval) reclaim();
   try {
     return resources_.pool.allocate(bytes, clock_);
   } catch (const DriverError& error) {
     if (error.cause() != DriverError::Cause::out_of_memory) throw;
-    for (const std::shared_ptr<Queue>& queue : all()) queue->wait();
-    reclaim();
+    for (const std::shared_ptr<Queue>& queue : all()) wait(*queue);
     return resources_.pool.allocate(bytes, clock_);
   }
 }
@@ -164,11 +170,15 @@ bool Queues::may_be_in_use(const RetiredBlock& retired) const {
 }
 
 void Queues::reclaim() {
+  bytes_since_reclaim_ = 0;
+  for (const std::shared_ptr<Queue>& queue : all()) queue->poll();
+  recycle_unused();
+}
+
+void Queues::recycle_unused() {
   std::vector<MemoryPool::Block> unused;
   {
     const std::lock_guard lock(mutex_);
-    bytes_since_reclaim_ = 0;
-    for (const std::shared_ptr<Queue>& queue : queues_) queue->poll();
     std::erase_if(retired_, [&](const RetiredBlock& retired) {
       if (may_be_in_use(retired)) return false;
       unused.push_back(retired.block);

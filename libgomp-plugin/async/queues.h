@@ -28,8 +28,8 @@ class Queues {
   // With `capture`, an upload whose source is ready reads it before this returns.
   void copy(Queue& queue, const Transfer& transfer, const Site* site, bool capture);
   PendingCopies& pending_copies() { return pending_copies_; }
-  // While this is on, waiting copies are dropped when their turn comes.
-  void abandon_copies(bool on) { abandoned_ = on; }
+  // While this is on, waiting downloads to a stack are dropped when their turn comes.
+  void abandon_stacks(bool on) { stacks_abandoned_ = on; }
 
   // libgomp's callbacks only free host memory that earlier uploads read, and device memory, which
   // `release` keeps for as long as needed.  So they need not wait for the device.
@@ -40,6 +40,9 @@ class Queues {
   // or by what the program put in their streams.
   void note_launch(Queue& queue, MemoryPool::Block& block) const;
   void wait_for_writers(DeviceAddress address);
+
+  // Also gives back the memory that was kept for its work.
+  void wait(Queue& queue);
 
   // A block that is released is used again only when no queued work can still touch it.
   DeviceAddress allocate(std::size_t bytes);
@@ -55,12 +58,13 @@ class Queues {
   void copy_later(Queue& queue, const Transfer& transfer, const Site* site);
   [[nodiscard]] bool may_be_in_use(const RetiredBlock& retired) const;
   bool keep_if_in_use(const RetiredBlock& retired);
+  void recycle_unused();
   void reclaim();
 
   Resources& resources_;
   const FailureHandler fail_;
   std::atomic<Tick> clock_ = 0;
-  std::atomic<bool> abandoned_ = false;
+  std::atomic<bool> stacks_abandoned_ = false;
   PendingCopies& pending_copies_ = PendingCopies::instance();
   // libgomp takes no lock in its callbacks, and counts on their running one at a time.
   std::mutex callback_mutex_;

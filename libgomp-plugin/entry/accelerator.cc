@@ -12,6 +12,7 @@ namespace gangway::runtime {
 namespace {
 
 std::atomic<std::uint64_t> accelerators_created = 0;
+constexpr std::chrono::seconds time_at_exit{2};
 constexpr std::chrono::microseconds poll_interval{100};
 
 }  // namespace
@@ -72,16 +73,19 @@ void Accelerator::wait_for_all() {
   while (!tasks_.idle()) std::this_thread::sleep_for(poll_interval);
 }
 
-void Accelerator::prepare_exit() {
+void Accelerator::prepare_exit(bool succeeds) {
   using std::chrono::steady_clock;
-  const auto deadline = steady_clock::now() + std::chrono::seconds(2);
-  // Their host memory may have been in the frame of `main`.
-  queues_.abandon_copies(true);
+  const auto deadline = steady_clock::now() + time_at_exit;
+  // The frame of `main` may be gone.
+  queues_.abandon_stacks(true);
   const auto all_idle = [this] {
     return std::ranges::all_of(queues_.all(), &Queue::idle) && tasks_.idle();
   };
-  while (!all_idle() && steady_clock::now() < deadline) std::this_thread::sleep_for(poll_interval);
-  queues_.abandon_copies(false);
+  const bool is_patient =
+      succeeds && (resources_.services.log() != nullptr || !queues_.pending_copies().empty());
+  while (!all_idle() && (is_patient || steady_clock::now() < deadline))
+    std::this_thread::sleep_for(poll_interval);
+  queues_.abandon_stacks(false);
   resources_.specialiser.finish();
 }
 

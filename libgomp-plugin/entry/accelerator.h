@@ -34,8 +34,9 @@ class Accelerator {
   void copy_on_device(const Extent& to, DeviceAddress from);
 
   void wait_for_all();
-  // Gives queued work a little time, so that its output and its faults are seen, and variants too.
-  void prepare_exit();
+  // Gives queued work a little time, so that its faults are seen, and variants too.  If the program
+  // `succeeds`, work that may print or has copies left gets all that it needs.
+  void prepare_exit(bool succeeds);
 
   // Ends the program with the one message that explains `error`, which arose at `site`.
   [[noreturn]] void fail(const std::exception& error, const Site* site);

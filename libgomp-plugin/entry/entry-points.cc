@@ -293,7 +293,7 @@ int GOMP_OFFLOAD_openacc_async_test(Queue* queue) {
 }
 
 bool GOMP_OFFLOAD_openacc_async_synchronize(Queue* queue) {
-  on_device(ordinal_of(queue), [&](Accelerator&) { queue->wait(); });
+  on_device(ordinal_of(queue), [&](Accelerator& device) { device.queues().wait(*queue); });
   return true;
 }
 

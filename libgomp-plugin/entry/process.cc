@@ -76,7 +76,7 @@ void Process::open(unsigned ordinal) {
     profiled_process.compare_exchange_strong(none, getpid());
   devices_[ordinal].accelerator = std::make_unique<Accelerator>(*driver_, ordinal, support_folder);
   // Being registered later, this runs before the handlers of libgomp and of the driver.
-  if (!any_opened.exchange(true)) std::atexit(at_exit);
+  if (!any_opened.exchange(true)) on_exit(at_exit, nullptr);
   ExitWatch::start_if_main_thread();
 }
 
@@ -93,13 +93,13 @@ Accelerator& Process::device(unsigned ordinal) {
 
 bool Process::is_leaving(unsigned ordinal) const { return exiting_ || devices_[ordinal].inherited; }
 
-void Process::at_exit() {
+void Process::at_exit(int status, void* /*unused*/) {
   Process& process = instance();
   process.exiting_ = true;
   for (const Slot& slot : process.devices_) {
     if (!slot.accelerator || slot.inherited) continue;
     try {
-      slot.accelerator->prepare_exit();
+      slot.accelerator->prepare_exit(status == EXIT_SUCCESS);
     } catch (const std::exception& error) {
       slot.accelerator->fail(error, nullptr);
     }

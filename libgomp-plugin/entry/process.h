@@ -35,7 +35,7 @@ class Process {
   class ExitWatch;
 
   Process();
-  static void at_exit();
+  static void at_exit(int status, void* unused);
   static void after_fork();
 
   static ExitWatch* const main_thread_watch_;
