@@ -102,7 +102,8 @@ image::Region compile_region(const Program& program, const ir::Function& source,
   region.slots = std::max<std::uint32_t>(source.slots, unit.root->parameters.size());
   region.results = unit.results;
   region.variables = unit.variables;
-  region.reach = analysis::reach_of(unit.module, *unit.root);
+  region.has_local_atomics = unit.has_local_atomics;
+  if (!unit.has_local_atomics) region.reach = analysis::reach_of(unit.module, *unit.root);
   if (unit.dumps("ir")) Unit::dump("all passes", ir::print(*unit.root));
   const std::vector<std::string> kernels = ir::references(*unit.root);
   region.plan = encode_plan(*unit.root, kernels);
@@ -133,8 +134,9 @@ CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir:
   check_pass_names(options);
   const ptx::Libdevice libdevice(options.libdevice);
   ir::Module linked = ir::link(std::move(objects), std::move(library));
-  passes::settle_complex_atomics(linked);
-  const Program program(std::move(linked), libdevice);
+  std::set<std::string> with_complex_sums = passes::settle_complex_atomics(linked);
+  Program program(std::move(linked), libdevice);
+  program.with_local_atomics.merge(with_complex_sums);
   DataSegment data(program.module);
   CompiledProgram result;
   for (const auto& [name, function] : program.module.functions) {

@@ -36,6 +36,7 @@ Function* Unit::import(const std::string& name) {
       module.globals.insert(*global);
     const Function* source = program.module.function(wanted);
     if (!source || module.function(wanted)) continue;
+    has_local_atomics |= program.with_local_atomics.contains(wanted);
     std::ranges::move(ir::references(ir::clone_function(*source, module, wanted)),
                       std::back_inserter(work));
   }

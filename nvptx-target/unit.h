@@ -20,6 +20,8 @@ struct Program {
   const ptx::Libdevice& libdevice;
   // The functions that a pointer from anywhere in the program may name.
   std::vector<const ir::Function*> address_taken;
+  // Those whose atomic accesses are atomic only among the regions of this image.
+  std::set<std::string> with_local_atomics{"GOMP_atomic_start"};
 };
 
 class Unit {
@@ -35,6 +37,7 @@ class Unit {
   // As in image::Region.
   std::vector<image::ResultSlot> results;
   std::vector<std::uint32_t> variables;
+  bool has_local_atomics = false;
 
   // Copies in a function of the program and all that it names, unless they are here.  Returns null
   // if the program has no such function.

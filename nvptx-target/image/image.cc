@@ -74,7 +74,7 @@ void serialize(Archive& archive, Reach& reach) {
 template <class Archive>
 void serialize(Archive& archive, Region& region) {
   archive(region.name, region.function, region.file, region.line, region.slots, region.results,
-          region.variables, region.reach, region.kernels, region.plan);
+          region.variables, region.reach, region.has_local_atomics, region.kernels, region.plan);
 }
 
 template <class Archive>

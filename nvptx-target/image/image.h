@@ -12,7 +12,7 @@
 namespace gangway::image {
 
 // Raised whenever anything in this file changes its meaning.
-inline constexpr std::uint32_t format_version = 3;
+inline constexpr std::uint32_t format_version = 4;
 
 // A launch plan is a program over 64-bit registers.  Below, a, b and c are the registers that a
 // step's operands name, and n is its immediate.  Division by zero gives zero.
@@ -150,6 +150,9 @@ struct Region {
   // Those of DataSegment::variables that it uses and that another image may hold instead.
   std::vector<std::uint32_t> variables;
   Reach reach;
+  // It takes the image's lock for atomics, or relies on what the image does to complex numbers.  So
+  // it must not run beside such a region of another image.  Its reach is not known.
+  bool has_local_atomics = false;
   std::vector<Kernel> kernels;
   Plan plan;
 };

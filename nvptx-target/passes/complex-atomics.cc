@@ -19,16 +19,17 @@ std::vector<Value*> calls_of(const Module& program, std::string_view name) {
 
 }  // namespace
 
-void settle_complex_atomics(Module& program) {
+std::set<std::string> settle_complex_atomics(Module& program) {
   const std::vector<Value*> whole = calls_of(program, whole_complex_access);
   for (Value* call : whole) call->erase();
-  std::vector<Function*> askers;
+  std::set<std::string> askers;
   for (Value* call : calls_of(program, may_split_complex_sums)) {
     Function& function = call->block()->function;
-    if (askers.empty() || askers.back() != &function) askers.push_back(&function);
+    askers.insert(function.name);
     call->replace_with(function.constant(call->type, whole.empty()));
   }
-  for (Function* function : askers) simplify(*function);
+  for (const std::string& name : askers) simplify(*program.function(name));
+  return askers;
 }
 
 }  // namespace gangway::passes
