@@ -64,6 +64,11 @@ void Unit::remove_unused() {
   std::erase_if(module.globals, is_unused);
 }
 
+void Unit::compact(const Function& function) {
+  auto old = module.functions.extract(function.name);
+  ir::clone_function(function, module, old.key());
+}
+
 std::vector<Function*> Unit::functions() const {
   std::vector<Function*> result;
   result.reserve(module.functions.size());

@@ -46,6 +46,8 @@ class Unit {
   ir::Function& require(LibraryCall call);
   // Removes what the root does not name, directly or not.
   void remove_unused();
+  // A function keeps the memory of all that was erased from it.  This replaces it by a copy.
+  void compact(const ir::Function& function);
   [[nodiscard]] std::vector<ir::Function*> functions() const;
 
   // Runs a pass, then verifies what it left and prints that if the options ask.

@@ -102,7 +102,8 @@ void map_kernel(Unit& unit, Value& dispatch) {
   const std::vector<Value*> doubtful = doubtful_loops(loops);
   Builder plan(&dispatch);
   reorg::HostView host(plan, {dispatch.operands().begin() + 1, dispatch.operands().end()});
-  const Value* grid = doubtful.empty() ? nullptr : grid_of(loops)->counted();
+  const bool may_copy = !doubtful.empty() && doubtful.size() <= cost::max_loops_in_second_kernel;
+  const Value* grid = may_copy ? grid_of(loops)->counted() : nullptr;
   // With few rows, a thread for each would leave the device idle.
   if (Value* rows = grid && dimensions_of(*grid).size() == 1 ? host.iterations(*grid) : nullptr) {
     Function& wide = clone_function(kernel, unit.module, unit.module.unused_name(kernel.name));

@@ -59,6 +59,9 @@ inline constexpr std::int64_t max_tree_levels = 64;
 // So few iterations are better as launches of their inner loops than as gangs.
 inline constexpr std::uint64_t max_trips_left_to_plan = 16;
 inline constexpr std::int64_t threads_to_fill_device = 32768;
+// With fewer rows than that, a second kernel gives lanes to the inner loops.  Each of those then
+// takes about a hundred instructions, so that many would make it too large to be worth compiling.
+inline constexpr std::size_t max_loops_in_second_kernel = 256;
 
 // The gain from offloading a plain loop.  The host's figure is that of vectorised code, and the
 // transfers' that of pageable memory.

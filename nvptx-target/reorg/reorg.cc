@@ -38,6 +38,8 @@ void make_kernel(Unit& unit, const Layout& layout, HostView host) {
   });
   passes::simplify(launch.kernel);
   launch.emit();
+  passes::promote_slots(launch.kernel);
+  unit.compact(launch.kernel);
 }
 
 void launch_one_of(Unit& unit, std::span<const Layout> layouts, HostView& host) {
