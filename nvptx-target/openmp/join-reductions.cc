@@ -35,8 +35,12 @@ void emit_update(Builder builder, Op combiner, Value* address, Value* part) {
   };
   Value* alike = machine_value(builder, Type::i32, "activemask.b32 %0;");
   const auto [base, offset] = analysis::Polynomials().address(address);
-  if (base->op != Op::symbol || !offset.as_constant())
+  if (base->op != Op::symbol || !offset.as_constant()) {
     alike = machine_value(builder, Type::i32, "match.all.sync.b64 %0, %1, %2;", {address, alike});
+    // On the stack, one address is another variable for each thread.
+    alike = builder.select(machine_value(builder, Type::i1, "isspacep.local %0, %1;", {address}),
+                           builder.i32(0), alike);
+  }
   Value* whole_warp = builder.i32(-1);
   if_then(
       builder, builder.binary(Op::eq, alike, whole_warp),

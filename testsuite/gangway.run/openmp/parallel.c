@@ -157,6 +157,20 @@ static void test_nesting_and_controls(void) {
   }
 }
 
+// The variable has the same address on every member's stack.
+static void test_nested_reduction(void) {
+  double sums[64];
+#pragma omp target parallel num_threads(64) map(from : sums)
+  {
+    const int own = omp_get_thread_num();
+    double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < 10; i++) sum += own;
+    sums[own] = sum;
+  }
+  for (int i = 0; i < 64; i++) CHECK(sums[i] == 10 * i);
+}
+
 static void test_device_routines(void) {
   const int devices = omp_get_num_devices();
   const int device = omp_get_default_device();
@@ -186,5 +200,6 @@ int main(void) {
   test_concurrency();
   test_team_variables(300);
   test_nesting_and_controls();
+  test_nested_reduction();
   test_device_routines();
 }
