@@ -45,8 +45,11 @@ void Services::create_heap(Stream& stream) {
       settings().heap_bytes.value_or(std::min(usual_bytes, device_.free_memory() / 8));
   heap_.emplace(pool_, gangway_heap_list_bytes + std::min(wanted, most_bytes));
   stream.clear(heap_->address(), gangway_heap_list_bytes);
-  set_field(stream, offsetof(GangwayServices, heap),
-            GangwayHeap{heap_->address(), heap_->bytes(), gangway_heap_list_bytes, 0});
+  GangwayHeap initial{};
+  initial.address = heap_->address();
+  initial.bytes = heap_->bytes();
+  initial.used = gangway_heap_list_bytes / gangway_heap_unit;
+  set_field(stream, offsetof(GangwayServices, heap), initial);
 }
 
 }  // namespace gangway::runtime

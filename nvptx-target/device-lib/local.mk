@@ -4,11 +4,10 @@
 device_lib_sources =
 device_lib_headers =
 
-device_lib_sources += \
-  nvptx-target/device-lib/services.c \
-  nvptx-target/device-lib/services-heap.c \
-  nvptx-target/device-lib/services-stdio.c
+device_lib_sources += nvptx-target/device-lib/services.c
 device_lib_headers += \
+  nvptx-target/device-lib/decimal.h \
+  nvptx-target/device-lib/hardware.h \
   nvptx-target/device-lib/services.h \
   nvptx-target/device-lib/services-internal.h \
   nvptx-target/image/services-block.h
@@ -28,11 +27,13 @@ device_lib_sources += \
   nvptx-target/device-lib/libc/ctype.cc \
   nvptx-target/device-lib/libc/cxx-runtime.cc \
   nvptx-target/device-lib/libc/heap-frame.c \
+  nvptx-target/device-lib/libc/heap.cc \
   nvptx-target/device-lib/libc/int128.c \
+  nvptx-target/device-lib/libc/printed-length.cc \
   nvptx-target/device-lib/libc/real.c \
+  nvptx-target/device-lib/libc/stdio.c \
   nvptx-target/device-lib/libc/string.c
 device_lib_headers += \
-  nvptx-target/device-lib/fortran/decimal.h \
   nvptx-target/device-lib/fortran/descriptor.h \
   nvptx-target/device-lib/libc/complex.h
 
@@ -49,7 +50,6 @@ device_lib_sources += \
   nvptx-target/device-lib/openmp/worksharing.cc
 device_lib_headers += \
   nvptx-target/device-lib/openmp/fortran.h \
-  nvptx-target/device-lib/openmp/hardware.h \
   nvptx-target/device-lib/openmp/team.h \
   nvptx-target/openmp/hooks.h
 

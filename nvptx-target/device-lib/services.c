@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "nvptx-target/device-lib/services-internal.h"
 
@@ -34,13 +35,9 @@ static void put_text(struct Writer* writer, const char* text, size_t length) {
   }
 }
 
-// With a precision, the string need not end in a null character.
 static void put_string(struct Writer* writer, const char* string, int precision) {
-  if (string == NULL) string = "(null)";
-  const size_t most = precision < 0 ? SIZE_MAX : (size_t)precision;
-  size_t length = 0;
-  while (length < most && string[length] != 0) ++length;
-  put_text(writer, string, length);
+  string = or_null_text(string);
+  put_text(writer, string, strnlen(string, most_bytes(precision)));
 }
 
 static void put_formatted(struct Writer* writer, const char* format, va_list arguments) {

@@ -11,6 +11,7 @@
 
 enum {
   gangway_log_words = 1 << 17,
+  gangway_heap_unit = 16,
   // The heap begins with the heads of its free lists, one for each size in each shard.
   gangway_heap_sizes = 32,
   gangway_heap_shards = 1024,
@@ -35,11 +36,17 @@ enum GangwayRecord {
   gangway_record_fail,
 };
 
+// The runtime sets the first three.  Places and lengths in the heap count in units.
 struct GangwayHeap {
   uint64_t address;
   uint64_t bytes;
-  uint64_t used;
-  uint32_t freed_sizes;  // a bit for each size of which some list may hold a block
+  uint64_t used;  // the place where the unused end starts
+  // In the low half, a bit for each size of which some list may hold a block; in the high half, for
+  // each size that has been freed since free blocks were last joined.
+  uint64_t hints;
+  uint32_t lock[2];        // of the next two
+  uint32_t spare;          // the first in a list of joined blocks
+  uint32_t least_missing;  // a length that none of those has, or 0
 };
 
 // In device memory, at the address in image::EnvironmentWord::services.

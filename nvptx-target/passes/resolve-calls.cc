@@ -101,6 +101,31 @@ void fit_to_callee(Value* call, const Function& callee) {
   call->erase();
 }
 
+// Whether a call's result is at most returned, by functions whose callers do no more with it.
+bool is_result_ignored(const Value& call, const Unit& unit, std::set<const Function*>& returning) {
+  if (!std::ranges::all_of(call.users(), [](const Value* user) { return user->op == Op::ret; }))
+    return false;
+  Function& function = call.block()->function;
+  if (call.users().empty() || !returning.insert(&function).second) return true;
+  for (const Function* caller : unit.functions())
+    for (const Value* other : caller->instructions())
+      if (unit.module.callee(*other) == &function && !is_result_ignored(*other, unit, returning))
+        return false;
+  return true;
+}
+
+// Counting the characters that printf prints takes much code, and few programs want the count.
+void drop_printed_lengths(Unit& unit) {
+  const Function* counter = unit.module.function("gangway_printed_length");
+  if (!counter) return;
+  for (Function* function : unit.functions())
+    for (Value* call : function->instructions())
+      if (std::set<const Function*> returning;
+          unit.module.callee(*call) == counter && is_result_ignored(*call, unit, returning))
+        call->replace_with(function->undefined(call->type));
+  unit.remove_unused();
+}
+
 }  // namespace
 
 void resolve_calls(Unit& unit) {
@@ -117,6 +142,7 @@ void resolve_calls(Unit& unit) {
     }
     remove_unreachable_blocks(*function);
   }
+  drop_printed_lengths(unit);
 }
 
 }  // namespace gangway::passes

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 // List-directed output, character for character as libgfortran writes it.
-#include "nvptx-target/device-lib/fortran/decimal.h"
+#include "nvptx-target/device-lib/decimal.h"
 #include "nvptx-target/device-lib/fortran/descriptor.h"
 #include "nvptx-target/device-lib/services.h"
 

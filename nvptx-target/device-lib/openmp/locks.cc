@@ -15,30 +15,8 @@ static PER_TEAM bool holds_device_lock;
 
 namespace {
 
-// For the locks that every thread of the device may want at once.  Each knows how many are ahead of
-// it, and sleeps instead of crowding the memory system.
-struct Queue {
-  unsigned next_ticket;
-  unsigned served;
-
-  void enter() {
-    constexpr unsigned awake = 2 * warp_threads;
-    constexpr unsigned nanoseconds_each = 128;
-    constexpr unsigned longest_queue = 4096;  // a sleep has at most a millisecond
-    const unsigned ticket = fetch_add(next_ticket, 1U);
-    while (const unsigned ahead = ticket - peek(served))
-      sleep(ahead > awake ? smaller(ahead - awake, longest_queue) * nanoseconds_each : 0);
-    fence<Scope::device>();
-  }
-
-  void leave() {
-    fence<Scope::device>();
-    fetch_add(served, 1U);
-  }
-};
-
-Queue atomic_lock;
-Queue critical_lock;
+TicketLock atomic_lock;
+TicketLock critical_lock;
 
 // A nestable lock is one word, as Fortran's has room for no more: its owner above its depth.
 constexpr unsigned depth_bits = 16;
@@ -101,8 +79,8 @@ void GOMP_atomic_end() { atomic_lock.leave(); }
 void GOMP_critical_start() { critical_lock.enter(); }
 void GOMP_critical_end() { critical_lock.leave(); }
 // GCC makes a zeroed pointer for each name, which has room for this.
-void GOMP_critical_name_start(Queue* queue) { queue->enter(); }
-void GOMP_critical_name_end(Queue* queue) { queue->leave(); }
+void GOMP_critical_name_start(TicketLock* lock) { lock->enter(); }
+void GOMP_critical_name_end(TicketLock* lock) { lock->leave(); }
 
 // A lock is passed by reference in both languages.
 #define LOCK_ROUTINE(RESULT, NAME, LOCK, ACTION)                \

@@ -5,6 +5,7 @@
 #include "nvptx-target/device-lib/services.h"
 
 using namespace gangway::openmp;
+using gangway::thread_index;
 
 #pragma omp declare target
 

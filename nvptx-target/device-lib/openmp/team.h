@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "nvptx-target/device-lib/openmp/hardware.h"
+#include "nvptx-target/device-lib/hardware.h"
 #include "nvptx-target/openmp/hooks.h"
 
 namespace gangway::openmp {
@@ -150,11 +150,6 @@ inline unsigned member_count() { return level() == 1 ? team.size : 1; }
 
 // Waits for the other members of the outermost parallel region, but not for its tasks.
 void meet_members();
-
-template <class T>
-inline T smaller(T a, T b) {
-  return a < b ? a : b;
-}
 
 inline Word divided_up(Word a, Word b) { return a / b + (a % b != 0); }
 

@@ -74,9 +74,38 @@ static void takes_turns(void) {
   CHECK(failures == 0 && larger != NULL);
 }
 
+// Each round fills the heap with blocks of another size, while some of the round before are in use.
+static void changes_sizes(void) {
+  enum { threads = 96, most = 500 };
+  static int* blocks[threads][most];
+  int wrong = 0;
+#pragma omp target data map(to : blocks)
+  for (int bytes = 32, round = 0; round < 8; round++, bytes = bytes * 5 % 4093 + 32) {
+    const int count = round == 7 ? 0 : 8000 / bytes;
+#pragma omp target teams distribute parallel for num_teams(3) thread_limit(32) reduction(+ : wrong)
+    for (int t = 0; t < threads; t++) {
+      for (int k = 0; k < most; k++) {
+        wrong += blocks[t][k] && *blocks[t][k] != t * most + k;
+        free(blocks[t][k]);
+        blocks[t][k] = NULL;
+      }
+      for (int k = 0; k < count; k++) {
+        int* block = blocks[t][k] = malloc(bytes);
+        wrong += block == NULL;
+        if (block) *(int*)memset(block, -1, bytes) = t * most + k;
+      }
+    }
+  }
+  void* nearly_all;
+#pragma omp target map(from : nearly_all)
+  free(nearly_all = malloc(2000 << 10));
+  CHECK(wrong == 0 && nearly_all != NULL);
+}
+
 int main(int argc, char** argv) {
   formats(argv[argc]);
   floods();
+  changes_sizes();
   takes_turns();
   allocates();
   for (int device = 0; device < omp_get_num_devices(); device++) {

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 // The C library's output and termination functions, over the runtime's services.
-//
-// The host formats the text later, so the printf family returns the length of the format instead of
-// that of the output.
 #include <stdarg.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "nvptx-target/device-lib/services.h"
 
@@ -25,15 +23,11 @@ static enum GangwayStream stream_of(const FILE* file) {
   return file == &standard_output ? gangway_standard_output : gangway_standard_error;
 }
 
-static size_t length_of(const char* text) {
-  size_t length = 0;
-  while (text[length] != 0) ++length;
-  return length;
-}
+int gangway_printed_length(const char* format, va_list arguments);
 
 int vfprintf(FILE* file, const char* format, va_list arguments) {
   gangway_vprint(stream_of(file), format, arguments);
-  return (int)length_of(format);
+  return gangway_printed_length(format, arguments);
 }
 
 int vprintf(const char* format, va_list arguments) {
@@ -74,9 +68,12 @@ size_t fwrite(const void* items, size_t size, size_t count, FILE* file) {
   return size == 0 ? 0 : count;
 }
 
-int fputs(const char* text, FILE* file) { return (int)fwrite(text, 1, length_of(text), file); }
+int fputs(const char* text, FILE* file) { return (int)fwrite(text, 1, strlen(text), file); }
 
-int puts(const char* text) { return printf("%s\n", text); }
+int puts(const char* text) {
+  gangway_print(gangway_standard_output, "%s\n", text);
+  return (int)strlen(text) + 1;
+}
 
 int fputc(int character, FILE* file) {
   const unsigned char byte = character;

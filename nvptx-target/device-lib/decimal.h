@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The decimal digits of a double.
 #pragma once
 
 #include <cstdint>
 
 #pragma omp declare target
 
-namespace gangway::fortran {
+namespace gangway {
 
 // A positive finite number as 0.d1 d2 d3... times ten to the `exponent`, rounded to nearest.
 struct Decimal {
@@ -30,16 +31,25 @@ class DecimalExpansion {
     for (; exponent < 0; exponent++) multiply(5);
   }
 
-  [[nodiscard]] Decimal rounded(int count) const {
-    int length = size_ * limb_digits;
-    while (digit(length - 1) == 0) length--;
-    const int last = length - count;
-    bool has_rest = false;
-    for (int i = 0; i < last - 1; i++) has_rest |= digit(i) != 0;
-    const int next = digit(last - 1);
-    int carry = next > 5 || (next == 5 && (has_rest || digit(last) % 2 != 0));
+  // As in a Decimal, before any rounding.
+  [[nodiscard]] int exponent() const { return length() + point_; }
 
-    Decimal result{{}, length + point_};
+  // What rounding to any positive number of digits gives.
+  struct Shape {
+    int exponent;
+    int significant;  // the digits before the zeros at the end
+  };
+  [[nodiscard]] Shape shape(int count) const {
+    int last = length() - count;
+    const int becomes_zero = rounds_up(last) ? 9 : 0;
+    while (last < length() && digit(last) == becomes_zero) last++;
+    return last == length() ? Shape{exponent() + 1, 1} : Shape{exponent(), length() - last};
+  }
+
+  [[nodiscard]] Decimal rounded(int count) const {
+    const int last = length() - count;
+    int carry = rounds_up(last);
+    Decimal result{{}, exponent()};
     for (int i = 0; i < count; i++) {
       const int sum = digit(last + i) + carry;
       result.digits[count - 1 - i] = static_cast<char>('0' + sum % 10);
@@ -71,6 +81,20 @@ class DecimalExpansion {
     append(carry);
   }
 
+  [[nodiscard, gnu::noinline]] int length() const {
+    int count = size_ * limb_digits;
+    while (digit(count - 1) == 0) count--;
+    return count;
+  }
+
+  // If the digit at `last` is the last that is kept.
+  [[nodiscard]] bool rounds_up(int last) const {
+    bool has_rest = false;
+    for (int i = 0; i < last - 1; i++) has_rest |= digit(i) != 0;
+    const int next = digit(last - 1);
+    return next > 5 || (next == 5 && (has_rest || digit(last) % 2 != 0));
+  }
+
   // Counted from the least significant.
   [[nodiscard, gnu::noinline]] int digit(int place) const {
     if (place < 0) return 0;
@@ -84,6 +108,6 @@ class DecimalExpansion {
   int point_ = 0;
 };
 
-}  // namespace gangway::fortran
+}  // namespace gangway
 
 #pragma omp end declare target

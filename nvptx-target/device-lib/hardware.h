@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
-// What the OpenMP library needs of the GPU: positions, fences and waiting.
+// What the library needs of the GPU: positions, fences, waiting and locks.
 #pragma once
 
 // A variable in shared memory, which has no initial value.
 #define PER_TEAM __attribute__((section(".gangway.shared")))
 
-namespace gangway::openmp {
+namespace gangway {
 
 #pragma omp declare target
+
+template <class T>
+inline T smaller(T a, T b) {
+  return a < b ? a : b;
+}
 
 #define SPECIAL_REGISTER(FUNCTION, NAME)              \
   inline unsigned FUNCTION() {                        \
@@ -17,6 +22,7 @@ namespace gangway::openmp {
   }
 
 SPECIAL_REGISTER(thread_index, "tid.x")
+SPECIAL_REGISTER(worker_index, "tid.y")
 SPECIAL_REGISTER(block_threads, "ntid.x")
 SPECIAL_REGISTER(block_index, "ctaid.x")
 SPECIAL_REGISTER(block_count, "nctaid.x")
@@ -99,6 +105,28 @@ inline void unlock(unsigned& word) {
   poke(word, 0U);
 }
 
+// For the locks that every thread of the device may want at once.  Each knows how many are ahead of
+// it, and sleeps instead of crowding the memory system.
+struct TicketLock {
+  unsigned next_ticket;
+  unsigned served;
+
+  void enter() {
+    constexpr unsigned awake = 64;  // two warps
+    constexpr unsigned nanoseconds_each = 128;
+    constexpr unsigned longest_queue = 4096;  // a sleep has at most a millisecond
+    const unsigned ticket = fetch_add(next_ticket, 1U);
+    while (const unsigned ahead = ticket - peek(served))
+      sleep(ahead > awake ? smaller(ahead - awake, longest_queue) * nanoseconds_each : 0);
+    fence<Scope::device>();
+  }
+
+  void leave() {
+    fence<Scope::device>();
+    fetch_add(served, 1U);
+  }
+};
+
 #pragma omp end declare target
 
-}  // namespace gangway::openmp
+}  // namespace gangway

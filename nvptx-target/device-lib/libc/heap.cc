@@ -1,0 +1,424 @@
+// SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
+// The malloc family, in the heap that the runtime sets aside.
+//
+<<<<<<< Updated upstream
+// Blocks hold 16 bytes times a power of two.  They are cut from the unused end of the heap, and
+// once freed they wait in a lock-free list for their size.  There are many shards of such lists,
+// because a hundred thousand threads may allocate at one time.  Blocks never join, so what is
+// cut is lost to larger sizes, and a freed block of any shard is better.
+#include <errno.h>
+#include <stddef.h>
+
+#include "nvptx-target/device-lib/services-internal.h"
+
+enum { unit = 16 };
+
+// It stands just before what malloc returns.
+struct Header {
+  uint32_t size;   // the block holds `unit << size` bytes
+  uint32_t next;   // in a free list: the next block's distance from the heap's start, in units
+  uint64_t shift;  // of this copy from the real header, where the block was aligned further
+};
+
+#pragma omp declare target
+
+static struct GangwayHeap* heap(void) {
+  __asm__ volatile(GANGWAY_HEAP_MARKER);
+  return &services()->heap;
+}
+
+static unsigned own_shard(void) {
+  unsigned lane;
+  unsigned worker;
+  unsigned gang;
+  __asm__("mov.u32 %0, %%tid.x;" : "=r"(lane));
+  __asm__("mov.u32 %0, %%tid.y;" : "=r"(worker));
+  __asm__("mov.u32 %0, %%ctaid.x;" : "=r"(gang));
+  return (lane + 37 * worker + 331 * gang) % gangway_heap_shards;
+}
+
+// The low half of a list's head names its first block.  The high half counts changes, so that a
+// block that left and came back isn't mistaken for one that stayed.
+static uint64_t* list_head(unsigned shard, unsigned size) {
+  return (uint64_t*)heap()->address + (size_t)size * gangway_heap_shards + shard;
+}
+
+static int replace_first(uint64_t* head, uint64_t* seen, uint32_t first) {
+  return __atomic_compare_exchange_n(head, seen, ((*seen >> 32) + 1) << 32 | first, 0,
+                                     __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+
+static struct Header* take_freed(unsigned shard, unsigned size) {
+  uint64_t* head = list_head(shard, size);
+  for (uint64_t seen = __atomic_load_n(head, __ATOMIC_ACQUIRE); (uint32_t)seen != 0;) {
+    struct Header* block = (struct Header*)heap()->address + (uint32_t)seen;
+    if (replace_first(head, &seen, __atomic_load_n(&block->next, __ATOMIC_RELAXED))) return block;
+  }
+  return NULL;
+}
+
+static int may_be_freed(unsigned size) {
+  return __atomic_load_n(&heap()->freed_sizes, __ATOMIC_RELAXED) >> size & 1;
+}
+
+// A `free` during the search may lose its bit, and then that block waits for the next of its size.
+static struct Header* take_from_any_shard(unsigned first, unsigned size) {
+  for (unsigned step = 0; step < gangway_heap_shards; ++step) {
+    struct Header* block = take_freed((first + step) % gangway_heap_shards, size);
+    if (block != NULL) return block;
+  }
+  __atomic_fetch_and(&heap()->freed_sizes, ~(1U << size), __ATOMIC_RELAXED);
+  return NULL;
+}
+
+static struct Header* take_new(unsigned size) {
+  struct GangwayHeap* memory = heap();
+  const uint64_t bytes = sizeof(struct Header) + ((uint64_t)unit << size);
+  // Looking first keeps one huge request from using up the rest of the heap.
+  if (__atomic_load_n(&memory->used, __ATOMIC_RELAXED) + bytes > memory->bytes) return NULL;
+  const uint64_t offset = __atomic_fetch_add(&memory->used, bytes, __ATOMIC_RELAXED);
+  if (offset + bytes > memory->bytes) return NULL;
+  struct Header* block = (struct Header*)(memory->address + offset);
+  *block = (struct Header){size, 0, 0};
+  return block;
+}
+
+static struct Header* header_of(void* memory) {
+  struct Header* header = (struct Header*)memory - 1;
+  return (struct Header*)((char*)header - header->shift);
+}
+
+__attribute__((noinline)) void* malloc(size_t bytes) {
+  if (bytes > (size_t)unit << (gangway_heap_sizes - 1)) return NULL;
+  unsigned size = 0;
+  while ((size_t)unit << size < bytes) ++size;
+
+  const unsigned shard = own_shard();
+  struct Header* block = take_freed(shard, size);
+  if (block == NULL && may_be_freed(size)) block = take_from_any_shard(shard, size);
+  if (block == NULL) block = take_new(size);
+  for (; block == NULL && size < gangway_heap_sizes; ++size)
+    block = take_from_any_shard(shard, size);
+  return block == NULL ? NULL : block + 1;
+}
+
+__attribute__((noinline)) void free(void* memory) {
+  if (memory == NULL) return;
+  struct Header* block = header_of(memory);
+  const unsigned size = block->size;
+  uint64_t* head = list_head(own_shard(), size);
+  uint64_t seen = __atomic_load_n(head, __ATOMIC_RELAXED);
+  do __atomic_store_n(&block->next, (uint32_t)seen, __ATOMIC_RELAXED);
+  while (!replace_first(head, &seen, block - (struct Header*)heap()->address));
+  if (!may_be_freed(size)) __atomic_fetch_or(&heap()->freed_sizes, 1U << size, __ATOMIC_RELAXED);
+}
+
+void* calloc(size_t count, size_t item_bytes) {
+  if (item_bytes != 0 && count > SIZE_MAX / item_bytes) return NULL;
+  void* memory = malloc(count * item_bytes);
+  return memory == NULL ? NULL : __builtin_memset(memory, 0, count * item_bytes);
+}
+
+void* realloc(void* memory, size_t bytes) {
+  if (memory == NULL) return malloc(bytes);
+  const struct Header* block = header_of(memory);
+  const size_t room = ((size_t)unit << block->size) - ((char*)memory - (const char*)(block + 1));
+  if (bytes <= room) return memory;
+  void* larger = malloc(bytes);
+  if (larger == NULL) return NULL;
+=======
+// A request is rounded up to 16 bytes times a power of two.  Blocks are cut from the unused end of
+// the heap, and once freed they wait in a lock-free list for their size.  There are many shards of
+// such lists, because a hundred thousand threads may allocate at one time.
+//
+// Only when all that fails does a thread take the heap's lock.  It joins the free blocks that are
+// neighbours into spare runs, and cuts its block from one of those.
+#include <cerrno>
+#include <cstddef>
+
+#include "nvptx-target/device-lib/hardware.h"
+#include "nvptx-target/device-lib/services-internal.h"
+
+#pragma omp declare target
+
+namespace gangway {
+namespace {
+
+// It stands just before what malloc returns.  Lengths and places count in its size.
+struct Header {
+  uint32_t length;  // of the block, this included
+  uint32_t next;    // in a list: the next block's place, or 0
+  uint64_t shift;   // bytes from the real header to this copy, where the block was aligned further
+};
+constexpr size_t unit = gangway_heap_unit;
+static_assert(sizeof(Header) == unit);
+
+GangwayHeap& heap() {
+  __asm__ volatile(GANGWAY_HEAP_MARKER);
+  return services()->heap;
+}
+
+Header* block_at(uint32_t place) { return reinterpret_cast<Header*>(heap().address) + place; }
+uint32_t place_of(const Header* block) { return block - block_at(0); }
+
+// A thread that loses a race for a block may still read its link.
+uint32_t next_of(uint32_t place) { return peek(block_at(place)->next); }
+void link(uint32_t place, uint32_t next) { poke(block_at(place)->next, next); }
+
+Header* make_block(uint32_t place, uint32_t length) {
+  Header* block = block_at(place);
+  block->length = length;
+  block->shift = 0;
+  return block;
+}
+
+// Every block in a list for this size has room for `unit << size` bytes.
+uint32_t length_for(unsigned size) { return 1 + (1U << size); }
+unsigned size_of(const Header& block) { return 31 - __builtin_clz(block.length - 1); }
+
+// The two bits of a size in GangwayHeap::hints.  A `free` that meets the clearing of one may lose
+// it, and then that block waits for the next of its size.
+uint64_t may_be_listed(unsigned size) { return uint64_t{1} << size; }
+uint64_t is_unjoined(unsigned size) { return uint64_t{1} << (gangway_heap_sizes + size); }
+
+unsigned own_shard() {
+  return (thread_index() + 37 * worker_index() + 331 * block_index()) % gangway_heap_shards;
+}
+
+// The low half of a list's head is the place of its first block.  The high half counts changes, so
+// that a block that left and came back isn't mistaken for one that stayed.
+class FreeList {
+ public:
+  FreeList(unsigned shard, unsigned size)
+      : head_(reinterpret_cast<uint64_t*>(heap().address) + size_t{size} * gangway_heap_shards +
+              shard),
+        seen_(peek(*head_)) {}
+
+  void push(uint32_t place) {
+    do link(place, first());
+    while (!replace_first(place));
+  }
+
+  // These give a place, or 0.
+  uint32_t pop() {
+    if (first() != 0) fence<Scope::device>();
+    while (first() != 0 && !replace_first(next_of(first()))) {
+    }
+    return first();
+  }
+  uint32_t take_all() {
+    while (first() != 0 && !replace_first(0)) {
+    }
+    return first();
+  }
+
+ private:
+  [[nodiscard]] uint32_t first() const { return static_cast<uint32_t>(seen_); }
+
+  bool replace_first(uint32_t place) {
+    return __atomic_compare_exchange_n(head_, &seen_, ((seen_ >> 32) + 1) << 32 | place, false,
+                                       __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  }
+
+  uint64_t* head_;
+  uint64_t seen_;
+};
+
+void release(Header* block) {
+  const unsigned size = size_of(*block);
+  FreeList(own_shard(), size).push(place_of(block));
+  const uint64_t bits = may_be_listed(size) | is_unjoined(size);
+  if ((peek(heap().hints) & bits) != bits) __atomic_fetch_or(&heap().hints, bits, __ATOMIC_RELEASE);
+}
+
+Header* take_freed(unsigned size) {
+  const unsigned shard = own_shard();
+  if (const uint32_t place = FreeList(shard, size).pop()) return block_at(place);
+  if ((peek(heap().hints) & may_be_listed(size)) == 0) return nullptr;
+  for (unsigned step = 1; step < gangway_heap_shards; step++)
+    if (const uint32_t place = FreeList((shard + step) % gangway_heap_shards, size).pop())
+      return block_at(place);
+  __atomic_fetch_and(&heap().hints, ~may_be_listed(size), __ATOMIC_RELAXED);
+  return nullptr;
+}
+
+Header* take_unused(uint32_t length) {
+  const uint64_t end = heap().bytes / unit;
+  // Looking first keeps one huge request from using up the rest of the heap.
+  if (peek(heap().used) + length > end) return nullptr;
+  const uint64_t place = fetch_add(heap().used, length);
+  if (place + length <= end) return make_block(place, length);
+  if (place + length_for(0) <= end) release(make_block(place, end - place));
+  return nullptr;
+}
+
+// Of two lists that are in the order of their places.
+[[gnu::noinline]] uint32_t merged(uint32_t a, uint32_t b) {
+  uint32_t first = 0;
+  for (uint32_t last = 0; a != 0 || b != 0;) {
+    uint32_t& lower = b == 0 || (a != 0 && a < b) ? a : b;
+    last == 0 ? void(first = lower) : link(last, lower);
+    if (a == 0 || b == 0) break;
+    last = lower;
+    lower = next_of(last);
+  }
+  return first;
+}
+
+// A merge sort, which takes blocks one at a time.
+class Sorter {
+ public:
+  void add(uint32_t place) {
+    link(place, 0);
+    unsigned level = 0;
+    for (; lists_[level] != 0; level++) {
+      place = merged(lists_[level], place);
+      lists_[level] = 0;
+    }
+    lists_[level] = place;
+  }
+
+  [[nodiscard]] uint32_t merged_with(uint32_t list) const {
+    for (const uint32_t other : lists_) list = merged(list, other);
+    return list;
+  }
+
+ private:
+  uint32_t lists_[32] = {};  // each is empty, or has 2^level blocks
+};
+
+// This and the next need the heap's lock.  It makes all free memory spare, in as few runs as there
+// can be.
+void join_free_blocks() {
+  GangwayHeap& memory = heap();
+  Sorter sorter;
+  const uint64_t end = memory.bytes / unit;
+  const uint64_t used = __atomic_exchange_n(&memory.used, end, __ATOMIC_RELAXED);
+  if (used < end) sorter.add(place_of(make_block(used, end - used)));
+  const uint64_t hints = __atomic_fetch_and(&memory.hints, is_unjoined(0) - 1, __ATOMIC_ACQ_REL);
+  if (used >= end && hints < is_unjoined(0)) return;
+  for (unsigned size = 0; size < gangway_heap_sizes; size++)
+    for (unsigned shard = 0; (hints & is_unjoined(size)) && shard < gangway_heap_shards; shard++)
+      for (uint32_t place = FreeList(shard, size).take_all(), next = 0; place != 0; place = next) {
+        next = next_of(place);
+        sorter.add(place);
+      }
+  memory.spare = sorter.merged_with(memory.spare);
+  for (uint32_t place = memory.spare; place != 0; place = next_of(place))
+    for (uint32_t& length = block_at(place)->length; next_of(place) == place + length;) {
+      link(place, next_of(place + length));
+      length += block_at(place + length)->length;
+    }
+  memory.least_missing = 0;
+}
+
+[[gnu::noinline]] Header* take_spare(uint32_t length) {
+  GangwayHeap& memory = heap();
+  if (memory.least_missing != 0 && length >= memory.least_missing) return nullptr;
+  for (uint32_t place = memory.spare, before = 0; place != 0; place = next_of(before = place)) {
+    Header* run = block_at(place);
+    if (run->length > length) return make_block(place + (run->length -= length), length);
+    if (run->length < length) continue;
+    before == 0 ? void(memory.spare = next_of(place)) : link(before, next_of(place));
+    return run;
+  }
+  memory.least_missing = length;
+  return nullptr;
+}
+
+[[gnu::noinline]] Header* take_under_lock(uint32_t usual_length, uint32_t least_length) {
+  auto& lock = reinterpret_cast<TicketLock&>(heap().lock);
+  lock.enter();
+  Header* block = take_spare(usual_length);
+  if (!block) join_free_blocks();
+  if (!block) block = take_spare(usual_length);
+  if (!block) block = take_spare(least_length);
+  lock.leave();
+  return block;
+}
+
+Header* header_of(void* memory) {
+  Header* header = static_cast<Header*>(memory) - 1;
+  return header - header->shift / unit;
+}
+
+}  // namespace
+
+extern "C" {
+
+[[gnu::noinline]] void* malloc(size_t bytes) {
+  if (bytes > unit << (gangway_heap_sizes - 1)) return nullptr;
+  const uint32_t units = bytes == 0 ? 1 : (bytes + unit - 1) / unit;
+  const unsigned size = units == 1 ? 0 : 32 - __builtin_clz(units - 1);
+  Header* block = take_freed(size);
+  if (!block) block = take_unused(length_for(size));
+  if (!block) block = take_under_lock(length_for(size), 1 + units);
+  return block ? block + 1 : nullptr;
+}
+
+[[gnu::noinline]] void free(void* memory) {
+  if (memory) release(header_of(memory));
+}
+
+void* calloc(size_t count, size_t item_bytes) {
+  if (item_bytes != 0 && count > SIZE_MAX / item_bytes) return nullptr;
+  void* memory = malloc(count * item_bytes);
+  return memory ? __builtin_memset(memory, 0, count * item_bytes) : nullptr;
+}
+
+void* realloc(void* memory, size_t bytes) {
+  if (!memory) return malloc(bytes);
+  const Header* block = header_of(memory);
+  const size_t room = (block + block->length - static_cast<Header*>(memory)) * unit;
+  if (bytes <= room) return memory;
+  void* larger = malloc(bytes);
+  if (!larger) return nullptr;
+>>>>>>> Stashed changes
+  __builtin_memcpy(larger, memory, room);
+  free(memory);
+  return larger;
+}
+
+void* aligned_alloc(size_t alignment, size_t bytes) {
+<<<<<<< Updated upstream
+  if ((alignment & (alignment - 1)) != 0 || bytes > SIZE_MAX - alignment) return NULL;
+  if (alignment <= unit) return malloc(bytes);
+  char* memory = malloc(bytes + alignment - unit);
+  if (memory == NULL) return NULL;
+  const size_t shift = -(uintptr_t)memory & (alignment - 1);
+  ((struct Header*)(memory + shift) - 1)->shift = shift;
+  return memory + shift;
+=======
+  if ((alignment & (alignment - 1)) != 0 || bytes > SIZE_MAX - alignment) return nullptr;
+  if (alignment <= unit) return malloc(bytes);
+  auto* memory = static_cast<Header*>(malloc(bytes + alignment - unit));
+  if (!memory) return nullptr;
+  const size_t shift = -reinterpret_cast<uintptr_t>(memory) & (alignment - 1);
+  memory += shift / unit;
+  memory[-1].shift = shift;
+  return memory;
+>>>>>>> Stashed changes
+}
+
+void* memalign(size_t alignment, size_t bytes) { return aligned_alloc(alignment, bytes); }
+
+int posix_memalign(void** memory, size_t alignment, size_t bytes) {
+  if (alignment < sizeof(void*) || (alignment & (alignment - 1)) != 0) return EINVAL;
+  void* aligned = aligned_alloc(alignment, bytes);
+<<<<<<< Updated upstream
+  if (aligned == NULL) return ENOMEM;
+=======
+  if (!aligned) return ENOMEM;
+>>>>>>> Stashed changes
+  *memory = aligned;
+  return 0;
+}
+
+<<<<<<< Updated upstream
+=======
+}  // extern "C"
+
+}  // namespace gangway
+
+>>>>>>> Stashed changes
+#pragma omp end declare target
