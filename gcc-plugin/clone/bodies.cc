@@ -65,7 +65,8 @@ void inline_calls(const std::vector<std::pair<gcall*, cgraph_node*>>& calls) {
 
 cgraph_node* definition_of(tree decl) {
   cgraph_node* node = cgraph_node::get(decl);
-  if (node) node = node->ultimate_alias_target();
+  // An ifunc is an alias of its resolver, which chooses among the host's processors.
+  if (node) node = node->ifunc_resolver ? nullptr : node->ultimate_alias_target();
   if (!node || !(node->has_gimple_body_p() || node->thunk)) return nullptr;
   // The C library's inline versions of its functions, _FORTIFY_SOURCE's too, use its internals.
   if (DECL_EXTERNAL(node->decl) && fndecl_built_in_p(node->decl)) return nullptr;

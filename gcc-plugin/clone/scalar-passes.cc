@@ -75,6 +75,8 @@ void run_as_pass(const std::function<unsigned()>& step) {
 // Nothing here copies or moves a statement.  Jump threading and unrolling would duplicate markers;
 // code motion makes signed index arithmetic unsigned, which hides the shape of arrays.
 void run_scalar_passes() {
+  // gfortran may give one derived type several trees, which look unrelated once calls are inlined.
+  const Override by_type(flag_strict_aliasing, flag_strict_aliasing && !lang_GNU_Fortran());
   run(make_pass_remove_cgraph_callee_edges);
   run(make_pass_ccp, /*keep nonzero bits*/ false);
   run(make_pass_forwprop);

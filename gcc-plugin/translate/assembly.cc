@@ -58,7 +58,11 @@ void translate_empty(Context& context, gasm* statement) {
     tree value = TREE_VALUE(input);
     if (ISDIGIT(constraint_of(input).front())) {
       tree output = gimple_asm_output_op(statement, std::stoi(std::string(constraint_of(input))));
-      if (is_gimple_reg_type(TREE_TYPE(value)))
+      tree type = TREE_TYPE(TREE_VALUE(output));
+      if (is_scalar(type) && is_scalar(TREE_TYPE(value)))
+        write(context, TREE_VALUE(output),
+              {context.builder.reinterpret(read_scalar(context, value), register_type(type))});
+      else if (is_gimple_reg_type(type) && types_compatible_p(type, TREE_TYPE(value)))
         write(context, TREE_VALUE(output), read(context, value));
     } else if (!is_gimple_val(value)) {
       addresses.push_back(address_of(context, value));

@@ -59,7 +59,8 @@ bool calls_unknown_code(tree body) {
   });
 }
 
-// A thunk adjusts `this` and passes its arguments on.
+// A thunk adjusts `this` and passes its arguments on.  GCC gives one with a covariant result a
+// body.
 void translate_thunk(cgraph_node& node, const std::string& target, ir::Function& function) {
   declare_signature(node.callees->callee->decl, function);
   ir::Builder builder(function.add_block());
@@ -150,6 +151,7 @@ ir::Module Unit::finish() {
   for (; !pending_.empty(); pending_.pop_front()) {
     tree decl = pending_.front();
     symtab_node* node = symtab_node::get(decl);
+    if (node && node->ifunc_resolver) continue;
     if (node && node->alias && node->analyzed) {
       const std::string target = require(node->ultimate_alias_target()->decl);
       if (target != symbol_name(decl))
@@ -192,7 +194,8 @@ void Unit::define_variable(tree decl) {
   ir::Global global;
   global.name = symbol_name(decl);
   global.linkage = linkage_of(decl);
-  if (is_mapped(decl)) {
+  // An empty variable may have its neighbour's address.
+  if (is_mapped(decl) && !integer_zerop(DECL_SIZE_UNIT(decl))) {
     global.host_key = host_key(decl);
     mapped_.push_back({decl, global.host_key});
   }

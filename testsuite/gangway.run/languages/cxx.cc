@@ -25,6 +25,7 @@ struct Shape {
 struct Named {
   virtual ~Named() = default;
   [[nodiscard]] virtual int id() const { return code; }
+  [[nodiscard]] virtual const Named* next() const { return nullptr; }
   int code = 7;
 };
 
@@ -35,7 +36,16 @@ struct Square : Shape, virtual Named {
   double side;
 };
 
-struct Disc : Named, Shape {
+// A covariant result must be adjusted to its base, virtual or not, unless it is null.
+struct Cube : Square {
+  using Square::Square;
+  [[nodiscard]] const Cube* next() const override { return link; }
+  const Cube* link = nullptr;
+};
+
+struct Disc : Shape, Named {
+  [[nodiscard]] const Disc* next() const override { return link; }
+  const Disc* link = nullptr;
   [[nodiscard]] double area() const override { return 3 * code; }
 };
 
@@ -44,11 +54,25 @@ struct Disc : Named, Shape {
   return (object.*member)();
 }
 
+[[gnu::noinline]] const Named* next_of(const Named& object) { return object.next(); }
+
+template <class Derived>
+bool is_linked(Derived first, const Derived& second) {
+  first.link = &second;
+  return next_of(first) == &second && !next_of(second);
+}
+
 void classes(Results* results) {
   const Square square(3 * ONE);
   const std::shared_ptr<Shape> disc = std::make_shared<Disc>();
   KEEP_FLOAT(area_of(square) + 100 * area_of(*disc));
   KEEP(call(square, &Named::id));
+  KEEP(is_linked(Cube(1), Cube(2)));
+  KEEP(is_linked(Disc(), Disc()));
+
+  long widened = 0;
+  asm("" : "=r"(widened) : "0"(ONE));
+  KEEP(static_cast<int>(widened));
 }
 
 // Keeps the order of its constructions and destructions.
