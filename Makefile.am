@@ -23,7 +23,6 @@ include nvptx-target/local.mk
 include nvptx-target/image/local.mk
 include nvptx-target/driver/local.mk
 include gcc-plugin/local.mk
-include gcc-plugin/lower/local.mk
 include nvptx-target/device-lib/local.mk
 include libgomp-plugin/local.mk
 include libgomp-plugin/cpu/local.mk

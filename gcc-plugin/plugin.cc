@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // What cc1, cc1plus and f951 call when they load the plugin.
 #include "gcc-plugin/clone/variants.h"
-#include "gcc-plugin/directive-notes.h"
-#include "gcc-plugin/launch-chains.h"
-#include "gcc-plugin/lower/front-end-repairs.h"
-#include "gcc-plugin/lower/implicit-clauses.h"
+#include "gcc-plugin/front-end/repairs.h"
+#include "gcc-plugin/front-end/routine-constants.h"
+#include "gcc-plugin/host/directive-notes.h"
+#include "gcc-plugin/host/launch-chains.h"
 #include "gcc-plugin/lower/lowering.h"
+#include "gcc-plugin/mapping/implicit-clauses.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/offload-pass.h"
-#include "gcc-plugin/routine-constants.h"
 
 #include "plugin-version.h"
 

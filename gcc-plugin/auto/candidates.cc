@@ -2,7 +2,7 @@
 #include "gcc-plugin/auto/candidates.h"
 
 #include "gcc-plugin/clone/bodies.h"
-#include "gcc-plugin/lower/argument-block.h"
+#include "gcc-plugin/lower/arguments/argument-block.h"
 
 // clang-format off
 #include "cfgloop.h"

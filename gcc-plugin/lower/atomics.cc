@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/atomics.h"
 
-#include "gcc-plugin/lower/usage.h"
+#include "gcc-plugin/gimple/usage.h"
 #include "nvptx-target/ir/complex-atomics.h"
 
 namespace gangway::plugin {

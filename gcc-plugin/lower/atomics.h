@@ -2,7 +2,7 @@
 // The `atomic` directive, which GIMPLE holds as a load, a computation and a store.
 #pragma once
 
-#include "gcc-plugin/lower/emitter.h"
+#include "gcc-plugin/gimple/emitter.h"
 
 #include "memmodel.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/constructs.h"
 
+#include "gcc-plugin/gimple/liveness.h"
 #include "gcc-plugin/lower/atomics.h"
-#include "gcc-plugin/lower/liveness.h"
 #include "gcc-plugin/lower/sharing.h"
 #include "gcc-plugin/lower/whitelist.h"
 

@@ -2,7 +2,7 @@
 // A directive's loop nest, rewritten with the loop markers or as an ordinary loop.
 #pragma once
 
-#include "gcc-plugin/lower/emitter.h"
+#include "gcc-plugin/gimple/emitter.h"
 
 namespace gangway::plugin {
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/privatization.h"
 
-#include "gcc-plugin/lower/structures.h"
+#include "gcc-plugin/gimple/structures.h"
 
 namespace gangway::plugin {
 namespace {

@@ -2,7 +2,7 @@
 // The private, firstprivate, lastprivate and linear clauses.
 #pragma once
 
-#include "gcc-plugin/lower/copies.h"
+#include "gcc-plugin/gimple/copies.h"
 #include "gcc-plugin/lower/loop.h"
 
 namespace gangway::plugin {

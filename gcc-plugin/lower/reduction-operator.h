@@ -2,7 +2,7 @@
 // The operator of a reduction clause, on one scalar type.
 #pragma once
 
-#include "gcc-plugin/lower/emitter.h"
+#include "gcc-plugin/gimple/emitter.h"
 
 namespace gangway::plugin {
 

@@ -2,8 +2,8 @@
 #include "gcc-plugin/lower/reduction.h"
 
 #include "gcc-plugin/gcc-versions.h"
-#include "gcc-plugin/lower/array-accesses.h"
-#include "gcc-plugin/lower/structures.h"
+#include "gcc-plugin/gimple/array-accesses.h"
+#include "gcc-plugin/gimple/structures.h"
 
 namespace gangway::plugin {
 namespace {

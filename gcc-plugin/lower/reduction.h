@@ -2,7 +2,7 @@
 // The reduction clause.
 #pragma once
 
-#include "gcc-plugin/lower/copies.h"
+#include "gcc-plugin/gimple/copies.h"
 #include "gcc-plugin/lower/loop.h"
 #include "gcc-plugin/lower/reduction-operator.h"
 

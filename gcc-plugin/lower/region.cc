@@ -2,15 +2,15 @@
 #include "gcc-plugin/lower/region.h"
 
 #include "gcc-plugin/gcc-versions.h"
-#include "gcc-plugin/lower/arguments.h"
-#include "gcc-plugin/lower/clause-repairs.h"
+#include "gcc-plugin/lower/arguments/arguments.h"
+#include "gcc-plugin/lower/arguments/region-variables.h"
 #include "gcc-plugin/lower/constructs.h"
-#include "gcc-plugin/lower/region-variables.h"
 #include "gcc-plugin/lower/remarks.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/lower/sharing.h"
 #include "gcc-plugin/lower/whitelist.h"
 #include "gcc-plugin/lower/wide-indexes.h"
+#include "gcc-plugin/mapping/clause-repairs.h"
 
 namespace gangway::plugin {
 namespace {

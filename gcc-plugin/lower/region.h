@@ -2,7 +2,7 @@
 // Giving a region or a routine its device half.
 #pragma once
 
-#include "gcc-plugin/lower/host-function.h"
+#include "gcc-plugin/lower/arguments/host-function.h"
 
 namespace gangway::plugin {
 

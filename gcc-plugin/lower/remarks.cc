@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/remarks.h"
 
-#include "gcc-plugin/lower/implicit-clauses.h"
-#include "gcc-plugin/lower/statements.h"
+#include "gcc-plugin/gimple/statements.h"
+#include "gcc-plugin/mapping/implicit-clauses.h"
 
 namespace gangway::plugin {
 namespace {

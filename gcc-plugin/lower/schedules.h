@@ -4,7 +4,7 @@
 // memory.  The device gets a copy of the construct with `schedule(static, 1)`.
 #pragma once
 
-#include "gcc-plugin/lower/statements.h"
+#include "gcc-plugin/gimple/statements.h"
 
 namespace gangway::plugin {
 

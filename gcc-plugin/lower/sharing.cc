@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/sharing.h"
 
-#include "gcc-plugin/lower/liveness.h"
-#include "gcc-plugin/lower/usage.h"
+#include "gcc-plugin/gimple/liveness.h"
+#include "gcc-plugin/gimple/usage.h"
 
 namespace gangway::plugin {
 namespace {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/whitelist.h"
 
-#include "gcc-plugin/lower/liveness.h"
+#include "gcc-plugin/gimple/liveness.h"
 #include "gcc-plugin/lower/reduction.h"
 
 namespace gangway::plugin {

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/front-end/repairs.h"
+
+#include "gcc-plugin/front-end/section-reductions.h"
+#include "gcc-plugin/gcc-versions.h"
+#include "gcc-plugin/gimple/statements.h"
+#include "gcc-plugin/gimple/structures.h"
+
+namespace gangway::plugin {
+namespace {
+
+bool is_mapped(tree variable, tree clauses) {
+  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_DECL(clause) == variable)
+      return true;
+  }
+  return false;
+}
+
+// C++ maps each lambda that a region mentions, to translate the pointers that it has captured, even
+// if a clause names it already.  The mapped copy serves as a private one.
+void repair_target(tree target) {
+  std::map<tree, tree> maps;
+  remove_clauses(&OMP_TARGET_CLAUSES(target), [&](tree clause) {
+    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    if (code != OMP_CLAUSE_FIRSTPRIVATE && code != OMP_CLAUSE_MAP) return false;
+    tree variable = OMP_CLAUSE_DECL(clause);
+    if (!DECL_P(variable) || !RECORD_OR_UNION_TYPE_P(TREE_TYPE(variable))) return false;
+    if (code == OMP_CLAUSE_FIRSTPRIVATE) return is_mapped(variable, OMP_TARGET_CLAUSES(target));
+    if (!is_closure(TREE_TYPE(variable))) return false;
+    const auto [first, is_first] = maps.try_emplace(variable, clause);
+    if (!is_first) OMP_CLAUSE_SET_MAP_KIND(first->second, OMP_CLAUSE_MAP_KIND(clause));
+    return !is_first;
+  });
+}
+
+// C wraps some expressions until it folds them, which it forgets to do for an `async` clause.
+tree unwrap(tree* node, int* /*walk_inside*/, void* /*data*/) {
+  while (TREE_CODE(*node) == C_MAYBE_CONST_EXPR && !TREE_OPERAND(*node, 0))
+    *node = TREE_OPERAND(*node, 1);
+  return NULL_TREE;
+}
+
+// Instantiating a template drops `host_data`, body and all.  It passes through as `data`, which can
+// have no use_device clause of its own.
+tree disguise_host_data(tree* node, int* /*walk_inside*/, void* /*data*/) {
+  if (TREE_CODE(*node) == OACC_HOST_DATA) TREE_SET_CODE(*node, OACC_DATA);
+  return NULL_TREE;
+}
+
+void restore_host_data(tree data) {
+  if (omp_find_clause(OMP_CLAUSES(data), OMP_CLAUSE_USE_DEVICE_PTR))
+    TREE_SET_CODE(data, OACC_HOST_DATA);
+}
+
+// The functions that are about to be compiled, and so are no templates.
+std::set<unsigned> repaired;
+
+tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
+  const tree_code code = TREE_CODE(*node);
+  if (code == OMP_CLAUSE && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_ASYNC) {
+    walk_tree(&OMP_CLAUSE_ASYNC_EXPR(*node), unwrap, nullptr, nullptr);
+  }
+  if (code == OACC_DATA) restore_host_data(*node);
+  if (code == OMP_TARGET) repair_target(*node);
+  return NULL_TREE;
+}
+
+}  // namespace
+
+void repair_template(tree function) {
+  if (repaired.erase(DECL_UID(function)) || !flag_openacc || !lang_GNU_CXX()) return;
+  hash_set<tree> visited;
+  walk_tree_1(&DECL_SAVED_TREE(function), disguise_host_data, nullptr, &visited, nullptr);
+}
+
+void repair_directives(tree function) {
+  repaired.insert(DECL_UID(function));
+  hash_set<tree> visited;
+  walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
+  if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
+}
+
+}  // namespace gangway::plugin

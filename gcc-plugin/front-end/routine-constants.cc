@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/front-end/routine-constants.h"
+
+#include "gcc-plugin/trees.h"
+
+namespace gangway::plugin {
+namespace {
+
+tree declare_if_constant(tree* operand, int* /*walk_subtrees*/, void* /*data*/) {
+  tree decl = *operand;
+  if (VAR_P(decl) && is_global_var(decl) && is_constant_data(decl) &&
+      !has_attribute(decl, "omp declare target") && !has_attribute(decl, "omp declare target link"))
+    DECL_ATTRIBUTES(decl) =
+        tree_cons(get_identifier("omp declare target"), NULL_TREE, DECL_ATTRIBUTES(decl));
+  return NULL_TREE;
+}
+
+}  // namespace
+
+// No plugin event falls between parsing and gimplification in every language.
+void declare_constants_of_routines() {
+  static const auto parse_file = lang_hooks.parse_file;
+  lang_hooks.parse_file = [] {
+    parse_file();
+    cgraph_node* node = nullptr;
+    FOR_EACH_FUNCTION(node) {
+      if (oacc_get_fn_attrib(node->decl))
+        walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), declare_if_constant, nullptr);
+    }
+  };
+}
+
+}  // namespace gangway::plugin

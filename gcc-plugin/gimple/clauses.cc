@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/gimple/clauses.h"
+
+#include "gcc-plugin/gimple/statements.h"
+
+namespace gangway::plugin {
+namespace {
+
+tree first_clause(const gimple* statement) {
+  const tree* chain = clause_chain(const_cast<gimple*>(statement));
+  return chain ? *chain : NULL_TREE;
+}
+
+}  // namespace
+
+tree* clause_chain(gimple* statement) {
+  switch (gimple_code(statement)) {
+    case GIMPLE_OMP_FOR: return gimple_omp_for_clauses_ptr(statement);
+    case GIMPLE_OMP_MASKED: return gimple_omp_masked_clauses_ptr(statement);
+    case GIMPLE_OMP_PARALLEL:
+      return gimple_omp_parallel_clauses_ptr(as_a<gomp_parallel*>(statement));
+    case GIMPLE_OMP_SCOPE: return gimple_omp_scope_clauses_ptr(statement);
+    case GIMPLE_OMP_SECTIONS: return gimple_omp_sections_clauses_ptr(statement);
+    case GIMPLE_OMP_SINGLE: return gimple_omp_single_clauses_ptr(statement);
+    case GIMPLE_OMP_TARGET: return gimple_omp_target_clauses_ptr(statement);
+    case GIMPLE_OMP_TASK: return gimple_omp_task_clauses_ptr(statement);
+    case GIMPLE_OMP_TASKGROUP: return gimple_omp_taskgroup_clauses_ptr(statement);
+    case GIMPLE_OMP_TEAMS: return gimple_omp_teams_clauses_ptr(statement);
+    default: return nullptr;
+  }
+}
+
+std::vector<tree> clauses_of(const gimple* statement) {
+  std::vector<tree> clauses;
+  for (tree clause = first_clause(statement); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+    clauses.push_back(clause);
+  }
+  return clauses;
+}
+
+tree find_clause(const gimple* statement, omp_clause_code code) {
+  return omp_find_clause(first_clause(statement), code);
+}
+
+std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& test) {
+  std::vector<tree> removed;
+  while (*chain) {
+    if (test(*chain)) {
+      removed.push_back(std::exchange(*chain, OMP_CLAUSE_CHAIN(*chain)));
+    } else {
+      chain = &OMP_CLAUSE_CHAIN(*chain);
+    }
+  }
+  return removed;
+}
+
+void prepend_clause(gimple* directive, tree clause) {
+  OMP_CLAUSE_CHAIN(clause) = std::exchange(*clause_chain(directive), clause);
+}
+
+void insert_clause_after(tree earlier, tree clause) {
+  OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSE_CHAIN(earlier), clause);
+}
+
+void append_clause(gimple* directive, tree clause) {
+  tree* link = clause_chain(directive);
+  while (*link) link = &OMP_CLAUSE_CHAIN(*link);
+  *link = clause;
+  OMP_CLAUSE_CHAIN(clause) = NULL_TREE;
+}
+
+tree build_clause(omp_clause_code code, tree variable, location_t location) {
+  tree clause = build_omp_clause(location, code);
+  OMP_CLAUSE_DECL(clause) = variable;
+  return clause;
+}
+
+tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location) {
+  tree clause = build_clause(OMP_CLAUSE_MAP, item, location);
+  OMP_CLAUSE_SET_MAP_KIND(clause, kind);
+  OMP_CLAUSE_SIZE(clause) = size;
+  return clause;
+}
+
+bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds) {
+  return clause && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP &&
+         std::ranges::count(kinds, OMP_CLAUSE_MAP_KIND(clause)) != 0;
+}
+
+bool maps_data(tree clause) {
+  return is_map(clause, {GOMP_MAP_ALLOC, GOMP_MAP_TO, GOMP_MAP_FROM, GOMP_MAP_TOFROM,
+                         GOMP_MAP_ALWAYS_TO, GOMP_MAP_ALWAYS_FROM, GOMP_MAP_ALWAYS_TOFROM,
+                         GOMP_MAP_FORCE_ALLOC, GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_FROM,
+                         GOMP_MAP_FORCE_TOFROM, GOMP_MAP_FORCE_PRESENT});
+}
+
+bool is_lookup(tree clause) {
+  return maps_data(clause) && OMP_CLAUSE_SIZE(clause) && integer_zerop(OMP_CLAUSE_SIZE(clause));
+}
+
+tree named_variable(tree clause) {
+  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  const bool has_item = code >= OMP_CLAUSE_PRIVATE && code <= OMP_CLAUSE_HAS_DEVICE_ADDR;
+  return has_item && is_variable(OMP_CLAUSE_DECL(clause)) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+}
+
+bool is_implicit(tree clause) {
+  if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP) return OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clause);
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE &&
+         OMP_CLAUSE_FIRSTPRIVATE_IMPLICIT(clause);
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/gimple/structures.h"
+
+namespace gangway::plugin {
+namespace {
+
+bool add_scalars(tree place, size_t limit, std::vector<tree>& scalars) {
+  tree type = TREE_TYPE(place);
+  if (is_gimple_reg_type(type)) {
+    scalars.push_back(place);
+    return scalars.size() <= limit;
+  }
+  if (int_size_in_bytes(type) < 0) return false;
+  if (TREE_CODE(type) == ARRAY_TYPE) {
+    const HOST_WIDE_INT each = int_size_in_bytes(TREE_TYPE(type));
+    for (HOST_WIDE_INT i = 0; each > 0 && i < int_size_in_bytes(type) / each; ++i) {
+      tree lowest = TYPE_MIN_VALUE(TYPE_DOMAIN(type));
+      tree subscript = build_int_cst(TREE_TYPE(lowest), tree_to_shwi(lowest) + i);
+      tree element = build4(ARRAY_REF, TREE_TYPE(type), place, subscript, NULL_TREE, NULL_TREE);
+      if (!add_scalars(element, limit, scalars)) return false;
+    }
+    return true;
+  }
+  if (TREE_CODE(type) != RECORD_TYPE) return false;
+  for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field)) {
+    if (TREE_CODE(field) != FIELD_DECL) continue;
+    tree member = build3(COMPONENT_REF, TREE_TYPE(field), place, field, NULL_TREE);
+    if (DECL_BIT_FIELD_TYPE(field) || !add_scalars(member, limit, scalars)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<tree> scalars_of(tree place, size_t limit) {
+  std::vector<tree> scalars;
+  return add_scalars(place, limit, scalars) ? scalars : std::vector<tree>{};
+}
+
+// This is the C++ front end's IDENTIFIER_LAMBDA_P, whose header the other compilers cannot use.
+bool is_closure(tree type) {
+  tree name = TREE_CODE(type) == RECORD_TYPE ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)) : NULL_TREE;
+  return name && IDENTIFIER_ANON_P(name) && TREE_PROTECTED(name);
+}
+
+bool is_this(tree variable) {
+  return lang_GNU_CXX() && DECL_NAME(variable) && id_equal(DECL_NAME(variable), "this");
+}
+
+bool has_descriptor(tree variable) {
+  return lang_hooks.decls.omp_array_data(variable, true) != NULL_TREE;
+}
+
+// Such an array's private copy takes its shape from the original.
+bool is_allocatable(tree variable) {
+  return has_descriptor(variable) && lang_hooks.decls.omp_private_outer_ref(variable);
+}
+
+bool is_plain_allocatable(tree variable) {
+  if (!is_allocatable(variable)) return false;
+  tree data = lang_hooks.decls.omp_array_data(variable, false);
+  return !RECORD_OR_UNION_TYPE_P(strip_array_types(TREE_TYPE(TREE_TYPE(data))));
+}
+
+tree data_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).front(); }
+
+tree element_bytes_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).at(2); }
+
+std::vector<tree> dimensions_of(tree descriptor) {
+  constexpr size_t most_members = 3 * 15;
+  std::vector<tree> members = scalars_of(descriptor, SIZE_MAX);
+  std::erase_if(members,
+                [](tree member) { return TREE_CODE(TREE_OPERAND(member, 0)) != ARRAY_REF; });
+  return members.size() < most_members ? members : std::vector<tree>{};
+}
+
+// A descriptor is the data, an offset, the size of an element and more, and ends with a stride and
+// two bounds for each dimension.
+tree emit_data_bytes(Emitter& out, tree descriptor) {
+  const std::vector<tree> members = scalars_of(descriptor, SIZE_MAX);
+  tree type = long_integer_type_node;
+  const auto member = [&](size_t i) { return fold_convert(type, members[i]); };
+  const size_t last = members.size() - 1;
+  tree extent =
+      fold_build2(PLUS_EXPR, type, fold_build2(MINUS_EXPR, type, member(last), member(last - 1)),
+                  build_one_cst(type));
+  tree elements = fold_build2(MULT_EXPR, type, member(last - 2), extent);
+  elements = fold_build2(MAX_EXPR, type, elements, build_zero_cst(type));
+  tree allocated = fold_convert(type, compare(NE_EXPR, members.front(), null_pointer_node));
+  elements = fold_build2(MULT_EXPR, type, allocated, elements);
+  return out.value(fold_convert(size_type_node, fold_build2(MULT_EXPR, type, elements, member(2))));
+}
+
+void emit_own_data(Emitter& out, tree descriptor, bool copies,
+                   const std::function<tree(tree)>& allocate) {
+  tree bytes = emit_data_bytes(out, descriptor);
+  tree memory = allocate(bytes);
+  tree old = out.value(data_of(descriptor));
+  out.when(compare(NE_EXPR, old, null_pointer_node), [&] {
+    if (copies) out.call(builtin_decl_explicit(BUILT_IN_MEMCPY), {memory, old, bytes});
+    out.assign(data_of(descriptor), memory);
+  });
+}
+
+}  // namespace gangway::plugin

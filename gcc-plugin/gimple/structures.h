@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Structures as the scalars that they consist of, and Fortran's array descriptors.
+#pragma once
+
+#include "gcc-plugin/gimple/emitter.h"
+
+namespace gangway::plugin {
+
+// The scalars of an object, in order, as expressions.  None if there are more than `limit`, or if
+// they are not all of it, as with unions and bit-fields.
+std::vector<tree> scalars_of(tree place, size_t limit);
+
+// The type of a C++ lambda.
+bool is_closure(tree type);
+
+// In a member function, or in a lambda that has captured it.
+bool is_this(tree variable);
+
+// For a Fortran variable, or a reference to one.
+bool has_descriptor(tree variable);
+bool is_allocatable(tree variable);
+// Whether it is an allocatable array whose elements need no constructor.
+bool is_plain_allocatable(tree variable);
+
+// These take the place of an array's descriptor.
+tree data_of(tree descriptor);
+tree element_bytes_of(tree descriptor);
+// A stride and two bounds for each; none if the rank is assumed.
+std::vector<tree> dimensions_of(tree descriptor);
+// Zero if it is not allocated.
+tree emit_data_bytes(Emitter& out, tree descriptor);
+// If it is allocated, makes it point to what `allocate` gives for a size, with or without the old
+// contents.
+void emit_own_data(Emitter& out, tree descriptor, bool copies,
+                   const std::function<tree(tree)>& allocate);
+
+}  // namespace gangway::plugin

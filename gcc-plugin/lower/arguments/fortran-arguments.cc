@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// The part of Arguments that deals with Fortran's descriptors and references.
+#include "gcc-plugin/gimple/structures.h"
+#include "gcc-plugin/host/directive-notes.h"
+#include "gcc-plugin/lower/arguments/arguments.h"
+#include "gcc-plugin/lower/arguments/map-kinds.h"
+#include "gcc-plugin/mapping/implicit-clauses.h"
+
+#include "tree-dfa.h"
+
+namespace gangway::plugin {
+namespace {
+
+struct Member {
+  tree variable;  // the structure, or the pointer to it
+  HOST_WIDE_INT offset;
+};
+
+std::optional<Member> member_loaded_by(gimple* statement) {
+  if (!gimple_assign_single_p(statement) || !is_gimple_reg(gimple_assign_lhs(statement)) ||
+      TREE_CODE(gimple_assign_rhs1(statement)) != COMPONENT_REF) {
+    return std::nullopt;
+  }
+  poly_int64 offset;
+  tree base = get_addr_base_and_unit_offset(gimple_assign_rhs1(statement), &offset);
+  if (base && TREE_CODE(base) == MEM_REF && is_whole_pointee(base)) base = TREE_OPERAND(base, 0);
+  if (!base || !is_variable(base)) return std::nullopt;
+  return Member{base, offset.to_constant()};
+}
+
+// Empty for any other type.
+std::string_view class_container_name(tree type) {
+  tree identifier = lang_GNU_Fortran() && TREE_CODE(type) == RECORD_TYPE
+                        ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type))
+                        : NULL_TREE;
+  const std::string_view name = identifier ? IDENTIFIER_POINTER(identifier) : "";
+  return name.starts_with("__class_") ? name : "";
+}
+
+// gfortran writes has_device_addr of an array as firstprivate.  An allocatable gets a device
+// address only from a use_device_addr around the region.
+bool has_device_address(tree variable, const gimple* region) {
+  return any_statement(gimple_body(current_function_decl), [&](gimple* statement) {
+    const auto converts = [&](tree clause) {
+      return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_USE_DEVICE_ADDR &&
+             OMP_CLAUSE_DECL(clause) == variable;
+    };
+    return std::ranges::any_of(clauses_of(statement), converts) &&
+           any_statement(gimple_omp_body(statement),
+                         [&](gimple* inner) { return inner == region; });
+  });
+}
+
+}  // namespace
+
+bool Arguments::note_descriptor_read(gimple* statement) {
+  const std::optional<Member> member = member_loaded_by(statement);
+  if (!member || !has_descriptor(member->variable)) return false;
+  descriptor_reads_[member->variable].push_back(statement);
+  return true;
+}
+
+// An array's clauses map its data, its descriptor, the pointer in that, and for an argument the
+// pointer to that.  A region that only reads the descriptor gets those members instead.
+bool Arguments::pass_descriptor_members(Group group) {
+  if (group.size() < 3 || group.size() > 4 || !maps_data(group[0]) ||
+      !is_map(group[1], {GOMP_MAP_TO_PSET}) || DECL_P(OMP_CLAUSE_DECL(group[0]))) {
+    return false;
+  }
+  tree descriptor = named_variable(group.size() == 4 ? group[3] : group[1]);
+  if (!descriptor || !is_named_once(descriptor) || usage_.of(descriptor).mentioned() ||
+      DECL_HAS_VALUE_EXPR_P(descriptor) || is_optional(descriptor) || !has_descriptor(descriptor)) {
+    return false;
+  }
+
+  block_.add(group[0]);
+  tree data = create_tmp_var(TREE_TYPE(data_of(Object(descriptor).place())), get_name(descriptor));
+  tree base =
+      build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, data,
+                       block_.pass(OMP_CLAUSE_SIZE(group[2])), OMP_CLAUSE_LOCATION(group[0]));
+  keep({&base, 1});
+  origins_[data] = descriptor;
+
+  block_.rebuild(POINTER_TYPE_P(TREE_TYPE(descriptor))
+                     ? Object::pointee(descriptor, TREE_TYPE(TREE_TYPE(descriptor)))
+                     : Object::direct(descriptor));
+  std::map<HOST_WIDE_INT, tree> members;
+  for (gimple* read : descriptor_reads_[descriptor]) {
+    const HOST_WIDE_INT offset = member_loaded_by(read)->offset;
+    tree member = gimple_assign_rhs1(read);
+    tree& variable = members[offset];
+    if (!variable) {
+      variable = offset == 0 ? data : block_.pass(member);
+      block_.deliver(unshare_expr(member), variable);
+    }
+    gimple_assign_set_rhs1(read, variable);
+    refresh_rhs_code(read);
+  }
+  return true;
+}
+
+// GCC maps the pointer through which Fortran reaches an item.  It can be worked out from where the
+// item is, as it is for C.
+bool Arguments::pass_array_base(Group group) {
+  tree first = group.front();
+  tree last = group.back();
+  tree pointer = named_variable(last);
+  const bool points_to_descriptor = group.size() == 4 && is_map(group[1], {GOMP_MAP_TO_PSET});
+  const bool is_device_pointer = is_map(first, {GOMP_MAP_FORCE_DEVICEPTR});
+  if (!(group.size() == 2 || points_to_descriptor) || !is_map(last, {GOMP_MAP_POINTER}) ||
+      !pointer || !(maps_data(first) || is_device_pointer) || DECL_P(OMP_CLAUSE_DECL(first))) {
+    return false;
+  }
+  // In C's a[i][0:n], the item is not in the array but where one of its elements points.
+  tree next = OMP_CLAUSE_CHAIN(last);
+  if (is_map(next, {GOMP_MAP_ATTACH}) && root_of(OMP_CLAUSE_DECL(next)) == pointer) return false;
+  // GCC may read the new clause on a reference to a pointer as one on that pointer.
+  tree type = TREE_TYPE(pointer);
+  if (TREE_CODE(type) == REFERENCE_TYPE && POINTER_TYPE_P(TREE_TYPE(type))) return false;
+  tree bias = OMP_CLAUSE_SIZE(last);
+  const bool is_array = TREE_CODE(type) == ARRAY_TYPE;
+  const bool is_fixed = is_array || (POINTER_TYPE_P(type) && is_read_only(Object::direct(pointer)));
+  if (!is_fixed || !is_named_once(pointer) || DECL_HAS_VALUE_EXPR_P(pointer) ||
+      (is_optional(pointer) && !integer_zerop(bias))) {
+    return false;
+  }
+
+  if (is_device_pointer) {
+    OMP_CLAUSE_SET_MAP_KIND(first, stand_in::by_value);
+    OMP_CLAUSE_SIZE(first) = size_zero_node;
+  }
+  OMP_CLAUSE_SET_MAP_KIND(
+      last, is_array ? GOMP_MAP_FIRSTPRIVATE_POINTER : GOMP_MAP_FIRSTPRIVATE_REFERENCE);
+  OMP_CLAUSE_SIZE(last) = block_.pass(bias);
+  // Such a clause has to follow the one for what it points to.
+  std::vector<tree> clauses(group.begin(), group.end());
+  if (points_to_descriptor) std::swap(clauses[2], clauses[3]);
+  keep(clauses);
+  return true;
+}
+
+// For a `class` scalar that no clause names, GCC maps only the container, which holds the host's
+// pointers to the object and to its type.  The region gets its own, and the declared type's part of
+// the object.
+bool Arguments::pass_polymorphic(Group group) {
+  tree variable = implicit_variable(group.front());
+  if (!variable || !maps_data(group.front()) || !is_named_once(variable)) return false;
+  const Object container(variable);
+  const std::string_view name = class_container_name(container.type());
+  // A plain dummy argument's cannot change.
+  if (name.empty() || container.may_be_absent() ||
+      !(name.ends_with("_t") || is_read_only(container)))
+    return false;
+  const std::vector<tree> members = scalars_of(container.place(), 2);
+  if (members.empty() || int_size_in_bytes(TREE_TYPE(TREE_TYPE(members[0]))) <= 0) return false;
+  const std::vector<tree> places = scalars_of(block_.rebuild(container), 2);
+  tree object = create_tmp_var(TREE_TYPE(members[0]));
+  block_.map_parent(members[0], object);
+  block_.deliver(places[0], object);
+  block_.deliver(places[1], block_.pass(members[1]));
+  return true;
+}
+
+// On a region, GCC makes only the descriptor private, and leaves it pointing to the host's data or
+// nowhere.
+bool Arguments::pass_private_allocatable(tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  if (!is_plain_allocatable(variable) || is_optional(variable)) return false;
+  if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && has_device_address(variable, region_))
+    return false;
+  const Object object(variable);
+  const std::vector<tree> members = scalars_of(object.place(), SIZE_MAX);
+  const std::vector<tree> places = scalars_of(block_.rebuild(object), SIZE_MAX);
+  for (size_t i = 1; i < members.size(); ++i) block_.deliver(places[i], block_.pass(members[i]));
+
+  // The teams of an OpenMP region share one copy, which libgomp can make.
+  tree data = NULL_TREE;
+  if (is_openacc_ && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE) {
+    data = block_.pass(members.front());
+  } else {
+    data = create_tmp_var(ptr_type_node);
+    tree aligned = fold_convert(build_pointer_type(complex_long_double_type_node), members.front());
+    block_.map(is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate, aligned,
+               emit_data_bytes(host_, object.place()), data);
+  }
+  block_.deliver(places.front(), data);
+  if (is_openacc_) allocatables_.push_back(clause);
+  if (is_openacc_ && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE)
+    note_firstprivate_copy(gimple_location(region_));
+  return true;
+}
+
+}  // namespace gangway::plugin

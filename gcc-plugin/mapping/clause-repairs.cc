@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/mapping/clause-repairs.h"
+
+#include "gcc-plugin/gimple/structures.h"
+#include "gcc-plugin/gimple/usage.h"
+
+#include "omp-low.h"
+
+namespace gangway::plugin {
+namespace {
+
+void replace_clause(gomp_target* region, tree old, std::initializer_list<tree> clauses) {
+  remove_clauses(clause_chain(region), [&](tree clause) { return clause == old; });
+  for (tree clause : clauses) append_clause(region, clause);
+}
+
+bool is_implicitly_private(tree clause) {
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && is_implicit(clause);
+}
+
+// The body goes through the block.  With a member mapped first, libgomp would leave out the rest.
+void drop_common_members(gomp_target* region, const Usage& usage) {
+  remove_clauses(gimple_omp_target_clauses_ptr(region), [&](tree clause) {
+    tree variable = named_variable(clause);
+    return variable && is_implicit(clause) && is_global_var(variable) &&
+           DECL_HAS_VALUE_EXPR_P(variable) && !usage.of(variable).mentioned();
+  });
+}
+
+// Whether a map clause is for the member of *this that a variable stands for.
+bool is_item(tree clause, tree member) {
+  return TREE_CODE(OMP_CLAUSE_DECL(clause)) == COMPONENT_REF &&
+         TREE_OPERAND(OMP_CLAUSE_DECL(clause), 1) == TREE_OPERAND(DECL_VALUE_EXPR(member), 1);
+}
+
+// A reduction maps a member of *this, and then works on a firstprivate copy of it.
+void map_reduced_members(gomp_target* region) {
+  const std::vector<tree> clauses = clauses_of(region);
+  for (tree clause : clauses) {
+    tree member = named_variable(clause);
+    if (!is_implicitly_private(clause) || !omp_member_access_dummy_var(member)) continue;
+    const auto maps_it = [&](tree other) { return maps_data(other) && is_item(other, member); };
+    if (std::ranges::none_of(clauses, maps_it)) continue;
+    replace_clause(region, clause,
+                   {build_map_clause(GOMP_MAP_TOFROM, member, DECL_SIZE_UNIT(member),
+                                     OMP_CLAUSE_LOCATION(clause))});
+  }
+}
+
+// For a reduction on a section of a member pointer, the variable that stands for the member only
+// looks the section up, which libgomp does before it maps anything.
+void point_members_at_sections(gomp_target* region) {
+  const std::vector<tree> clauses = clauses_of(region);
+  for (size_t i = 1; i < clauses.size(); ++i) {
+    tree pointer = clauses[i];
+    tree lookup = clauses[i - 1];
+    tree member =
+        is_map(pointer, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(pointer) : NULL_TREE;
+    if (!member || !omp_member_access_dummy_var(member) || !is_lookup(lookup)) continue;
+    const auto section = std::ranges::find_if(clauses, [&](tree data) {
+      tree next = OMP_CLAUSE_CHAIN(data);
+      return maps_data(data) && is_map(next, {GOMP_MAP_ATTACH}) && is_item(next, member);
+    });
+    if (section == clauses.end()) continue;
+    remove_clauses(gimple_omp_target_clauses_ptr(region),
+                   [&](tree clause) { return clause == lookup || clause == pointer; });
+    OMP_CLAUSE_SIZE(pointer) = OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(*section));
+    insert_clause_after(*section, pointer);
+  }
+}
+
+// With a member's section in a clause, `this` gets a value from mapping its object and then another
+// from such a lookup.
+void drop_second_values(gomp_target* region) {
+  std::unordered_set<tree> mapped;
+  std::unordered_set<tree> dropped;
+  for (const bool lookups : {false, true}) {
+    for (tree data : clauses_of(region)) {
+      tree pointer = OMP_CLAUSE_CHAIN(data);
+      if (!maps_data(data) || is_lookup(data) != lookups ||
+          !is_map(pointer, {GOMP_MAP_FIRSTPRIVATE_POINTER}))
+        continue;
+      if (!lookups)
+        mapped.insert(OMP_CLAUSE_DECL(pointer));
+      else if (mapped.contains(OMP_CLAUSE_DECL(pointer)))
+        dropped.insert({data, pointer});
+    }
+  }
+  remove_clauses(clause_chain(region), [&](tree clause) { return dropped.contains(clause); });
+}
+
+bool is_same_member(tree a, tree b) {
+  return TREE_CODE(a) == COMPONENT_REF && TREE_CODE(b) == COMPONENT_REF &&
+         TREE_OPERAND(a, 1) == TREE_OPERAND(b, 1) && root_of(a) == root_of(b);
+}
+
+// GCC adds `*this` as if the program had named it, though only some members may be present.  And it
+// attaches a member to what is present even if a clause is about to map its section.
+void make_this_implicit(gomp_target* region) {
+  const std::vector<tree> clauses = clauses_of(region);
+  for (tree data : clauses) {
+    tree next = OMP_CLAUSE_CHAIN(data);
+    tree pointer = is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(next) : NULL_TREE;
+    if (is_map(data, {GOMP_MAP_TOFROM}) && pointer && is_this(pointer))
+      OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
+  }
+  remove_clauses(clause_chain(region), [&](tree clause) {
+    if (!is_map(clause, {GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION})) return false;
+    return std::ranges::any_of(clauses, [&](tree other) {
+      return is_map(other, {GOMP_MAP_ATTACH}) &&
+             is_same_member(OMP_CLAUSE_DECL(other), OMP_CLAUSE_DECL(clause));
+    });
+  });
+}
+
+// A region inside a lambda.  GCC has good clauses for the variables that stand for the captures.
+// But the body goes through the closure, whose clauses libgomp rejects if it holds references.
+class EnclosingClosure {
+ public:
+  EnclosingClosure(gomp_target* region, tree closure) : region_(region), closure_(closure) {
+    name_captured_pointers();
+    for (tree clause : clauses_of(region)) {
+      tree variable = named_variable(clause);
+      if (!variable || !DECL_HAS_VALUE_EXPR_P(variable)) continue;
+      if (tree field = field_of(DECL_VALUE_EXPR(variable))) variables_[field] = variable;
+    }
+  }
+
+  void bypass() {
+    if (!can_be_bypassed()) return;
+    point_this_at_its_object();
+    gimple_seq body = gimple_omp_body(region_);
+    for_each_statement(body, [&](gimple* statement) {
+      for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+        if (tree* capture = capture_in(gimple_op_ptr(statement, i))) {
+          *capture = variables_.at(field_of(*capture));
+          refresh_rhs_code(statement);
+        }
+      }
+      drop_closure_clauses(statement);
+    });
+    drop_closure_clauses(region_);
+
+    const Usage usage(body);
+    for (tree clause : clauses_of(region_)) {
+      tree variable = named_variable(clause);
+      if (!is_implicitly_private(clause) || !DECL_HAS_VALUE_EXPR_P(variable) ||
+          !omp_privatize_by_reference(variable) || !usage.of(variable).pointee.written) {
+        continue;
+      }
+      // What is captured by reference is to be mapped.
+      const location_t location = OMP_CLAUSE_LOCATION(clause);
+      tree target = build_simple_mem_ref(variable);
+      replace_clause(
+          region_, clause,
+          {build_map_clause(GOMP_MAP_TOFROM, target, TYPE_SIZE_UNIT(TREE_TYPE(target)), location),
+           build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, variable, size_zero_node, location)});
+    }
+  }
+
+ private:
+  // GCC crashes if the base of an array section is the closure's field, and not its variable.
+  void name_captured_pointers() const {
+    for (tree clause : clauses_of(region_)) {
+      if (!is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE}))
+        continue;
+      tree field = field_of(OMP_CLAUSE_DECL(clause));
+      if (!field) continue;
+      for (tree variable : declared_variables(gimple_body(current_function_decl))) {
+        if (!DECL_HAS_VALUE_EXPR_P(variable) || field_of(DECL_VALUE_EXPR(variable)) != field)
+          continue;
+        OMP_CLAUSE_DECL(clause) = variable;
+        OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FIRSTPRIVATE_POINTER);
+      }
+    }
+  }
+
+  // For closure->field, the field.
+  [[nodiscard]] tree field_of(tree reference) const {
+    const bool is_capture = TREE_CODE(reference) == COMPONENT_REF &&
+                            !handled_component_p(TREE_OPERAND(reference, 0)) &&
+                            root_of(reference) == closure_;
+    return is_capture ? TREE_OPERAND(reference, 1) : NULL_TREE;
+  }
+
+  [[nodiscard]] tree* capture_in(tree* operand) const {
+    while (*operand && EXPR_P(*operand) && !field_of(*operand))
+      operand = &TREE_OPERAND(*operand, 0);
+    return *operand && field_of(*operand) ? operand : nullptr;
+  }
+
+  [[nodiscard]] bool can_be_bypassed() const {
+    const auto attaches = [&](tree clause) {
+      return is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION}) &&
+             root_of(OMP_CLAUSE_DECL(clause)) == closure_;
+    };
+    const auto needs_closure = [&](gimple* statement) {
+      for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+        if (root_of(gimple_op(statement, i)) != closure_) continue;
+        const tree* capture = capture_in(gimple_op_ptr(statement, i));
+        if (!capture || !variables_.contains(field_of(*capture))) return true;
+      }
+      return false;
+    };
+    return std::ranges::none_of(clauses_of(region_), attaches) &&
+           !any_statement(gimple_omp_body(region_), needs_closure);
+  }
+
+  // GCC ties a mapped *this to the closure's pointer.  The variable `this` only looks it up, which
+  // libgomp does before it maps anything.
+  void point_this_at_its_object() const {
+    for (tree clause : clauses_of(region_)) {
+      if (!is_map(clause, {GOMP_MAP_ALWAYS_POINTER})) continue;
+      const auto found = variables_.find(field_of(OMP_CLAUSE_DECL(clause)));
+      if (found == variables_.end() || !is_this(found->second)) continue;
+      const auto names_it = [&](tree other) {
+        return other && named_variable(other) == found->second;
+      };
+      std::unordered_set<tree> lookup;
+      for (tree other : clauses_of(region_)) {
+        if (names_it(other) || (is_lookup(other) && names_it(OMP_CLAUSE_CHAIN(other))))
+          lookup.insert(other);
+      }
+      remove_clauses(gimple_omp_target_clauses_ptr(region_),
+                     [&](tree other) { return lookup.contains(other); });
+      OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FIRSTPRIVATE_POINTER);
+      OMP_CLAUSE_DECL(clause) = found->second;
+    }
+  }
+
+  void drop_closure_clauses(gimple* directive) const {
+    tree* chain = clause_chain(directive);
+    if (!chain) return;
+    remove_clauses(chain, [&](tree clause) {
+      tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? root_of(OMP_CLAUSE_DECL(clause))
+                                                            : named_variable(clause);
+      return item == closure_;
+    });
+  }
+
+  gomp_target* region_;
+  tree closure_;
+  std::unordered_map<tree, tree> variables_;  // by field
+};
+
+}  // namespace
+
+void repair_region(gomp_target* region) {
+  tree first = DECL_ARGUMENTS(current_function_decl);
+  if (lang_GNU_Fortran()) {
+    drop_common_members(region, Usage(gimple_omp_body(region)));
+  } else if (first && DECL_ARTIFICIAL(first) && POINTER_TYPE_P(TREE_TYPE(first))) {
+    if (is_closure(TREE_TYPE(TREE_TYPE(first)))) EnclosingClosure(region, first).bypass();
+    map_reduced_members(region);
+    point_members_at_sections(region);
+    drop_second_values(region);
+    make_this_implicit(region);
+  }
+}
+
+// It does so rightly for the other directives that map.  It keeps the same memory by another name.
+void repair_update(gimple* statement) {
+  if (!is_a<gomp_target*>(statement) ||
+      gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_UPDATE) {
+    return;
+  }
+  if (!lang_GNU_Fortran())
+    remove_clauses(clause_chain(statement),
+                   [](tree clause) { return is_map(clause, {GOMP_MAP_ALWAYS_POINTER}); });
+  for (tree clause : clauses_of(statement)) {
+    tree variable = maps_data(clause) ? named_variable(clause) : NULL_TREE;
+    if (variable && is_global_var(variable) && is_declared_on_device(variable) &&
+        !DECL_HAS_VALUE_EXPR_P(variable)) {
+      OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(build_fold_addr_expr(variable));
+    }
+  }
+}
+
+void clear_detached_events(gimple_seq* statements) {
+  walk(statements, [](gimple_stmt_iterator& at) {
+    tree clause =
+        is_a<gomp_task*>(gsi_stmt(at)) ? find_clause(gsi_stmt(at), OMP_CLAUSE_DETACH) : NULL_TREE;
+    tree event = clause ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    if (event && VAR_P(event) && INTEGRAL_TYPE_P(TREE_TYPE(event))) {
+      gsi_insert_before_without_update(
+          &at, gimple_build_assign(event, build_zero_cst(TREE_TYPE(event))), GSI_SAME_STMT);
+    }
+    return true;
+  });
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/mapping/pointees.h"
+
+#include "gcc-plugin/gimple/array-accesses.h"
+#include "gcc-plugin/gimple/structures.h"
+#include "gcc-plugin/lower/arguments/argument-block.h"
+#include "gcc-plugin/mapping/attachments.h"
+#include "gcc-plugin/mapping/implicit-clauses.h"
+#include "tree-dfa.h"
+
+namespace gangway::plugin {
+namespace {
+
+bool points_to_object(tree variable) {
+  tree type = TREE_TYPE(variable);
+  return TREE_CODE(type) == POINTER_TYPE && !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(type)) &&
+         int_size_in_bytes(TREE_TYPE(type)) > 0;
+}
+
+tree pointer_clause(tree pointer, location_t location) {
+  const bool is_reference = TREE_CODE(TREE_TYPE(pointer)) == REFERENCE_TYPE;
+  return build_map_clause(
+      is_reference ? GOMP_MAP_FIRSTPRIVATE_REFERENCE : GOMP_MAP_FIRSTPRIVATE_POINTER, pointer,
+      size_zero_node, location);
+}
+
+// What a clause of kind `struct` may have before its members, to set the pointer to the structure.
+tree pointer_clause_of(tree structure) {
+  tree next = OMP_CLAUSE_CHAIN(structure);
+  return is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE}) ? next
+                                                                                        : NULL_TREE;
+}
+
+std::vector<tree> members_of(tree structure) {
+  std::vector<tree> members;
+  tree member = pointer_clause_of(structure) ?: structure;
+  while (members.size() < tree_to_uhwi(OMP_CLAUSE_SIZE(structure)))
+    members.push_back(member = OMP_CLAUSE_CHAIN(member));
+  return members;
+}
+
+HOST_WIDE_INT offset_of(tree member) {
+  poly_int64 offset = 0;
+  get_addr_base_and_unit_offset(member, &offset);
+  return offset.to_constant();
+}
+
+// libgomp needs the members in the order of their addresses.
+void add_member(tree structure, tree member) {
+  tree before = pointer_clause_of(structure) ?: structure;
+  for (tree known : members_of(structure)) {
+    if (offset_of(OMP_CLAUSE_DECL(known)) == offset_of(member)) {
+      // GCC 14 lists it, with no bytes.
+      if (is_lookup(known)) OMP_CLAUSE_SIZE(known) = TYPE_SIZE_UNIT(TREE_TYPE(member));
+      return;
+    }
+    if (offset_of(OMP_CLAUSE_DECL(known)) < offset_of(member)) before = known;
+  }
+  tree clause = build_map_clause(GOMP_MAP_TO, unshare_expr(member),
+                                 TYPE_SIZE_UNIT(TREE_TYPE(member)), OMP_CLAUSE_LOCATION(structure));
+  insert_clause_after(before, clause);
+  OMP_CLAUSE_SIZE(structure) = size_binop(PLUS_EXPR, OMP_CLAUSE_SIZE(structure), size_one_node);
+}
+
+// GCC only makes room for the descriptors of components whose structure is absent.
+void copy_descriptors(tree structure) {
+  for (tree member : members_of(structure)) {
+    if (lang_GNU_Fortran() && is_map(member, {GOMP_MAP_ALLOC}) &&
+        POINTER_TYPE_P(TREE_TYPE(OMP_CLAUSE_DECL(member))))
+      OMP_CLAUSE_SET_MAP_KIND(member, GOMP_MAP_TO);
+  }
+}
+
+// GCC keeps the variables that an internal procedure shares with its host in one structure.
+bool is_in_frame(tree node) {
+  if (TREE_CODE(node) != COMPONENT_REF) return false;
+  tree name = TYPE_IDENTIFIER(TREE_TYPE(TREE_OPERAND(node, 0)));
+  return name && std::string_view(IDENTIFIER_POINTER(name)).starts_with("FRAME.");
+}
+
+// For a clause of kind `struct`, where a frame holds its structure or the pointer to that; or null.
+tree place_in_frame(tree clause) {
+  if (!lang_GNU_Fortran() || !is_map(clause, {GOMP_MAP_STRUCT}) || pointer_clause_of(clause))
+    return NULL_TREE;
+  tree structure = OMP_CLAUSE_DECL(clause);
+  if (is_in_frame(structure)) return structure;
+  tree pointer = root_of(structure);
+  if (!pointer || !VAR_P(pointer) || !is_temporary(pointer)) return NULL_TREE;
+  tree place = NULL_TREE;
+  for_each_statement(gimple_body(current_function_decl), [&](gimple* statement) {
+    if (gimple_assign_single_p(statement) && gimple_assign_lhs(statement) == pointer &&
+        is_in_frame(gimple_assign_rhs1(statement)))
+      place = gimple_assign_rhs1(statement);
+  });
+  return place;
+}
+
+class Pointees {
+ public:
+  explicit Pointees(gomp_target* directive)
+      : directive_(directive), body_(gimple_omp_body(directive)) {}
+
+  void map() {
+    if (!lang_GNU_Fortran() && body_) {
+      for (tree clause : clauses_of(directive_))
+        if (is_map(clause, {GOMP_MAP_STRUCT})) complete_structure(clause);
+    }
+    const bool is_openacc_region = is_offloaded(directive_) && is_gimple_omp_oacc(directive_);
+    tree previous = NULL_TREE;
+    for (tree clause : clauses_of(directive_)) {
+      tree variable = named_variable(clause);
+      if (variable && is_associate_name(variable)) {
+        map_selector(clause, variable);
+      } else if (is_gimple_omp_oacc(directive_) && is_map(clause, {GOMP_MAP_STRUCT})) {
+        copy_descriptors(clause);
+        if (is_openacc_region && !place_in_frame(clause)) map_structure(clause);
+      } else if (is_openacc_region && variable && is_unnamed_pointer(previous, clause) &&
+                 leads_to_aggregate(variable)) {
+        if (is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER})) remove(previous);
+        remove(clause);
+        map_implicitly(build_simple_mem_ref(variable));
+      }
+      previous = clause;
+    }
+  }
+
+  // A structure in a frame has no variable in the region if clauses name only its members.  This
+  // gives it a pointer, which `host` sets.
+  void map_structures_in_frames(Emitter& host) const {
+    for (tree clause : clauses_of(directive_)) {
+      tree place = place_in_frame(clause);
+      if (!place) continue;
+      const bool is_argument = POINTER_TYPE_P(TREE_TYPE(place));
+      tree pointer = host.value(is_argument ? place : build_fold_addr_expr(place));
+      for_each_statement(body_, [&](gimple* statement) {
+        for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
+          tree* part = gimple_op_ptr(statement, i);
+          while (*part && EXPR_P(*part) && !is_in_frame(*part)) part = &TREE_OPERAND(*part, 0);
+          if (!*part || !is_in_frame(*part) || TREE_OPERAND(*part, 1) != TREE_OPERAND(place, 1))
+            continue;
+          *part = is_argument ? pointer : build_simple_mem_ref(pointer);
+          refresh_rhs_code(statement);
+        }
+      });
+      map_whole(clause, build_simple_mem_ref(pointer));
+    }
+  }
+
+ private:
+  void remove(tree clause) const {
+    remove_clauses(clause_chain(directive_), [&](tree other) { return other == clause; });
+  }
+
+  // It goes first, since other clauses may attach its members.
+  tree map_first(gomp_map_kind kind, tree object) const {
+    const location_t location = gimple_location(directive_);
+    if (is_offloaded(directive_) && !DECL_P(object))
+      prepend_clause(directive_, pointer_clause(root_of(object), location));
+    tree clause = build_map_clause(kind, object, TYPE_SIZE_UNIT(TREE_TYPE(object)), location);
+    prepend_clause(directive_, clause);
+    return clause;
+  }
+
+  // As for any structure that no clause names, except that a part of it may be present.
+  void map_implicitly(tree object) const {
+    const bool is_read_only = DECL_P(object) ? !Usage(body_).of(object).itself.may_change()
+                                             : only_loads_through(body_, root_of(object));
+    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(
+        map_first(is_read_only ? GOMP_MAP_TO : GOMP_MAP_TOFROM, object)) = 1;
+  }
+
+  [[nodiscard]] bool any_clause(const std::function<bool(tree)>& test) const {
+    return std::ranges::any_of(clauses_of(directive_), test);
+  }
+
+  // Whether other clauses decide which of its members are on the device.
+  [[nodiscard]] bool maps_members(tree pointer) const {
+    return any_clause([&](tree clause) {
+      return is_map(clause, {GOMP_MAP_STRUCT}) && root_of(OMP_CLAUSE_DECL(clause)) == pointer;
+    });
+  }
+
+  void map_selector(tree clause, tree name) const {
+    const bool maps_pointer =
+        maps_data(clause) || is_map(clause, {GOMP_MAP_RELEASE, GOMP_MAP_DELETE});
+    const auto can_stay_private = [&] {
+      return ArgumentBlock::fits_slots(TREE_TYPE(TREE_TYPE(name))) &&
+             !Usage(body_).of(name).pointee.written;
+    };
+    if (maps_members(name) || (!maps_pointer && (!is_implicit(clause) || can_stay_private())))
+      return;
+    remove(clause);
+    if (is_implicit(clause) || implicit_variable(clause))
+      map_implicitly(build_simple_mem_ref(name));
+    else
+      map_first(static_cast<gomp_map_kind>(OMP_CLAUSE_MAP_KIND(clause)),
+                build_simple_mem_ref(name));
+  }
+
+  // In place of a clause of kind `struct` and its members.
+  void map_whole(tree clause, tree object) const {
+    for (tree member : members_of(clause)) remove(member);
+    remove(pointer_clause_of(clause));
+    remove(clause);
+    map_implicitly(object);
+  }
+
+  // For `s.p[0:n]`, GCC maps no other member of `s`, and for a dummy argument not even the way to
+  // it.
+  void map_structure(tree clause) const {
+    tree structure = OMP_CLAUSE_DECL(clause);
+    tree variable = root_of(structure);
+    tree setting = pointer_clause_of(clause);
+    const auto names_it = [&](tree other) {
+      return other != clause && other != setting && named_variable(other) == variable;
+    };
+    if (!variable || !is_variable(variable) || any_clause(names_it) ||
+        (setting && named_variable(setting) != variable) ||
+        (structure != variable &&
+         tree_strip_nop_conversions(TREE_OPERAND(structure, 0)) != variable))
+      return;
+    const auto is_attached = [&](tree member) {
+      return is_map(member, {GOMP_MAP_TO_PSET}) || any_clause([&](tree other) {
+               return attaches_member(other) &&
+                      operand_equal_p(OMP_CLAUSE_DECL(other), OMP_CLAUSE_DECL(member));
+             });
+    };
+    if (is_this(variable) || std::ranges::all_of(members_of(clause), is_attached)) {
+      map_whole(clause, structure == variable ? variable : build_simple_mem_ref(variable));
+    } else if (structure != variable && !setting) {
+      tree pointer = pointer_clause(variable, OMP_CLAUSE_LOCATION(clause));
+      insert_clause_after(clause, pointer);
+    }
+  }
+
+  // For `p->n, p->a[0:n]`, GCC maps `n` as a member and leaves out `a`.  It only looks `p` up,
+  // which libgomp does before it maps anything.
+  void complete_structure(tree clause) const {
+    tree pointer = root_of(OMP_CLAUSE_DECL(clause));
+    // A pointer that is in memory has been loaded into a temporary.
+    if (pointer && TREE_CODE(pointer) == SSA_NAME &&
+        gimple_assign_single_p(SSA_NAME_DEF_STMT(pointer)))
+      pointer = gimple_assign_rhs1(SSA_NAME_DEF_STMT(pointer));
+    if (!pointer || !is_variable(pointer) || !points_to_object(pointer)) return;
+    const auto sets_pointer = [&](tree data) {
+      tree next = OMP_CLAUSE_CHAIN(data);
+      return maps_data(data) && is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER}) &&
+             named_variable(next) == pointer;
+    };
+    // In one order of the clauses, the last member has taken the place of the lookup.
+    if (tree last = members_of(clause).back(); sets_pointer(last)) {
+      tree lookup = build_map_clause(GOMP_MAP_ALLOC, build_simple_mem_ref(pointer), size_zero_node,
+                                     OMP_CLAUSE_LOCATION(clause));
+      insert_clause_after(last, lookup);
+    }
+    const bool is_looked_up =
+        any_clause([&](tree data) { return sets_pointer(data) && is_lookup(data); });
+    const bool is_mapped =
+        any_clause([&](tree data) { return sets_pointer(data) && !is_lookup(data); });
+    const bool has_whole =
+        is_mapped || (is_looked_up && is_gimple_omp_oacc(directive_) && is_parent(pointer));
+    const auto always_copies = [](tree member) {
+      return GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(member));
+    };
+    if (is_offloaded(directive_) && has_whole) {
+      if (std::ranges::any_of(members_of(clause), always_copies)) return;
+      for (tree member : members_of(clause)) remove(member);
+      return remove(clause);
+    }
+    for (tree other : clauses_of(directive_)) {
+      if (!attaches_member(other) || pointer_to_parent(other) != pointer) continue;
+      add_member(clause, OMP_CLAUSE_DECL(other));
+      if (is_gimple_omp_oacc(directive_)) continue;
+      remove(other);
+      append_clause(directive_, other);
+    }
+    if (!is_offloaded(directive_) || !is_looked_up) return;
+    for (tree data : clauses_of(directive_)) {
+      if (!sets_pointer(data)) continue;
+      tree setting = OMP_CLAUSE_CHAIN(data);
+      remove(data);
+      remove(setting);
+      insert_clause_after(clause, setting);
+      return;
+    }
+  }
+
+  static bool is_unnamed_pointer(tree previous, tree clause) {
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE) return is_implicit(clause);
+    if (is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER})) return previous && is_lookup(previous);
+    return is_map(clause, {GOMP_MAP_FORCE_TOFROM}) ||
+           (is_map(clause, {GOMP_MAP_TOFROM}) && is_this(named_variable(clause)));
+  }
+
+  // OpenACC counts Fortran's pointers and allocatables as aggregates.
+  [[nodiscard]] bool leads_to_aggregate(tree pointer) const {
+    if (!points_to_object(pointer) || maps_members(pointer)) return false;
+    if (lang_GNU_Fortran()) {
+      return !DECL_ARTIFICIAL(pointer) && !DECL_HAS_VALUE_EXPR_P(pointer) &&
+             !omp_privatize_by_reference(pointer) && !is_declared_on_device(pointer) &&
+             !Usage(body_).of(pointer).itself.may_change();
+    }
+    return is_parent(pointer);
+  }
+
+  // Whether an OpenACC region in C or C++ gets all of the structure that it points to.
+  [[nodiscard]] bool is_parent(tree pointer) const {
+    const auto attaches_its_member = [&](tree clause) {
+      return attaches_member(clause) && pointer_to_parent(clause) == pointer;
+    };
+    return is_gimple_reg(pointer) && (is_this(pointer) || any_clause(attaches_its_member));
+  }
+
+  gomp_target* directive_;
+  gimple_seq body_;
+};
+
+}  // namespace
+
+// Dummy procedures are the only other variables that gfortran makes firstprivate.
+bool is_associate_name(tree variable) {
+  return lang_GNU_Fortran() && points_to_object(variable) &&
+         lang_hooks.decls.omp_predetermined_sharing(variable) == OMP_CLAUSE_DEFAULT_FIRSTPRIVATE;
+}
+
+void map_pointees(gimple_seq* body) {
+  walk(body, [&](gimple_stmt_iterator& at) {
+    auto* directive = dyn_cast<gomp_target*>(gsi_stmt(at));
+    if (!directive) return true;
+    Pointees pointees(directive);
+    pointees.map();
+    if (!is_offloaded(directive) || !is_gimple_omp_oacc(directive) ||
+        std::ranges::none_of(clauses_of(directive), place_in_frame))
+      return true;
+    gbind* around = make_bind();
+    gsi_replace(&at, around, false);
+    const Temporaries temporaries(around);
+    Emitter host(gimple_location(directive));
+    pointees.map_structures_in_frames(host);
+    host.add(directive);
+    gimple_bind_set_body(around, host.take());
+    return false;
+  });
+}
+
+}  // namespace gangway::plugin
