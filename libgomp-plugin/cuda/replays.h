@@ -5,9 +5,9 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "libgomp-plugin/cuda/launch-call.h"
@@ -49,8 +49,8 @@ class Replays {
   std::atomic<unsigned> streak_ = 0;  // launches since the last catching up, up to a limit
   std::mutex mutex_;
   std::vector<Held> batch_;
-  std::string text_;  // all that tells the batch from another
-  std::unordered_map<std::string, Known> known_;
+  std::string text_;                    // all that tells the batch from another
+  std::map<std::string, Known> known_;  // comparing a batch with a few is quicker than hashing it
 };
 
 }  // namespace gangway::runtime::cuda

@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include <cstdlib>
-#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -48,10 +47,10 @@ void Directive::end_mapping() {
 
 void note_that_libgomp_uses_plugin() { known_to_libgomp = true; }
 
-void run_synchronously(Accelerator& device, LaunchRequest request) {
+void run_synchronously(Accelerator& device, const LaunchRequest& request) {
   const unsigned ordinal = device.resources().ordinal;
   if (chained_device != ordinal) end_chain();
-  const bool chained = device.launcher().run(std::move(request), directive.chains);
+  const bool chained = device.launcher().run(request, directive.chains);
   directive.has_launched = directive.is_region;
   chained_device = chained ? std::optional(ordinal) : std::nullopt;
 }
@@ -65,8 +64,7 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
   if (has(image::directive_ends_chain)) return end_chain();
   // A region that ran on the host was to have ended the chain.
   if (directive.is_region && !directive.has_launched) end_chain();
-  static std::once_flag checked;
-  std::call_once(checked, check_that_libgomp_uses_plugin);
+  [[maybe_unused]] static const bool checked = (check_that_libgomp_uses_plugin(), true);
   if (file == nullptr) directive.end_mapping();
   if (file != nullptr) allocatables::follow();
   directive = {.file = file,

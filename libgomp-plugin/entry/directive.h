@@ -33,7 +33,7 @@ extern constinit thread_local Directive directive;
 void note_that_libgomp_uses_plugin();
 
 // Launches the directive's region, and waits for it unless it may be chained.
-void run_synchronously(Accelerator& device, LaunchRequest request);
+void run_synchronously(Accelerator& device, const LaunchRequest& request);
 
 // A failure of the work ends the program, and is put down to the region or else to the directive.
 template <class Work>

@@ -86,8 +86,11 @@ DeviceAddress allocate(Accelerator& device, std::size_t bytes) {
 LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
   namespace word = libgomp::launch_word;
   directive.end_mapping();
-  LaunchRequest request{
-      region, {}, {as_address(table), region.description().slots * sizeof(Word)}, directive.shapes};
+  LaunchRequest request{region,
+                        {},
+                        {},
+                        {as_address(table), region.description().slots * sizeof(Word)},
+                        directive.shapes};
   while (words != nullptr && *words != nullptr) {
     const auto id = reinterpret_cast<std::intptr_t>(*words++);
     const std::intptr_t value = (id & word::value_follows) != 0
@@ -103,18 +106,15 @@ LaunchRequest openmp_request(Region& region, void* table, void* const* words) {
 LaunchRequest openacc_request(Region& region, std::size_t count, void* const* host_addresses,
                               void* const* device_addresses, const unsigned* sizes) {
   directive.end_mapping();
-  LaunchRequest request{region, {}, {}, directive.shapes};
+  LaunchRequest request{region, {}, {}, {}, directive.shapes};
   for (std::size_t axis = 0; axis < request.requested.size(); ++axis)
     request.requested.at(axis) = std::max(0, static_cast<int>(sizes[axis]));
   if (libgomp::openacc_arguments_are_on_device()) {
     request.table = {as_address(device_addresses), count * sizeof(Word)};
-    return request;
+  } else {
+    request.device_addresses = {device_addresses, count};
+    request.host_addresses = {host_addresses, count};
   }
-  request.slots.resize(count);
-  // What has no place on the device, as with `no_create`, keeps its host address.
-  for (std::size_t slot = 0; slot < count; ++slot)
-    request.slots[slot] = as_address(device_addresses[slot] != nullptr ? device_addresses[slot]
-                                                                       : host_addresses[slot]);
   return request;
 }
 
@@ -238,12 +238,12 @@ void GOMP_OFFLOAD_run(int ordinal, Region* region, void* table, void** words) {
 
 void GOMP_OFFLOAD_async_run(int ordinal, Region* region, void* table, void** words, void* task) {
   const auto run = [&](Accelerator& device) {
-    LaunchRequest request = openmp_request(*region, table, words);
+    const LaunchRequest request = openmp_request(*region, table, words);
     // A block that holds mapped data may outlive its task.  Any other is sure to be freed.
     const auto block = device.resources().pool.find(request.table.address);
     if (!block || !libgomp::holds_only_table(block->extent.bytes, request.table.bytes))
       region->announces_launches = false;
-    device.launcher().run(std::move(request), device.tasks(),
+    device.launcher().run(request, device.tasks(),
                           [task] { libgomp::GOMP_PLUGIN_target_task_completion(task); });
   };
   on_device(ordinal, run, region);

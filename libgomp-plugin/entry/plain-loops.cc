@@ -28,11 +28,13 @@ constexpr std::size_t merged_chunk_bytes = std::size_t{4} << 20;
 std::atomic<bool> device_is_open = false;
 
 struct PlainLoop {
-  explicit PlainLoop(image::Region region)
-      : plan(std::move(region.plan)), prepared(plan), slots(region.slots) {}
+  explicit PlainLoop(const image::Region& region)
+      : plan(region.plan),
+        can_be_accepted(has_step(region.plan, image::PlanOp::accept)),
+        slots(region.slots) {}
 
-  const image::Plan plan;
-  const PreparedPlan prepared;
+  const PreparedPlan plan;
+  const bool can_be_accepted;
   const std::size_t slots;
   std::atomic<std::int64_t> lost_nanoseconds = 0;
   std::atomic<std::uint32_t> pause = 0;
@@ -126,9 +128,9 @@ PlainLoop& loop_at(image::LoopSite& site, const image::Registration& registratio
   const std::atomic_ref state(site.state);
   void* known = state.load();
   if (known == nullptr) {
-    image::Region region = image::Reader({registration.image, registration.image_bytes})
-                               .region(registration.regions[index]);
-    auto made = std::make_unique<PlainLoop>(std::move(region));
+    const image::Region region = image::Reader({registration.image, registration.image_bytes})
+                                     .region(registration.regions[index]);
+    auto made = std::make_unique<PlainLoop>(region);
     if (state.compare_exchange_strong(known, made.get())) known = made.release();
   }
   return *static_cast<PlainLoop*>(known);
@@ -175,14 +177,13 @@ extern "C" [[gnu::visibility("default")]] bool gangway_offload_loop(
     std::atomic_ref(site->calls_to_skip).store(pause, std::memory_order_relaxed);
     return false;
   };
-  if (!std::ranges::count(loop.plan.steps, image::PlanOp::accept, &image::PlanStep::op))
-    return decline(UINT32_MAX);
+  if (!loop.can_be_accepted) return decline(UINT32_MAX);
 
   Probe probe;
   const Arguments arguments{
       {slots, slots + loop.slots}, std::vector<DeviceAddress>(loop.slots), {}, &probe};
   PlanRegisters registers;
-  loop.prepared.evaluate(arguments, nullptr, registers);
+  loop.plan.evaluate(arguments, nullptr, registers);
   if (!probe.gain || (!always && *probe.gain <= 0))
     return decline(always ? 0 : loop.pause = std::min(2 * loop.pause + 1, longest_pause));
   loop.pause = 0;

@@ -108,11 +108,11 @@ void Launcher::copy(const Transfer& transfer, const Site* site, Queue& queue, bo
 
 // libgomp points a slot outside its allocation, and so perhaps into a neighbour, where only part of
 // a structure or array is mapped.  The whole object doesn't fit there, and that shows it.
-std::vector<DeviceAddress> Launcher::find_origins(std::span<const Word> slots,
-                                                  const SlotShapes& shapes, Queue* queue) {
+void Launcher::find_origins(const SlotShapes& shapes, Queue* queue) {
   // A slot's type is unknown here, so whatever is in this range is taken for an address.
   constexpr Extent addresses{Word{1} << 32, Word{1} << 48};
-  std::vector<DeviceAddress> origins(slots.size());
+  const std::span<const Word> slots = arguments_.slots;
+  arguments_.origins.assign(slots.size(), 0);
   may_point_to_host_ = false;
   const MemoryPool::Finder find(lane_.resources().pool);
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
@@ -123,29 +123,37 @@ std::vector<DeviceAddress> Launcher::find_origins(std::span<const Word> slots,
     if (queue != nullptr) queues_.note_launch(*queue, *block);
     if (shapes.sizes != nullptr && !libgomp::maps_members(shapes.kinds[slot]) &&
         block->extent.contains({slots[slot], shapes.sizes[slot]}))
-      origins[slot] = block->extent.address;
+      arguments_.origins[slot] = block->extent.address;
   }
-  return origins;
 }
 
-std::pair<Arguments, std::size_t> Launcher::take_arguments(LaunchRequest& request, Queue* queue) {
+std::size_t Launcher::take_arguments(const LaunchRequest& request, Queue* queue) {
+  std::vector<Word>& slots = arguments_.slots;
   std::size_t unneeded = 0;
-  if (request.table.bytes != 0) {
-    const Transfer download = download_of_table(request.table, request.slots);
-    if (shadows_.read(shadow_, download))
-      unneeded = request.table.bytes;
-    else
-      copy(download, &request.region.site());
+  if (request.table.bytes == 0) {
+    slots.resize(request.device_addresses.size());
+    // What has no place on the device, as with `no_create`, keeps its host address.
+    std::ranges::transform(
+        request.device_addresses, request.host_addresses, slots.begin(),
+        [](void* device, void* host) { return as_address(device ? device : host); });
+  } else if (const Transfer download = download_of_table(request.table, slots);
+             shadows_.read(shadow_, download)) {
+    unneeded = request.table.bytes;
+  } else {
+    // Its upload went past the shadow, and into the queue if there is one.
+    if (queue != nullptr) queue->wait();
+    copy(download, &request.region.site());
   }
-  shadows_.settle(shadow_, request.slots);
-  std::vector<DeviceAddress> origins = find_origins(request.slots, request.shapes, queue);
-  return {Arguments{std::move(request.slots), std::move(origins), request.requested}, unneeded};
+  shadows_.settle(shadow_, slots);
+  find_origins(request.shapes, queue);
+  arguments_.requested = request.requested;
+  return unneeded;
 }
 
 // Points the slot of each reduction whose variable is still in the shadow at pinned memory, and
 // gives the bytes of those variables.
-std::size_t Launcher::redirect_results(const image::Region& region, Arguments& arguments) {
-  std::vector<Word>& slots = arguments.slots;
+std::size_t Launcher::redirect_results(const image::Region& region) {
+  std::vector<Word>& slots = arguments_.slots;
   results_.clear();
   std::size_t offset = 0;
   std::size_t total = 0;
@@ -159,7 +167,7 @@ std::size_t Launcher::redirect_results(const image::Region& region, Arguments& a
       result_memory_ = allocate_pinned(*lane_.resources().device, result_memory_bytes);
     const Transfer move{Direction::to_host, variable, result_memory_.get() + offset};
     if (!shadows_.read(shadow_, move)) continue;
-    slots[result.slot] = arguments.origins[result.slot] = as_address(move.host);
+    slots[result.slot] = arguments_.origins[result.slot] = as_address(move.host);
     may_point_to_host_ = true;
     results_.push_back(move);
     total += result.bytes;
@@ -169,28 +177,28 @@ std::size_t Launcher::redirect_results(const image::Region& region, Arguments& a
 }
 
 // A region's first run, where most faults are, is waited for, so that a fault has one suspect.
-bool Launcher::can_chain(Region& region, const Extent& table, std::span<const Word> slots) {
+bool Launcher::can_chain(Region& region, const Extent& table) {
   const image::Reach& reach = region.description().reach;
   if (!chain_.is_open()) followed_pointers_.forget();
   const bool chains = settings().chain && region.has_run && reach.is_known && !may_point_to_host_ &&
                       !is_watched() && chain_.is_allowed() && lane_.can_name_one_more_region() &&
                       !shadow_.has_room_for_data(table) &&
-                      followed_pointers_.stay_on_device(lane_, region, slots);
+                      followed_pointers_.stay_on_device(lane_, region, arguments_.slots);
   if (reach.may_write_pointers) followed_pointers_.forget();
   return chains;
 }
 
-bool Launcher::run(LaunchRequest request, bool may_chain) {
+bool Launcher::run(const LaunchRequest& request, bool may_chain) {
   Region& region = request.region;
-  auto [arguments, unneeded] = take_arguments(request);
-  unneeded += redirect_results(region.description(), arguments);
+  std::size_t unneeded = take_arguments(request);
+  unneeded += redirect_results(region.description());
   SynchronousExecution execution(*this, region, unneeded);
-  const bool chains = may_chain && can_chain(region, request.table, arguments.slots);
+  const bool chains = may_chain && can_chain(region, request.table);
   if (chains) {
     chain_.open(lane_);
-    execution.issue(arguments);
+    execution.issue(arguments_);
   } else {
-    execution.run_and_wait(arguments);
+    execution.run_and_wait(arguments_);
     chain_.note_completed(lane_);
     lane_.trim_scratch();
     region.has_run.store(true, std::memory_order_relaxed);
@@ -199,13 +207,9 @@ bool Launcher::run(LaunchRequest request, bool may_chain) {
   return chains;
 }
 
-void Launcher::run(LaunchRequest request, Queue& queue) {
+void Launcher::run(const LaunchRequest& request, Queue& queue) {
   end_chain();
-  // If the shadow lacks the table, its upload went into the queue.
-  if (request.table.bytes != 0 &&
-      !shadows_.read(shadow_, download_of_table(request.table, request.slots)))
-    queue.wait();
-  auto [arguments, unneeded] = take_arguments(request, &queue);
+  const std::size_t unneeded = take_arguments(request, &queue);
   const auto upload = [&](const Transfer& piece) {
     queues_.copy(queue, piece, &request.region.site(), true);
   };
@@ -216,18 +220,18 @@ void Launcher::run(LaunchRequest request, Queue& queue) {
   const bool watched = acc_events::wanted();
   if (watched) queue.catch_up();
   queue.submit(request.region.plan_waits() && !watched ? Queue::Pace::slow : Queue::Pace::quick,
-               [&lane = queue.lane(), &region = request.region, arguments = std::move(arguments)] {
+               [&lane = queue.lane(), &region = request.region, arguments = arguments_] {
                  Execution(lane, region).run(arguments);
                });
 }
 
-void Launcher::run(LaunchRequest request, Tasks& tasks, std::function<void()> completed) {
+void Launcher::run(const LaunchRequest& request, Tasks& tasks, std::function<void()> completed) {
   end_chain();
-  auto [arguments, unneeded] = take_arguments(request);
+  const std::size_t unneeded = take_arguments(request);
   // Another task may find these variables present, and runs on another stream.
   if (shadows_.send(shadow_, unneeded)) lane_.wait();
   shadows_.end_launch(shadow_, {});
-  tasks.start({&request.region, std::move(arguments), std::move(completed)});
+  tasks.start({&request.region, arguments_, std::move(completed)});
 }
 
 }  // namespace gangway::runtime

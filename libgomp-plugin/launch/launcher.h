@@ -23,8 +23,10 @@ struct SlotShapes {
 
 struct LaunchRequest {
   Region& region;
-  // The slots are in host memory, or else `table` is their place on the device.
-  std::vector<Word> slots;
+  // libgomp 12 gives an OpenACC region's slots in host memory: each is a device address, or where
+  // that is null a host address.  All others are in `table`, on the device.
+  std::span<void* const> device_addresses;
+  std::span<void* const> host_addresses;
   Extent table;
   SlotShapes shapes;
   std::array<Word, 3> requested{};
@@ -48,22 +50,21 @@ class Launcher {
   void copy_after_launch(const Transfer& transfer, const Site* site);
   void copy(const Transfer& transfer, const Site* site, Queue& queue, bool capture);
   // With `may_chain` it may leave the region running, and then says so.
-  bool run(LaunchRequest request, bool may_chain);
+  bool run(const LaunchRequest& request, bool may_chain);
   void end_chain() { chain_.end(lane_); }
-  void run(LaunchRequest request, Queue& queue);
+  void run(const LaunchRequest& request, Queue& queue);
   // Calls `completed` on another thread.
-  void run(LaunchRequest request, Tasks& tasks, std::function<void()> completed);
+  void run(const LaunchRequest& request, Tasks& tasks, std::function<void()> completed);
 
  private:
   class SynchronousExecution;
 
   void copy_past_shadows(const Transfer& transfer, const Site* site);
-  // Also says how many bytes of the shadow the launch needs no more.
-  std::pair<Arguments, std::size_t> take_arguments(LaunchRequest& request, Queue* queue = nullptr);
-  bool can_chain(Region& region, const Extent& table, std::span<const Word> slots);
-  std::size_t redirect_results(const image::Region& region, Arguments& arguments);
-  std::vector<DeviceAddress> find_origins(std::span<const Word> slots, const SlotShapes& shapes,
-                                          Queue* queue);
+  // Fills in `arguments_`, and says how many bytes of the shadow the launch needs no more.
+  std::size_t take_arguments(const LaunchRequest& request, Queue* queue = nullptr);
+  void find_origins(const SlotShapes& shapes, Queue* queue);
+  std::size_t redirect_results(const image::Region& region);
+  bool can_chain(Region& region, const Extent& table);
 
   Lane lane_;
   Shadow shadow_;
@@ -73,7 +74,8 @@ class Launcher {
   FollowedPointers followed_pointers_;
   PinnedBuffer result_memory_;
   std::vector<Transfer> results_;
-  bool may_point_to_host_ = false;  // some slot of the present launch
+  Arguments arguments_;             // of the present launch
+  bool may_point_to_host_ = false;  // one of those
 };
 
 }  // namespace gangway::runtime

@@ -21,7 +21,7 @@ LaunchFacts::LaunchFacts(std::span<const image::Tunable> tunables) {
       pointers_.push_back({tunable.parameter, best_alignment, pointers_.size() + 1});
     else if (tunable.kind == image::Tunable::Kind::integer)
       integers_.push_back(
-          {tunable.parameter, tunable.bits < 64 ? (Word{1} << tunable.bits) - 1 : ~Word{0}, {}});
+          {tunable.parameter, tunable.bits < 64 ? (Word{1} << tunable.bits) - 1 : ~Word{0}});
   }
 }
 
@@ -32,22 +32,22 @@ bool LaunchFacts::observe(const Launch& launch) {
 }
 
 bool LaunchFacts::observe_integers(const Launch& launch) {
-  bool changed = false;
-  for (Integer& integer : integers_) {
-    const Word value = launch.parameters[integer.parameter] & integer.mask;
-    if (is_first_) integer.value = value;
-    if (integer.value.value_or(value) == value) continue;
-    integer.value.reset();
-    changed = true;
-  }
-  return changed;
+  const auto value_of = [&](const Integer& integer) {
+    return launch.parameters[integer.parameter] & integer.mask;
+  };
+  if (is_first_)
+    for (Integer& integer : integers_) integer.value = value_of(integer);
+  const auto has_changed = [&](const Integer& integer) {
+    return value_of(integer) != integer.value;
+  };
+  return std::erase_if(integers_, has_changed) != 0;
 }
 
 bool LaunchFacts::observe_pointers(const Launch& launch) {
   bool changed = false;
   bool moved = is_first_;
   for (Pointer& pointer : pointers_) {
-    while (launch.parameters[pointer.parameter] % pointer.alignment != 0) {
+    while ((launch.parameters[pointer.parameter] & (pointer.alignment - 1)) != 0) {
       changed |= pointer.alignment >= least_useful_alignment;
       pointer.alignment /= 2;
     }
@@ -78,7 +78,7 @@ bool LaunchFacts::regroup() {
 std::vector<std::string> LaunchFacts::words() const {
   std::vector<std::string> words;
   for (const Integer& integer : integers_)
-    if (integer.value) words.push_back(concat(integer.parameter, "=value:", *integer.value));
+    words.push_back(concat(integer.parameter, "=value:", integer.value));
   for (const Pointer& pointer : pointers_) {
     if (pointer.alignment >= least_useful_alignment)
       words.push_back(concat(pointer.parameter, "=align:", pointer.alignment));

@@ -3,7 +3,6 @@
 // they soon settle.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,7 +24,7 @@ class LaunchFacts {
   struct Integer {
     std::uint32_t parameter = 0;
     Word mask = 0;
-    std::optional<Word> value;
+    Word value = 0;
   };
   struct Pointer {
     std::uint32_t parameter = 0;
@@ -41,7 +40,7 @@ class LaunchFacts {
   bool regroup();
 
   bool is_first_ = true;
-  std::vector<Integer> integers_;
+  std::vector<Integer> integers_;  // those that have never changed
   std::vector<Pointer> pointers_;
 };
 

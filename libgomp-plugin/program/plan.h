@@ -58,15 +58,16 @@ class PlanTarget {
 struct PlanRegisters {
   std::vector<Word> values;
   std::vector<DeviceAddress> origins;
-  std::vector<Word> parameters;
-  std::vector<DeviceAddress> parameter_origins;
+  std::vector<Word> parameters;  // of a launch, and then their origins
 };
 
-// A plan as it is quickest to evaluate: compact, and with its constants already in their registers.
+bool has_step(const image::Plan& plan, image::PlanOp op);
+
+// A plan as it is quickest to evaluate: its constants are already in their registers, and its slots
+// are read from further registers that follow those.
 class PreparedPlan {
  public:
   PreparedPlan() = default;
-  // `plan` must outlive this.
   explicit PreparedPlan(const image::Plan& plan);
 
   // `target` may be null for a plain loop that will not be accepted.
@@ -74,15 +75,16 @@ class PreparedPlan {
 
  private:
   struct Step {
-    image::PlanOp op;
-    std::uint32_t result;
-    std::array<std::uint32_t, 3> operands;
-    Word immediate;
-    const image::PlanStep* source;  // for a launch's further operands
+    image::PlanOp op = image::PlanOp::finish;
+    std::uint32_t result = 0;
+    std::array<std::uint32_t, 3> first{};  // of the operands, or 0 for those that it lacks
+    Word immediate = 0;
+    std::vector<std::uint32_t> operands;
   };
 
   std::vector<Word> initial_values_;
-  std::vector<Step> steps_;
+  Word slots_ = 0;
+  std::vector<Step> steps_;  // the last is a `finish`
 };
 
 }  // namespace gangway::runtime

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 #include "libgomp-plugin/program/program.h"
 
-#include <algorithm>
 #include <span>
 
 namespace gangway::runtime {
@@ -12,8 +11,7 @@ void Region::read() {
   description_ = program_.reader_.region(index_);
   plan_ = PreparedPlan(description_.plan);
   site_ = &Site::at(description_.file, description_.line);
-  plan_waits_ =
-      std::ranges::count(description_.plan.steps, image::PlanOp::load, &image::PlanStep::op) != 0;
+  plan_waits_ = has_step(description_.plan, image::PlanOp::load);
   environment_.resize(static_cast<unsigned>(image::EnvironmentWord::variables));
   environment_[static_cast<unsigned>(image::EnvironmentWord::data)] = program_.data_.address();
   for (const std::uint32_t index : description_.variables)
