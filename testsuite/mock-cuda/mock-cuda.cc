@@ -9,11 +9,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <sstream>
 
 #include "libgomp-plugin/cuda/api.h"
+#include "libgomp-plugin/cuda/signalling.h"
 #include "libgomp-plugin/support/platform.h"
 
 using namespace gangway::runtime;
@@ -49,10 +51,25 @@ Device& device() { return *mock().device; }
 
 thread_local CUcontext current_context = nullptr;
 
+struct MockFunction {
+  Kernel& kernel;
+  bool signals;
+};
+
+struct MockModule {
+  CUfunction function(const std::string& name) {
+    return reinterpret_cast<CUfunction>(
+        &functions.emplace_back(code->kernel(name), name.ends_with(cuda::twin_suffix)));
+  }
+
+  std::unique_ptr<Module> code;
+  std::deque<MockFunction> functions{};
+};
+
 Stream& object(CUstream handle) { return *reinterpret_cast<Stream*>(handle); }
 Event& object(CUevent handle) { return *reinterpret_cast<Event*>(handle); }
-Module& object(CUmodule handle) { return *reinterpret_cast<Module*>(handle); }
-Kernel& object(CUfunction handle) { return *reinterpret_cast<Kernel*>(handle); }
+MockModule& object(CUmodule handle) { return *reinterpret_cast<MockModule*>(handle); }
+MockFunction& object(CUfunction handle) { return *reinterpret_cast<MockFunction*>(handle); }
 std::string& object(CUlinkState handle) { return *reinterpret_cast<std::string*>(handle); }
 
 template <class Handle, class Object>
@@ -130,27 +147,27 @@ std::string compile(const char* ptx) {
   return std::to_string(code.size()) + " " + code;
 }
 
-std::unique_ptr<Module> load(const void* image) {
+std::unique_ptr<MockModule> load(const void* image) {
   char* end = nullptr;
   const std::size_t bytes = std::strtoul(static_cast<const char*>(image), &end, 10);
-  return device().load({end + 1, bytes});
+  return std::make_unique<MockModule>(device().load({end + 1, bytes}));
 }
 
 struct Launch {
   Launch(CUfunction function, const Geometry& geometry, void** extra)
-      : kernel(&object(function)), geometry(geometry) {
+      : function(&object(function)), geometry(geometry) {
     if (extra == nullptr) return;
     const auto* start = static_cast<std::byte*>(extra[1]);
     parameters.assign(start, start + *static_cast<std::size_t*>(extra[3]));
   }
 
-  // The CPU device may put work off until it is waited for, but a signalling twin is only polled.
+  // The CPU device puts work off, which shows a missing wait, but a signalling twin is only polled.
   void run(CUstream stream) const {
-    object(stream).launch(*kernel, geometry, parameters);
-    object(stream).synchronize();
+    object(stream).launch(function->kernel, geometry, parameters);
+    if (function->signals) object(stream).synchronize();
   }
 
-  Kernel* kernel;
+  MockFunction* function;
   Geometry geometry;
   std::vector<std::byte> parameters;
 };
@@ -238,9 +255,9 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image)
   IN_CONTEXT(hand_out(module, load(image)))
 CUresult cuModuleUnload(CUmodule module) IN_CONTEXT(delete &object(module))
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name)
-  IN_CONTEXT(*function = reinterpret_cast<CUfunction>(&object(module).kernel(name)))
+  IN_CONTEXT(*function = object(module).function(name))
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule module, const char* name)
-  IN_CONTEXT(*address = object(module).variable(name))
+  IN_CONTEXT(*address = object(module).code->variable(name))
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction)
   IN_CONTEXT(*value = attribute_value(which))
 
