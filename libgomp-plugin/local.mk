@@ -54,6 +54,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/program/program.cc libgomp-plugin/program/program.h \
   libgomp-plugin/program/region-kernel.cc libgomp-plugin/program/region-kernel.h \
   libgomp-plugin/program/static-data.cc libgomp-plugin/program/static-data.h \
+  libgomp-plugin/resources/atomic-turns.h \
   libgomp-plugin/resources/device-log.cc libgomp-plugin/resources/device-log.h \
   libgomp-plugin/resources/memory-pool.cc libgomp-plugin/resources/memory-pool.h \
   libgomp-plugin/resources/resources.h \

@@ -25,6 +25,9 @@ Program::Program(ir::Module linked, const ptx::Libdevice& libdevice)
   for (const std::string& name : names)
     if (const Function* function = module.function(name); function && !function->outlined)
       address_taken.push_back(function);
+  for (const auto& [name, function] : module.functions)
+    if ((name.starts_with("__atomic_") || name.starts_with("__sync_")) && name.ends_with("_16"))
+      with_local_atomics.insert(name);
 }
 
 Function* Unit::import(const std::string& name) {

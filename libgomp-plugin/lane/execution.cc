@@ -30,9 +30,16 @@ Word Execution::load(const Extent& from) {
 }
 
 void Execution::start(const Launch& launch, Lane::Await await) {
-  const char* name = region_.description().name.c_str();
+  const image::Region& description = region_.description();
+  const char* name = description.name.c_str();
   acc_events::launch(acc_ev_enqueue_launch_start, name, launch.geometry);
-  lane_.launch(region_, launch, await);
+  if (description.has_local_atomics) {
+    lane_.resources().atomic_turns.take(&region_.program(), lane_.stream(),
+                                        [&] { lane_.launch(region_, launch, Lane::Await::no); });
+    if (await == Lane::Await::yes) lane_.stream().synchronize();
+  } else {
+    lane_.launch(region_, launch, await);
+  }
   acc_events::launch(acc_ev_enqueue_launch_end, name, launch.geometry);
 }
 

@@ -29,8 +29,10 @@ std::string explain(Cause cause, const char* details) {
     case Cause::stack_overflow:
       return concat("device code overflowed its stack (", details, "); raise GANGWAY_STACK_SIZE");
     case Cause::trap:
-      return concat("device code trapped (", details,
-                    "); look for __builtin_trap, undefined behaviour or too deep a recursion");
+      return concat(
+          "device code trapped (", details,
+          "); look for __builtin_trap, undefined behaviour, too deep a recursion, or a call "
+          "through a pointer that the host set or whose function has no device code");
     case Cause::too_old:
       return concat("the NVIDIA driver or GPU is too old (", details,
                     "); update it, or set OMP_TARGET_OFFLOAD=disabled to run on the host");

@@ -28,6 +28,7 @@ class Region {
   const image::Region& description();
   const Site& site();
   const PreparedPlan& plan();
+  [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] unsigned device_ordinal() const;
   // Whether the plan reads device memory, and so may have to wait for earlier work.
   bool plan_waits();

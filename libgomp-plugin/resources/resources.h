@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "libgomp-plugin/driver.h"
+#include "libgomp-plugin/resources/atomic-turns.h"
 #include "libgomp-plugin/resources/memory-pool.h"
 #include "libgomp-plugin/resources/services.h"
 #include "libgomp-plugin/resources/specialiser.h"
@@ -44,6 +45,7 @@ struct Resources {
   Services services;
   CodeCache code_cache;
   Specialiser specialiser;
+  AtomicTurns atomic_turns{*device};
   std::atomic<unsigned> lanes_created = 0;
 };
 
