@@ -22,10 +22,13 @@ inline T smaller(T a, T b) {
   }
 
 SPECIAL_REGISTER(thread_index, "tid.x")
-SPECIAL_REGISTER(worker_index, "tid.y")
 SPECIAL_REGISTER(block_threads, "ntid.x")
 SPECIAL_REGISTER(block_index, "ctaid.x")
 SPECIAL_REGISTER(block_count, "nctaid.x")
+SPECIAL_REGISTER(lane_index, "laneid")
+// These two may change while a thread runs.
+SPECIAL_REGISTER(warp_slot, "warpid")
+SPECIAL_REGISTER(multiprocessor_index, "smid")
 
 inline void meet_block() { __asm__ volatile("barrier.sync 0;" ::: "memory"); }
 

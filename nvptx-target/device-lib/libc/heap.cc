@@ -55,8 +55,10 @@ unsigned size_of(const Header& block) { return 31 - __builtin_clz(block.length -
 uint64_t may_be_listed(unsigned size) { return uint64_t{1} << size; }
 uint64_t is_unjoined(unsigned size) { return uint64_t{1} << (gangway_heap_sizes + size); }
 
+// Not by the thread's place in its grid: a region that reads that keeps GCC's layout, and its loops
+// are not analysed.
 unsigned own_shard() {
-  return (thread_index() + 37 * worker_index() + 331 * block_index()) % gangway_heap_shards;
+  return (lane_index() + 37 * warp_slot() + 331 * multiprocessor_index()) % gangway_heap_shards;
 }
 
 // The low half of a list's head is the place of its first block.  The high half counts changes, so

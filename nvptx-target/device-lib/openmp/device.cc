@@ -16,10 +16,6 @@ constexpr double nanosecond = 1e-9;
 // The timer counts nanoseconds, but on most GPUs it moves in longer steps.
 constexpr double timer_step = 1e-6;
 
-// These belong to the device.  No `teams` construct can follow a call that sets them there.
-int max_teams;
-int teams_thread_limit;
-
 bool is_this_kind(int kind) { return kind == acc_device_not_host || kind == acc_device_nvidia; }
 
 // GCC passes this length for a message that ends in a null character, and a precision of -1 is
@@ -38,15 +34,6 @@ ROUTINE(int, omp_get_cancellation, gangway_cancellation())
 ROUTINE(int, omp_get_supported_active_levels, 1)
 ROUTINE(int, omp_get_nested, 0)
 ROUTINE(int, omp_get_max_task_priority, 0)
-
-ROUTINE(int, omp_get_max_teams, max_teams)
-ROUTINE(int, omp_get_teams_thread_limit, teams_thread_limit)
-ROUTINE_OF_INT(void, omp_set_num_teams, int count) {
-  if (count >= 0) max_teams = count;
-}
-ROUTINE_OF_INT(void, omp_set_teams_thread_limit, int limit) {
-  if (limit >= 0) teams_thread_limit = limit;
-}
 
 // There are no places, so threads are not bound.
 ROUTINE(int, omp_get_proc_bind, 0)

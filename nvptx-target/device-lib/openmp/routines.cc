@@ -58,6 +58,15 @@ ROUTINE_OF_INT(void, omp_set_num_threads, int count) {
   own_controls().threads = count > 0 ? count : 1;
 }
 
+ROUTINE(int, omp_get_max_teams, max_teams)
+ROUTINE_OF_INT(void, omp_set_num_teams, int count) {
+  if (count >= 0) max_teams = count;
+}
+ROUTINE(int, omp_get_teams_thread_limit, teams_thread_limit)
+ROUTINE_OF_INT(void, omp_set_teams_thread_limit, int limit) {
+  if (limit >= 0) teams_thread_limit = limit;
+}
+
 ROUTINE(int, omp_get_dynamic, control(&Controls::is_dynamic))
 ROUTINE_OF_INT(void, omp_set_dynamic, int allowed) { own_controls().is_dynamic = allowed != 0; }
 

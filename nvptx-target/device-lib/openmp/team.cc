@@ -6,6 +6,9 @@
 
 namespace gangway::openmp {
 
+unsigned max_teams;
+unsigned teams_thread_limit;
+
 PER_TEAM Team team;
 PER_TEAM Inheritance inheritance;
 PER_TEAM Task* gangway_openmp_tasks[most_threads];
@@ -220,6 +223,8 @@ void gangway_openmp_leave() {
 bool GOMP_teams4(unsigned /*fewest*/, unsigned most, unsigned thread_limit, bool is_first) {
   needs(league);
   gangway_hook_wants(thread_limit);
+  if (thread_limit == 0) thread_limit = teams_thread_limit;
+  if (most == 0) most = smaller(max_teams, block_count());
   if (thread_limit != 0) team.thread_limit = smaller(team.thread_limit, thread_limit);
   if (has(controls)) initial_task.controls = default_controls;
   team.count = most != 0 ? most : block_count();

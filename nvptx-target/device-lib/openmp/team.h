@@ -121,6 +121,10 @@ struct Inheritance {
 
 #pragma omp declare target
 
+// The device's control variables, which bound a `teams` construct without clauses; 0 for no bound.
+extern unsigned max_teams;
+extern unsigned teams_thread_limit;
+
 extern Team team;
 extern Inheritance inheritance;
 // Each thread's current task.  The compiler cuts this array to the block's size.

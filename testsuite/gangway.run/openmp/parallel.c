@@ -192,6 +192,19 @@ static void test_device_routines(void) {
   }
 }
 
+static void test_device_controls(void) {
+  int teams = 0, threads = 0;
+#pragma omp target
+  omp_set_num_teams(3), omp_set_teams_thread_limit(5);
+#pragma omp target teams reduction(+ : teams, threads)
+  {
+    teams += omp_get_num_teams() == 3;
+#pragma omp parallel reduction(+ : threads)
+    threads += omp_get_num_threads() == 5;
+  }
+  CHECK(teams == 3 && threads == 15);
+}
+
 int main(void) {
   test_callees();
   test_sizes(1, 1);
@@ -202,4 +215,5 @@ int main(void) {
   test_nesting_and_controls();
   test_nested_reduction();
   test_device_routines();
+  test_device_controls();
 }
