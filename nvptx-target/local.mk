@@ -76,6 +76,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/split-wide-integers.cc \
   nvptx-target/passes/unpack-arguments.cc \
   nvptx-target/passes/unroll.cc \
+  nvptx-target/passes/variable-divisors.cc \
   nvptx-target/pipeline.cc nvptx-target/pipeline.h \
   nvptx-target/plan.cc nvptx-target/plan.h \
   nvptx-target/polyhedral/affine.cc nvptx-target/polyhedral/affine.h \

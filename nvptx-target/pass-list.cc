@@ -69,6 +69,7 @@ constexpr Pass all_passes[] = {
     {"unpack-arguments", passes::unpack_arguments},
     {"unroll", passes::unroll, Need::optional},
     {"unroll-completely", passes::unroll_completely, Need::optional},
+    {"variable-divisors", passes::cheapen_variable_divisions, Need::optional},
 };
 
 // What runs inside a pass or between two, and can be dumped or turned off by itself.

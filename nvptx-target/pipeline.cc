@@ -63,6 +63,7 @@ image::Kernel finish_kernel(Unit& unit) {
              "batch-divisions",
              "lower-loops",
              "hoist",
+             "variable-divisors",
              "pair-sines",
              "infer-spaces",
              "stack-atomics"});

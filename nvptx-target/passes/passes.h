@@ -95,6 +95,8 @@ void batch_divisions(ir::Function& function);
 
 // Divides integers by constants with no division.  None may be an i128.
 void multiply_by_reciprocals(ir::Function& function);
+// For the other divisors: a remainder shares its quotient's work, and small operands take 32 bits.
+void cheapen_variable_divisions(ir::Function& function);
 // Marks each access with its address space, where that is known.
 void infer_spaces(Unit& unit);
 
