@@ -52,6 +52,7 @@ class DriverError : public std::runtime_error {
     stack_overflow,  // a kernel ran out of stack
     trap,            // a kernel ran `trap`
     too_old,         // the driver or the device cannot run our PTX
+    shut_down,       // the process is exiting, and the driver has already gone
     other,
   };
 

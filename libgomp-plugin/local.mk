@@ -16,7 +16,8 @@ libgomp_plugin_libgangway_platform_a_SOURCES = \
   libgomp-plugin/support/messages.cc libgomp-plugin/support/messages.h \
   libgomp-plugin/support/platform.cc libgomp-plugin/support/platform.h \
   libgomp-plugin/support/settings.cc libgomp-plugin/support/settings.h \
-  libgomp-plugin/support/threads.cc libgomp-plugin/support/threads.h
+  libgomp-plugin/support/threads.cc libgomp-plugin/support/threads.h \
+  libgomp-plugin/support/time-limit.h
 libgomp_plugin_libgangway_platform_a_CPPFLAGS = $(AM_CPPFLAGS) -idirafter $(CUDA_INCLUDE)
 
 # Threads and exit handlers outlive a dlclose, so these libraries are never unloaded.
@@ -61,6 +62,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/resources/services.cc libgomp-plugin/resources/services.h \
   libgomp-plugin/resources/specialiser.cc libgomp-plugin/resources/specialiser.h \
   libgomp-plugin/resources/staging.cc libgomp-plugin/resources/staging.h \
+  libgomp-plugin/resources/transfer.h \
   libgomp-plugin/support/brief-lock.h \
   libgomp-plugin/support/libgomp.h \
   libgomp-plugin/support/site.cc libgomp-plugin/support/site.h

@@ -12,7 +12,7 @@
 #include <map>
 #include <mutex>
 
-#include "libgomp-plugin/resources/staging.h"
+#include "libgomp-plugin/resources/transfer.h"
 
 namespace gangway::runtime {
 

@@ -54,7 +54,7 @@ Queue& Queues::create() {
 }
 
 void Queues::destroy(Queue& queue) {
-  queue.wait();
+  wait(queue);
   std::shared_ptr<Queue> last_owner;
   const std::lock_guard lock(mutex_);
   const auto place = std::ranges::find(queues_, &queue, &std::shared_ptr<Queue>::get);

@@ -31,6 +31,7 @@ Cause cause_of(CUresult result) {
     case CUDA_ERROR_ASSERT: return Cause::trap;
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
     case CUDA_ERROR_NO_BINARY_FOR_GPU: return Cause::too_old;
+    case CUDA_ERROR_DEINITIALIZED: return Cause::shut_down;
     default: return Cause::other;
   }
 }

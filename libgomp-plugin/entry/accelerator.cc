@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 #include "libgomp-plugin/entry/accelerator.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -21,8 +23,17 @@ Accelerator::Accelerator(Driver& driver, unsigned ordinal,
                          const std::filesystem::path& support_folder)
     : identity_(++accelerators_created),
       resources_(driver, ordinal, support_folder),
-      queues_(resources_, [this](const std::exception& error) { fail(error, nullptr); }),
-      tasks_(resources_, [this](const std::exception& error) { fail(error, nullptr); }) {}
+      queues_(resources_, failure_in_background()),
+      tasks_(resources_, failure_in_background()) {}
+
+// Work that outlasts `prepare_exit` must not change the program's status.
+FailureHandler Accelerator::failure_in_background() {
+  return [this](const std::exception& error) {
+    const auto* from_driver = dynamic_cast<const DriverError*>(&error);
+    while (from_driver != nullptr && from_driver->cause() == DriverError::Cause::shut_down) pause();
+    fail(error, nullptr);
+  };
+}
 
 Launcher& Accelerator::launcher() {
   thread_local std::uint64_t last_identity = 0;

@@ -42,6 +42,7 @@ class Accelerator {
   [[noreturn]] void fail(const std::exception& error, const Site* site);
 
  private:
+  FailureHandler failure_in_background();
   std::vector<const Site*> unfinished_regions();
 
   const std::uint64_t identity_;  // no other accelerator, past or future, has the same

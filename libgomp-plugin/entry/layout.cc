@@ -2,8 +2,6 @@
 #include "libgomp-plugin/entry/layout.h"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <utility>
 
 #include "libgomp-plugin/entry/process.h"
@@ -33,13 +31,7 @@ unsigned alignment_for_gap(std::size_t bytes) {
 }  // namespace
 
 Layout& Layout::begin(const image::MapTables& tables, const Site* site) {
-  static std::mutex mutex;
-  // Never destroyed: a program may map data while it exits.
-  static auto& by_thread = *new std::map<unsigned, Layout>;
-  std::unique_lock lock(mutex);
-  Layout& layout = by_thread[thread_number()] = {};
-  lock.unlock();
-
+  Layout& layout = of_this_thread<Layout>() = {};
   layout.site_ = site;
   std::string_view names = tables.names;
   for (std::size_t i = 0; i < tables.count; ++i) {

@@ -26,6 +26,12 @@ std::atomic<pid_t> profiled_process = 0;
   if (profiled_process == getpid()) Profile::instance()->finish();
 }
 
+[[noreturn]] void refuse_forked_child() {
+  fatal(
+      "a forked child cannot use a device that its parent had opened; fork before the first "
+      "directive, or call exec in the child");
+}
+
 }  // namespace
 
 // The driver loads its compiler late, so that library's exit handlers run before ours and would
@@ -71,7 +77,7 @@ Process::Process() {
 }
 
 void Process::open(unsigned ordinal) {
-  if (devices_.at(ordinal).inherited) device(ordinal);
+  if (devices_.at(ordinal).inherited) refuse_forked_child();
   if (pid_t none = 0; Profile::instance() != nullptr)
     profiled_process.compare_exchange_strong(none, getpid());
   devices_[ordinal].accelerator = std::make_unique<Accelerator>(*driver_, ordinal, support_folder);
@@ -84,10 +90,7 @@ void Process::close(unsigned ordinal) { devices_[ordinal].accelerator.reset(); }
 
 Accelerator& Process::device(unsigned ordinal) {
   const Slot& slot = devices_[ordinal];
-  if (slot.inherited)
-    fatal(
-        "a forked child cannot use a device that its parent had opened; fork before the first "
-        "directive, or call exec in the child");
+  if (slot.inherited) refuse_forked_child();
   return *slot.accelerator;
 }
 

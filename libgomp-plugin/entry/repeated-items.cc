@@ -3,9 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <memory_resource>
-#include <mutex>
 #include <tuple>
 #include <vector>
 
@@ -48,13 +46,9 @@ void list_items(const image::MapTables& tables, std::pmr::vector<Item>& items) {
                     [](const Item& item) { return std::tuple(item.start, ~item.end, item.index); });
 }
 
-// Never destroyed: a program may map data while it exits.
-const std::uint16_t* keep(std::vector<std::uint16_t> kinds) {
-  static std::mutex mutex;
-  static auto& by_thread = *new std::map<unsigned, std::vector<std::uint16_t>>;
-  const std::lock_guard lock(mutex);
-  return (by_thread[thread_number()] = std::move(kinds)).data();
-}
+struct KeptKinds {
+  std::vector<std::uint16_t> kinds;
+};
 
 }  // namespace
 
@@ -80,7 +74,8 @@ const std::uint16_t* merge_repeated_items(const image::MapTables& tables) {
     kinds[whole->index] |= own;
     kinds[item.index] = use_device_ptr;
   }
-  return kinds.empty() ? tables.kinds : keep(std::move(kinds));
+  if (kinds.empty()) return tables.kinds;
+  return (of_this_thread<KeptKinds>().kinds = std::move(kinds)).data();
 }
 
 }  // namespace gangway::runtime

@@ -36,6 +36,7 @@ std::string explain(Cause cause, const char* details) {
     case Cause::too_old:
       return concat("the NVIDIA driver or GPU is too old (", details,
                     "); update it, or set OMP_TARGET_OFFLOAD=disabled to run on the host");
+    case Cause::shut_down:
     case Cause::other: break;
   }
   return details;

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "libgomp-plugin/driver.h"
-#include "libgomp-plugin/resources/staging.h"
+#include "libgomp-plugin/resources/transfer.h"
 #include "libgomp-plugin/support/site.h"
 
 namespace gangway::runtime {

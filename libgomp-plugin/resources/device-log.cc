@@ -91,6 +91,9 @@ unsigned kind_of(Word header) { return header & 0xff; }
 DeviceLog::DeviceLog(Device& device)
     : memory_(allocate_pinned(device, sizeof(GangwayLog))),
       log_(*new (memory_.get()) GangwayLog{}) {
+  // The first call takes the dynamic loader's lock, which a library's constructor that prints would
+  // keep from the watcher.
+  flush_fortran_output();
   const std::lock_guard lock(mutex_);
   helpers_.start(1, [this] { watch(); });
 }

@@ -23,11 +23,6 @@ unsigned thread_count() {
 
 }  // namespace
 
-void deliver(const Transfer& download, const std::byte* arrived) {
-  if (std::memcmp(download.host, arrived, download.device.bytes) != 0)
-    std::memcpy(download.host, arrived, download.device.bytes);
-}
-
 struct Staging::Job {
   Stream& stream;
   const Transfer& transfer;

@@ -10,10 +10,9 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
-#include <functional>
-#include <future>
 #include <iostream>
-#include <thread>
+
+#include "libgomp-plugin/support/time-limit.h"
 
 namespace gangway::runtime {
 namespace {
@@ -22,14 +21,6 @@ using FlushUnit = void (*)(const std::int32_t* unit);  // or all of them, for nu
 
 FlushUnit fortran_flush() {
   return reinterpret_cast<FlushUnit>(dlsym(RTLD_DEFAULT, "_gfortran_flush_i4"));
-}
-
-// A file may be locked for long, by a thread that reads it or by the statement that offloaded.
-void flush_within(std::chrono::milliseconds limit, std::function<void()> flush) {
-  std::packaged_task task(std::move(flush));
-  const std::future<void> flushed = task.get_future();
-  std::thread(std::move(task)).detach();
-  flushed.wait_for(limit);
 }
 
 }  // namespace
@@ -55,14 +46,16 @@ void flush_fortran_output() {
     struct stat file {};
     return fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode) ? fortran_flush() : nullptr;
   }();
-  if (flush != nullptr) flush_within(std::chrono::milliseconds(200), [] { flush(&output_unit); });
+  // A file may be locked for long, by a thread that reads it or by the statement that offloaded.
+  if (flush != nullptr)
+    finishes_within(std::chrono::milliseconds(200), [] { flush(&output_unit); });
 }
 
 void end_program(int status, std::string_view last_words) {
   static std::atomic_flag ending;
   while (ending.test_and_set()) pause();
 
-  flush_within(std::chrono::seconds(2), [] {
+  finishes_within(std::chrono::seconds(2), [] {
     std::cout.flush();
     std::fflush(nullptr);
     if (const FlushUnit flush = fortran_flush()) flush(nullptr);

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -13,6 +14,15 @@ namespace gangway::runtime {
 
 // A small number that no other living thread has.  Those of finished threads are used again.
 unsigned thread_number();
+
+// The calling thread's.  It is never destroyed, since a program may offload while it exits.
+template <class T>
+T& of_this_thread() {
+  static std::mutex mutex;
+  static auto& by_thread = *new std::map<unsigned, T>;
+  const std::lock_guard lock(mutex);
+  return by_thread[thread_number()];
+}
 
 // How many CPUs the process may use.
 unsigned usable_cpus();

@@ -14,6 +14,7 @@
 #include "libgomp-plugin/support/messages.h"
 #include "libgomp-plugin/support/platform.h"
 #include "libgomp-plugin/support/settings.h"
+#include "libgomp-plugin/support/time-limit.h"
 
 namespace gangway::runtime::cpu {
 namespace {
@@ -40,8 +41,15 @@ const char* instruction_set() {
   return has_avx512 && choice != CpuCode::avx2 ? "avx512" : "avx2";
 }
 
+// Neither this nor the cache is ever destroyed: a program may launch a kernel while it exits.
+const fs::path& compiler = *new fs::path(own_file().parent_path() / "gangway-cpu-compile");
+
+// A library's constructor holds that lock while it waits for its regions.
+bool can_take_loaders_lock() {
+  return finishes_within(std::chrono::seconds(2), [] { own_file(); });
+}
+
 CodeCache& cache() {
-  // Never destroyed: a program may launch a kernel while it exits.
   static CodeCache& instance = *new CodeCache(settings().cache_folder, settings().cache_bytes);
   return instance;
 }
@@ -115,12 +123,13 @@ void NativeTier::install(std::size_t index, bool may_compile) {
   const char* const instructions = instruction_set();
   if (!instructions || entry.library) return;
 
-  const fs::path compiler = own_file().parent_path() / "gangway-cpu-compile";
   const std::string key =
       concat(compiler.native(), " ", fs::last_write_time(compiler).time_since_epoch().count(), " ",
              fs::file_size(compiler), " ", instructions, " ", index, "\n", ptx_);
   const std::optional<std::string> cached = cache().find(key);
   if (!cached && !may_compile) return;
+  if (settings().cpu_code == CpuCode::automatic && !can_take_loaders_lock())
+    throw std::runtime_error("a library is still being opened");
 
   const TemporaryFolder folder;
   const std::string library = folder.file("code.so");

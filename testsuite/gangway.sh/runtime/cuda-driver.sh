@@ -61,6 +61,11 @@ for function in cuGraph{Create,AddKernelNode,Instantiate,Launch}; do
   GANGWAY_CHAIN=1 MOCK_CUDA_FAIL="$function 2" fails_with "^gangway: error: .*$function: mock" ./a.out
 done
 
+# Error 4 says that the driver has been shut down, under a task that the program has left running.
+printf 'int main(void) {\n#pragma omp target nowait\n;\n}\n' >unwaited.c
+silent gangway-gcc -fopenmp unwaited.c
+MOCK_CUDA_FAIL='cuEventQuery 1 4' silent ./a.out
+
 # Error 100 says that there is no GPU.
 silent gangway-gcc -O2 -fopenacc "$SOURCE/examples/saxpy.c"
 export MOCK_CUDA_FAIL='cuInit 1 100'
