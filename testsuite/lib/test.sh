@@ -22,6 +22,11 @@ need() {
   done
 }
 
+# From here on, programs run over testsuite/mock-cuda, with a code cache of their own.
+use_mock_driver() {
+  export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=auto GANGWAY_CACHE_DIR=$PWD/cache
+}
+
 # The helpers below leave all that the command printed in ./output.
 succeeds() {
   "$@" &>output || fail "$(cat output)"$'\n'"failed: $*"
@@ -34,6 +39,10 @@ output_has() {
 
 output_lacks() {
   ! grep -E -e "$1" output || fail "found: $1"
+}
+
+output_has_one_message() {
+  [[ $(grep -c -E '^(gangway|libgomp)' output) == 1 ]] || fail "not one message: $(cat output)"
 }
 
 # prints PATTERN COMMAND...

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # A launch leaves out its wait only where the program cannot tell.
 source "$TESTSUITE/lib/test.sh"
-export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=auto MOCK_CUDA_LOG=1 \
-  GANGWAY_CACHE_DIR=$PWD/cache GANGWAY_SPECIALISE=0
+use_mock_driver
+export MOCK_CUDA_LOG=1 GANGWAY_SPECIALISE=0
 
 # calls CASE PATTERN: its launches (L), waits (w) and copies to the host (c) match the pattern.
 calls() {

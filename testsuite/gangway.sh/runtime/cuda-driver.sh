@@ -2,8 +2,8 @@
 # The runtime over a mock of libcuda: the calls that a launch makes, and a failure in each call.
 source "$TESTSUITE/lib/test.sh"
 silent gangway-gcc -O2 -fopenacc -fopenmp "$TESTSUITE/gangway.sh/runtime/inputs/driver-calls.c"
-export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=auto GANGWAY_POOL_SIZE=1G \
-  GANGWAY_CACHE_DIR=$PWD/cache GANGWAY_SPECIALISE=0 GANGWAY_CHAIN=0
+use_mock_driver
+export GANGWAY_POOL_SIZE=1G GANGWAY_SPECIALISE=0 GANGWAY_CHAIN=0
 
 MOCK_CUDA_LOG=1 prints 'sum 500' ./a.out
 cp output first-run
@@ -39,7 +39,7 @@ for function in "${functions[@]}"; do
     for call in 1 2; do
       ((call <= $(grep -c -x "$function" first-run))) || continue
       MOCK_CUDA_FAIL="$function $call" fails_with "^gangway: error: .*$function: mock" ./a.out
-      [[ $(grep -c -E '^(gangway|libgomp)' output) == 1 ]] || fail "not one message: $(cat output)"
+      output_has_one_message
     done
     ;;
   esac
@@ -54,6 +54,8 @@ prints 'device 0: .*sm_90' gangway-info
 silent gangway-gcc -O2 -fopenacc -fopenmp -I"$TESTSUITE/lib" "$TESTSUITE/gangway.run/runtime/bursts.c"
 silent ./a.out
 
+silent gangway-gcc -O2 -fopenmp -I"$TESTSUITE/lib" "$TESTSUITE/gangway.run/runtime/mixed-chains.c"
+GANGWAY_CHAIN=1 silent ./a.out
 silent gangway-gcc -O2 -fopenacc -I"$TESTSUITE/lib" "$TESTSUITE/gangway.run/runtime/replays.c"
 GANGWAY_CHAIN=1 MOCK_CUDA_LOG=1 succeeds ./a.out
 (($(grep -c -x cuGraphLaunch output) > 30)) || fail "repeated launches were not replayed"

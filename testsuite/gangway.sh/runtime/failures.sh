@@ -10,7 +10,7 @@ silent gangway-gcc -O2 -fopenacc fails.c -foffload-options=-save-temps
 ends_with() {
   fails_with "^gangway: error: $1" ./a.out "$2"
   output_has 'host was here'
-  [[ $(grep -c -E '^(gangway|libgomp)' output) == 1 ]] || fail "not one message: $(cat output)"
+  output_has_one_message
 }
 
 ends_with 'fails.c:100: device code called abort' abort

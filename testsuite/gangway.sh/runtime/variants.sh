@@ -41,6 +41,6 @@ sed -i '/^gangway: launch/q' output
 output_has 'gangway: variant'
 
 # The program ends while its variant is being made, by a driver that is about to be torn down.
-export LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=gpu
+use_mock_driver
 succeeds ./a.out often
 prints 'gangway: variant' ./a.out often

@@ -28,7 +28,7 @@ silent gangway-gcc -O2 -fopenacc main.c ./libfirst.so ./libsecond.so
 prints 'total 60000' ./a.out
 
 # Launches (L) of one library overlap; the other's come after a wait (w) for each stream so far.
-LD_LIBRARY_PATH=$BUILD/testsuite/mock-cuda GANGWAY_DEVICE=gpu MOCK_CUDA_LOG=1 \
-  GANGWAY_CACHE_DIR=$PWD/cache prints 'total 60000' ./a.out
+use_mock_driver
+MOCK_CUDA_LOG=1 prints 'total 60000' ./a.out
 calls=$(sed -n 's/^cuLaunchKernelEx/L/p; s/^cuEventSynchronize/w/p' output | tr -d '\n')
 [[ $calls == LLwwLwwwLLwwwL* ]] || fail "the calls were $calls"
