@@ -15,6 +15,15 @@ namespace gangway {
 
 using ir::Function;
 
+namespace {
+
+bool takes_image_lock(const std::string& function) {
+  const bool is_builtin = function.starts_with("__atomic_") || function.starts_with("__sync_");
+  return function == "GOMP_atomic_start" || (is_builtin && function.ends_with("_16"));
+}
+
+}  // namespace
+
 Program::Program(ir::Module linked, const ptx::Libdevice& libdevice)
     : module(std::move(linked)), libdevice(libdevice) {
   std::set<std::string> names;
@@ -26,8 +35,7 @@ Program::Program(ir::Module linked, const ptx::Libdevice& libdevice)
     if (const Function* function = module.function(name); function && !function->outlined)
       address_taken.push_back(function);
   for (const auto& [name, function] : module.functions)
-    if ((name.starts_with("__atomic_") || name.starts_with("__sync_")) && name.ends_with("_16"))
-      with_local_atomics.insert(name);
+    if (takes_image_lock(name)) with_local_atomics.insert(name);
 }
 
 Function* Unit::import(const std::string& name) {

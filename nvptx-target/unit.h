@@ -21,7 +21,7 @@ struct Program {
   // The functions that a pointer from anywhere in the program may name.
   std::vector<const ir::Function*> address_taken;
   // Those whose atomic accesses are atomic only among the regions of this image.
-  std::set<std::string> with_local_atomics{"GOMP_atomic_start"};
+  std::set<std::string> with_local_atomics;
 };
 
 class Unit {

@@ -115,7 +115,7 @@ class Encoder {
       return encode_address(TREE_OPERAND(object, 0), at, addend);
     if (TREE_CODE(object) == COMPOUND_LITERAL_EXPR) object = COMPOUND_LITERAL_EXPR_DECL(object);
     if (TREE_CODE(object) == LABEL_DECL || (VAR_P(object) && is_linked(object))) return refuse();
-    global_.relocations.push_back({at, unit_.require_address(object), addend});
+    global_.relocations.push_back({at, unit_.require_initial_address(object), addend});
   }
 
   void refuse() const {

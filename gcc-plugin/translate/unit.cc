@@ -59,6 +59,12 @@ bool calls_unknown_code(tree body) {
   });
 }
 
+void call_and_return(ir::Builder& builder, const std::string& callee, const Parts& arguments) {
+  const ir::Type type = builder.function().result;
+  ir::Value* result = builder.call(callee, type, arguments);
+  builder.emit(ir::Op::ret, ir::Type::none, type == ir::Type::none ? Parts{} : Parts{result});
+}
+
 // A thunk adjusts `this` and passes its arguments on.  GCC gives one with a covariant result a
 // body.
 void translate_thunk(cgraph_node& node, const std::string& target, ir::Function& function) {
@@ -73,9 +79,33 @@ void translate_thunk(cgraph_node& node, const std::string& target, ir::Function&
     ir::Value* slot = builder.offset(builder.load(ir::Type::ptr, self), thunk.virtual_value);
     self = builder.offset(self, builder.load(ir::Type::i64, slot));
   }
-  ir::Value* result = builder.call(target, function.result, arguments);
-  builder.emit(ir::Op::ret, ir::Type::none,
-               function.result == ir::Type::none ? Parts{} : Parts{result});
+  call_and_return(builder, target, arguments);
+}
+
+// Whether it is one of libm's functions that take and give only floats, or only doubles.
+bool is_math_function(tree object) {
+  if (TREE_CODE(object) != FUNCTION_DECL || !fndecl_built_in_p(object, BUILT_IN_NORMAL) ||
+      definition_of(object))
+    return false;
+  tree result = TREE_TYPE(TREE_TYPE(object));
+  for (tree list = TYPE_ARG_TYPES(TREE_TYPE(object)); list != void_list_node;
+       list = TREE_CHAIN(list))
+    if (!list || TREE_VALUE(list) != result) return false;
+  return SCALAR_FLOAT_TYPE_P(result) && !is_opaque_float(result);
+}
+
+// Names a function that only calls `callee`, to stand for its address.  `declare` gives it its
+// signature, and returns what it passes on.
+std::string define_forwarder(ir::Module& module, const std::string& callee,
+                             const std::function<Parts(ir::Function&)>& declare) {
+  std::string name = callee + ".address";
+  if (module.function(name)) return name;
+  ir::Function& function = module.add_function(name, ir::Type::none);
+  function.source_name = callee;
+  const Parts arguments = declare(function);
+  ir::Builder builder(function.add_block());
+  call_and_return(builder, callee, arguments);
+  return name;
 }
 
 void refuse(tree decl, ir::Function& function) {
@@ -104,30 +134,31 @@ std::string Unit::require(tree object) {
 
 // The math library is PTX, and only a function of the IR can be called through a pointer.
 std::string Unit::require_address(tree object) {
-  const std::string name = require(object);
-  if (TREE_CODE(object) != FUNCTION_DECL || !fndecl_built_in_p(object, BUILT_IN_NORMAL) ||
-      definition_of(object))
-    return name;
-  const auto is_number = [](tree type) {
-    return SCALAR_FLOAT_TYPE_P(type) && TYPE_PRECISION(type) <= TYPE_PRECISION(double_type_node);
-  };
-  tree result = TREE_TYPE(TREE_TYPE(object));
-  std::size_t count = 0;
-  for (tree list = TYPE_ARG_TYPES(TREE_TYPE(object)); list != void_list_node;
-       list = TREE_CHAIN(list), count++)
-    if (!list || TREE_VALUE(list) != result) return name;
-  if (!is_number(result)) return name;
+  std::string name = require(object);
+  if (!is_math_function(object)) return name;
+  const ir::Type type = register_type(TREE_TYPE(TREE_TYPE(object)));
+  return define_forwarder(module_, name, [&](ir::Function& function) {
+    function.linkage = ir::Linkage::weak;
+    function.result = type;
+    while (std::ssize(function.parameters) < type_num_arguments(TREE_TYPE(object)))
+      function.add_parameter(type);
+    return function.parameters;
+  });
+}
 
-  std::string wrapper = name + ".address";
-  if (module_.function(wrapper)) return wrapper;
-  ir::Function& function = module_.add_function(wrapper, register_type(result));
-  function.linkage = ir::Linkage::weak;
-  function.source_name = name;
-  while (function.parameters.size() < count) function.add_parameter(function.result);
-  ir::Builder builder(function.add_block());
-  builder.emit(ir::Op::ret, ir::Type::none,
-               {builder.call(name, function.result, function.parameters)});
-  return wrapper;
+// At -O0 every nested function takes a static chain.  One that an initializer names has no use for
+// it, and its callers pass none.
+std::string Unit::require_initial_address(tree object) {
+  if (TREE_CODE(object) != FUNCTION_DECL || !DECL_STATIC_CHAIN(object))
+    return require_address(object);
+  return define_forwarder(module_, require(object), [&](ir::Function& function) {
+    function.linkage = ir::Linkage::internal;
+    declare_signature(object, function);
+    Parts arguments = function.parameters;
+    arguments.back() = function.undefined(ir::Type::ptr);
+    function.parameters.pop_back();
+    return arguments;
+  });
 }
 
 bool Unit::exists_on_device(tree variable) const {

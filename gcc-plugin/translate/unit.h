@@ -18,6 +18,8 @@ class Unit {
   std::string require(tree object);
   // The same, where the address is kept and not just called.
   std::string require_address(tree object);
+  // The same, for an initializer.
+  std::string require_initial_address(tree object);
   // Raises Unsupported if the device's variable would be a copy that the host never sees.
   void check_access(tree variable) const;
 

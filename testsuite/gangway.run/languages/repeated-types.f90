@@ -1,5 +1,7 @@
 ! SPDX-License-Identifier: GPL-3.0-or-later
 ! Derived types that gfortran represents more than once, and one with no components.
+! At -O0, the procedures that copy a local type take a static chain.
+! { dg-option-sets "-O0" "-O2" }
 module boxes
   type :: box
     class(*), allocatable :: content
