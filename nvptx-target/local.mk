@@ -84,6 +84,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/polyhedral/auto-loops.cc \
   nvptx-target/polyhedral/automatic.h \
   nvptx-target/polyhedral/bounds.cc \
+  nvptx-target/polyhedral/carried-values.cc nvptx-target/polyhedral/carried-values.h \
   nvptx-target/polyhedral/codegen.cc nvptx-target/polyhedral/codegen.h \
   nvptx-target/polyhedral/dependences.cc nvptx-target/polyhedral/dependences.h \
   nvptx-target/polyhedral/editing.cc nvptx-target/polyhedral/editing.h \

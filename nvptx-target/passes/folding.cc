@@ -106,6 +106,8 @@ class Folder {
     if (has_constant(x(), Op::bit_xor) && x()->operand(1)->immediate)
       return b_.select(x()->operand(0), otherwise, y());
     if (it_->type != Type::i1) return nullptr;
+    if (y()->is_constant(-1)) return b_.binary(Op::bit_or, x(), otherwise);
+    if (otherwise->is_constant(-1)) return b_.binary(Op::bit_or, b_.logical_not(x()), y());
     return b_.binary(Op::bit_or, b_.binary(Op::bit_and, x(), y()),
                      b_.binary(Op::bit_and, b_.logical_not(x()), otherwise));
   }

@@ -5,6 +5,7 @@
 
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
+#include "nvptx-target/polyhedral/carried-values.h"
 #include "nvptx-target/polyhedral/dependences.h"
 #include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/extremes.h"
@@ -89,6 +90,8 @@ void settle_auto_loops(Unit& unit, Function& function) {
     for (const Loop* loop : loops.all())
       if (!loop->parent && loop->counted() && std::ranges::any_of(loop->instructions(), is_auto))
         headers.push_back(loop->header);
+    for (const Loop* loop : loops.all())
+      if (is_auto(loop->header->last())) reduce_flags(*loop, loops);
   }
   for (const Block* header : headers) {
     const analysis::Loops loops(function);

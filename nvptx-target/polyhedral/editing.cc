@@ -14,6 +14,19 @@ namespace gangway::polyhedral {
 using namespace ir;
 using analysis::Loop;
 
+namespace {
+
+// It is added if the loop has none.
+Value* index_of(const Value& loop, std::size_t dimension) {
+  for (Value* value : *loop.block())
+    if (value->op == Op::index && std::cmp_equal(value->immediate, dimension)) return value;
+  return Builder(loop.block()->first())
+      .emit(Op::index, dimensions_of(loop)[dimension].start->type, {},
+            static_cast<std::int64_t>(dimension));
+}
+
+}  // namespace
+
 void replace_operand(Value* user, const Value* old, Value* replacement) {
   for (std::size_t i = 0; i < user->operands().size(); i++)
     if (user->operand(i) == old) user->set_operand(i, replacement);
@@ -109,12 +122,14 @@ void make_private(Value* slot, const Value& loop, const analysis::Loops& loops) 
   cloner(slot)->flags |= scoped;
 }
 
-Value* index_of(const Value& loop, std::size_t dimension) {
-  for (Value* value : *loop.block())
-    if (value->op == Op::index && std::cmp_equal(value->immediate, dimension)) return value;
-  return Builder(loop.block()->first())
-      .emit(Op::index, dimensions_of(loop)[dimension].start->type, {},
-            static_cast<std::int64_t>(dimension));
+Value* iterations_done(const Value& loop, std::size_t dimension, Builder& builder) {
+  const auto [start, step, trips] = dimensions_of(loop)[dimension];
+  Value* index = index_of(loop, dimension);
+  Value* goes_down = builder.binary_constant(Op::slt, step, 0);
+  Value* distance = builder.select(goes_down, builder.binary(Op::sub, start, index),
+                                   builder.binary(Op::sub, index, start));
+  Value* backwards = builder.binary(Op::sub, builder.constant(step->type, 0), step);
+  return builder.binary(Op::udiv, distance, builder.select(goes_down, backwards, step));
 }
 
 Value* is_last_iteration(const Value& loop, Builder& builder) {

@@ -40,9 +40,8 @@ ir::Block* add_twin(const analysis::Loop& loop, ir::Value* entry, ir::Value* con
 // Gives each iteration its own instance of a stack variable that only the loop accesses.
 void make_private(ir::Value* slot, const ir::Value& loop, const analysis::Loops& loops);
 
-// The `index` of a loop's dimension, which is added if there is none.
-ir::Value* index_of(const ir::Value& loop, std::size_t dimension);
-// For a builder in the loop's body.
+// Both are for a builder in the loop's body.
+ir::Value* iterations_done(const ir::Value& loop, std::size_t dimension, ir::Builder& builder);
 ir::Value* is_last_iteration(const ir::Value& loop, ir::Builder& builder);
 
 // Computes a value again at the builder, in front of a loop; null if it changes in the loop.

@@ -27,15 +27,8 @@ class Clock {
   explicit Clock(Value* before) : builder_(before) {}
 
   void add_counts(const Value& loop) {
-    for (std::size_t d = 0; const auto& [start, step, trips] : dimensions_of(loop)) {
-      Value* distance = builder_.binary(Op::sub, index_of(loop, d++), start);
-      Value* sign =
-          builder_.select(builder_.binary_constant(Op::slt, step, 0),
-                          builder_.constant(step->type, -1), builder_.constant(step->type, 1));
-      add_field(builder_.binary(Op::udiv, builder_.binary(Op::mul, distance, sign),
-                                builder_.binary(Op::mul, step, sign)),
-                trips);
-    }
+    for (std::size_t d = 0; const Dimension& dimension : dimensions_of(loop))
+      add_field(iterations_done(loop, d++, builder_), dimension.trips);
   }
 
   void add_place(std::int64_t place, std::int64_t places) {

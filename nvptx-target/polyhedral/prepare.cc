@@ -5,6 +5,7 @@
 #include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
+#include "nvptx-target/polyhedral/carried-values.h"
 #include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
 
@@ -19,25 +20,58 @@ bool calls(const Value& value, std::string_view name) {
          value.operand(0)->text == name;
 }
 
+// The memory of a `malloc`.  The plugin uses a buffer on the stack instead if the size turns out
+// small, and then there is nothing to free.
+struct Temporary {
+  Value* used;
+  Value* freed;
+  std::int64_t buffer_bytes = 0;
+};
+
+Temporary temporary_of(Value* call) {
+  std::vector<Value*> phis = call->users();
+  const auto is_choice = [](const Value* v) {
+    return v->op == Op::phi && v->operands().size() == 2;
+  };
+  if (phis.size() != 2 || !std::ranges::all_of(phis, is_choice) ||
+      call->operand(1)->block() == call->block())
+    return {call, call};
+  const auto other = [&](const Value* phi) { return phi->operand(phi->operand(0) == call); };
+  if (other(phis[0])->is_constant(0)) std::swap(phis[0], phis[1]);
+  const Value* buffer = other(phis[0]);
+  const auto frees_or_tests = [](const Value* user) {
+    return calls(*user, "free") || (user->op == Op::ne && user->operand(1)->is_constant(0));
+  };
+  if (buffer->op != Op::alloca || buffer->users().size() != 1 || !other(phis[1])->is_constant(0) ||
+      !std::ranges::all_of(phis[1]->users(), frees_or_tests))
+    return {call, call};
+  return {phis[0], phis[1], buffer->immediate};
+}
+
 // gfortran takes an array temporary from the heap, which is small on a device.
 void take_temporaries_off_heap(Function& function) {
   for (Value* call : function.instructions()) {
     if (!call->block() || !calls(*call, "malloc") || !is_known_to_plan({call->operand(1)}))
       continue;
-    std::vector<Value*> releases = call->users();
+    const auto [used, freed, buffer_bytes] = temporary_of(call);
+    std::vector<Value*> releases = freed->users();
     std::erase_if(releases, [](const Value* user) { return !calls(*user, "free"); });
     for (Value* release : releases) release->set_operand(1, function.undefined(Type::ptr));
-    const analysis::PointerUses uses(call);
-    if (releases.empty() || uses.escapes) {
-      for (Value* release : releases) release->set_operand(1, call);
+    if (releases.empty() || analysis::PointerUses(used).escapes) {
+      for (Value* release : releases) release->set_operand(1, freed);
       continue;
     }
-    Value* slot = Builder(call).emit(Op::dynamic_alloca, Type::ptr, {call->operand(1)});
+    Builder builder(used == call ? call : used->block()->first_ordinary());
+    Value* slot = builder.emit(Op::dynamic_alloca, Type::ptr,
+                               {builder.binary_constant(Op::umax, call->operand(1), buffer_bytes)});
     slot->flags = scoped;
     slot->align = alignof(std::max_align_t);
-    call->replace_with(slot);
+    used->replace_with(slot);
+    // All that is left to know of it is that it is not null.
+    if (used != call) call->replace_with(function.constant(Type::ptr, slot->align));
     for (Value* release : releases) release->erase();
   }
+  passes::simplify(function);
 }
 
 // std::max and its kin choose between two addresses, and only then load.  Returns whether any did.
@@ -105,6 +139,15 @@ bool is_scalar_in_loop(Value* parameter, const std::vector<Value*>& touching_mem
          });
 }
 
+// The heap's functions, and those by which the library ends the program.
+bool touches_no_variable(const Value& value) {
+  if (value.op != Op::call) return false;
+  const std::string& name = value.operand(0)->text;
+  return name == "malloc" || name == "free" ||
+         (value.next()->op == Op::unreachable &&
+          (name.starts_with("gangway_") || name.starts_with("_gfortran_")));
+}
+
 // Returns whether there were any.
 bool move_scalars_to_stack(Function& function) {
   Value* end = unify_returns(function);
@@ -112,7 +155,8 @@ bool move_scalars_to_stack(Function& function) {
   analysis::Aliasing aliasing(function);
   std::vector<Value*> touching_memory = function.instructions();
   std::erase_if(touching_memory, [](const Value* value) {
-    return !analysis::reads_memory(*value) && !analysis::writes_memory(*value);
+    return (!analysis::reads_memory(*value) && !analysis::writes_memory(*value)) ||
+           touches_no_variable(*value);
   });
   std::vector<Value*> scalars = function.parameters;
   std::erase_if(scalars, [&](Value* parameter) {
@@ -195,62 +239,6 @@ void simplify_extremum(const Loop& loop) {
   }
 }
 
-// If a phi only hands the last iteration's value on, perhaps through inner loops with fixed trip
-// counts: it and the phis of those loops.
-std::vector<Value*> last_value_chain(Value* phi, const Loop& outermost,
-                                     const analysis::Loops& loops) {
-  std::vector<Value*> chain{phi};
-  for (const Loop* loop = &outermost;;) {
-    std::vector<Value*> inside = chain.back()->users();
-    std::erase_if(inside, [&](const Value* user) { return !loops.contains(*loop, user); });
-    Value* next = chain.back()->incoming(loop->latches.front());
-    if (inside.empty())
-      return next->type == Type::i1 && next->is_constant() ? std::vector<Value*>() : chain;
-    const Loop* inner = loops.around(next->block());
-    const auto varies = [&](const Value* value) { return loops.contains(outermost, value); };
-    const auto is_elsewhere = [&](const Value* user) {
-      return user != chain.back() && !loops.contains(*inner, user);
-    };
-    if (inside != std::vector{next} || next->op != Op::phi || inner->header != next->block() ||
-        inner->parent != loop || !inner->counted() ||
-        next->incoming(inner->entries.front()) != chain.back() ||
-        std::ranges::any_of(inner->counted()->operands(), varies) ||
-        std::ranges::any_of(next->users(), is_elsewhere))
-      return {};
-    chain.push_back(next);
-    loop = inner;
-  }
-}
-
-void store_last_values(const Loop& loop, const analysis::Loops& loops) {
-  for (Value* phi : loop.header->phis()) {
-    const std::vector<Value*> chain =
-        phi->op == Op::phi ? last_value_chain(phi, loop, loops) : std::vector<Value*>();
-    const auto has_constant_step = [](const Value* link) {
-      return std::ranges::all_of(dimensions_of(*link->block()->last()), [](const Dimension& d) {
-        return d.step->is_constant() && d.step->immediate != 0;
-      });
-    };
-    if (chain.empty() || !std::ranges::all_of(chain, has_constant_step)) continue;
-    Builder builder(loop.entries.front()->last());
-    Value* slot = builder.stack_slot(bytes_of(phi->type), bytes_of(phi->type));
-    builder.store(slot, phi->incoming(loop.entries.front()));
-
-    const Block* latch = loops.around(chain.back()->block())->latches.front();
-    builder = Builder(latch->last());
-    Value* is_last = builder.constant(Type::i1, 1);
-    for (const Value* link : chain)
-      is_last =
-          builder.binary(Op::bit_and, is_last, is_last_iteration(*link->block()->last(), builder));
-    builder.store(slot, chain.back()->incoming(latch))->add_operand(is_last);
-
-    for (Value* link : chain) link->set_operands({});
-    phi->replace_uses_with(
-        Builder(loop.header->successors()[1]->first_ordinary()).load(phi->type, slot));
-    for (Value* link : chain) link->erase();
-  }
-}
-
 bool is_result_of_loop(const Value& value, const Block* seen_from, const analysis::Loops& loops,
                        unsigned depth = 0) {
   if (const Loop* loop = loops.around(value.block()); loop && !loops.contains(*loop, seen_from))
@@ -290,10 +278,22 @@ void scope_variables(Function& function) {
   }
 }
 
-void for_each_counted_loop(Function& function,
-                           const std::function<void(const Loop&, const analysis::Loops&)>& change) {
+bool count_steps_of_pointers(Function& function) {
   const analysis::Loops loops(function);
-  for (const Loop* loop : loops.all())
+  bool changed = false;
+  for (const Loop* loop : loops.all()) changed |= count_pointer_steps(*loop, loops);
+  return changed;
+}
+
+enum class Order { outer_first, inner_first };
+
+void for_each_counted_loop(Function& function,
+                           const std::function<void(const Loop&, const analysis::Loops&)>& change,
+                           Order order = Order::outer_first) {
+  const analysis::Loops loops(function);
+  std::vector<Loop*> all = loops.all();
+  if (order == Order::inner_first) std::ranges::reverse(all);
+  for (const Loop* loop : all)
     if (loop->counted() && !loop->is_parallel()) change(*loop, loops);
   passes::simplify(function);
 }
@@ -305,16 +305,21 @@ void prepare(Function& function) {
   passes::expand_copies(function);
   const bool had_choices = load_before_choosing(function);
   if (had_choices) passes::forward_loads(function);
-  if (move_scalars_to_stack(function) || had_choices) {
+  const bool had_scalars = move_scalars_to_stack(function);
+  if (had_scalars || had_choices) {
     passes::promote_slots(function);
     passes::flatten_branches(function);
     passes::hoist(function);
+  }
+  if (count_steps_of_pointers(function) || had_scalars || had_choices) {
     passes::raise_loops(function);
     passes::hoist(function);
   }
   for_each_counted_loop(function, [](const Loop& loop, const auto&) { simplify_extremum(loop); });
   for_each_counted_loop(function, reload_stored_results);
   scope_variables(function);
+  for_each_counted_loop(function, expand_inductions, Order::inner_first);
+  for_each_counted_loop(function, reduce_flags);
   for_each_counted_loop(function, store_last_values);
   for (Value* slot : *function.entry())
     if (slot->op == Op::alloca) slot->flags |= scoped;

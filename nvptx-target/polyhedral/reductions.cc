@@ -28,7 +28,9 @@ class Chain {
     regrouping_ = regrouping;
     const auto is_step = [&](const Value* value) { return value == start_ || accepts(*value); };
     if (!flows(end) || !std::ranges::all_of(members_, is_step)) return std::nullopt;
-    return combiner_;
+    // Conversions, as in a sum of doubles into a float, only add to the rounding of arithmetic.
+    const bool converts = std::ranges::count(members_, Op::fconvert, &Value::op) != 0;
+    return !converts || combiner_ == Op::fadd || combiner_ == Op::fmul ? combiner_ : std::nullopt;
   }
 
  private:
@@ -36,20 +38,12 @@ class Chain {
 
   bool agree(Op op) { return combiner_.value_or(op) == op && (combiner_ = op); }
 
-  // Whether a value can stand where a partial result does.  A flag that is set to a constant is the
-  // maximum or minimum of that and what it was at first.
+  // Whether a value can stand where a partial result does.  To set a flag is to join it with that
+  // constant.
   bool flows(const Value* value) {
     if (has(value)) return value->type == start_->type;
-    if (!value->is_constant() || !is_integer(value->type) || (flag_ && flag_ != value))
-      return false;
-    flag_ = value;
-    if (value->type == Type::i1) return agree(value->immediate ? Op::bit_or : Op::bit_and);
-    if (!start_->is_phi()) return false;
-    const auto initial = std::ranges::find_if(start_->operands(), [&](const Value* operand) {
-      return operand->is_constant() && operand != value;
-    });
-    return initial != start_->operands().end() && !has_arithmetic_ &&
-           agree((*initial)->immediate < value->immediate ? Op::smax : Op::smin);
+    return value->is_constant() && value->type == Type::i1 &&
+           agree(value->immediate ? Op::bit_or : Op::bit_and);
   }
 
   // `a < x ? x : a` and its kin.
@@ -82,8 +76,6 @@ class Chain {
       return std::ranges::all_of(value.users(), [&](const Value* user) {
         return user->operand(0) == &value && extremum(*user);
       });
-    has_arithmetic_ = true;
-    if (flag_ && flag_->type != Type::i1) return false;
     if (value.op == Op::select) {
       const std::optional<Op> op = extremum(value);
       return op && agree(*op);
@@ -91,6 +83,7 @@ class Chain {
     const bool can_regroup = regrouping_ == Regrouping::allowed || value.has(fast);
     if (std::ranges::count_if(operands, [&](const Value* v) { return has(v); }) != 1) return false;
     switch (value.op) {
+      case Op::fconvert: return true;
       case Op::sub: return has(operands[0]) && agree(Op::add);
       case Op::fsub: return can_regroup && has(operands[0]) && agree(Op::fadd);
       case Op::fma: return can_regroup && has(operands[2]) && agree(Op::fadd);
@@ -116,8 +109,6 @@ class Chain {
   std::set<const Value*> known_;
   Regrouping regrouping_ = Regrouping::forbidden;
   std::optional<Op> combiner_;
-  const Value* flag_ = nullptr;
-  bool has_arithmetic_ = false;
 };
 
 // Another phi of the header that takes a partial result joins the chain, and breaks it.
