@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Inline PTX.  Every operand is a register or a constant, whatever its constraint says.
+// Inline PTX.  Every operand is a register of its own type, or a constant.
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/translate/context.h"
 
@@ -18,6 +18,8 @@ Type operand_type(tree operand) {
   tree type = TREE_TYPE(TREE_VALUE(operand));
   if (!is_scalar(type) || constraint_of(operand).ends_with("m"))
     throw Unsupported("an operand of inline PTX must be a scalar in a register");
+  if (constraint_of(operand).find_first_of("abcqtuvxyADQS") != std::string_view::npos)
+    throw Unsupported("this asm is for x86, and the device's must be PTX");
   return register_type(type);
 }
 

@@ -38,21 +38,38 @@ using std::align_val_t;
 using std::nothrow_t;
 using std::size_t;
 
-#define DEFINE_ALLOCATION(NEW, DELETE)                                                            \
-  void* operator NEW(size_t bytes) { return or_fail(allocate(bytes)); }                           \
-  void* operator NEW(size_t bytes, align_val_t align) { return or_fail(allocate(bytes, align)); } \
-  void* operator NEW(size_t bytes, const nothrow_t&) noexcept { return allocate(bytes); }         \
-  void* operator NEW(size_t bytes, align_val_t align, const nothrow_t&) noexcept {                \
-    return allocate(bytes, align);                                                                \
-  }                                                                                               \
-  void operator DELETE(void* memory) noexcept { std::free(memory); }                              \
-  void operator DELETE(void* memory, size_t) noexcept { std::free(memory); }                      \
-  void operator DELETE(void* memory, align_val_t) noexcept { std::free(memory); }                 \
-  void operator DELETE(void* memory, size_t, align_val_t) noexcept { std::free(memory); }         \
-  void operator DELETE(void* memory, const nothrow_t&) noexcept { std::free(memory); }
+// A program may replace these, and the other forms then follow.
+[[gnu::weak]] void* operator new(size_t bytes) { return or_fail(allocate(bytes)); }
+[[gnu::weak]] void* operator new(size_t bytes, align_val_t align) {
+  return or_fail(allocate(bytes, align));
+}
+[[gnu::weak]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::weak]] void operator delete(void* memory, align_val_t /*align*/) noexcept {
+  std::free(memory);
+}
 
-DEFINE_ALLOCATION(new, delete)
-DEFINE_ALLOCATION(new[], delete[])
+[[gnu::weak]] void* operator new[](size_t bytes) { return operator new(bytes); }
+[[gnu::weak]] void* operator new[](size_t bytes, align_val_t align) {
+  return operator new(bytes, align);
+}
+[[gnu::weak]] void operator delete[](void* memory) noexcept { operator delete(memory); }
+[[gnu::weak]] void operator delete[](void* memory, align_val_t align) noexcept {
+  operator delete(memory, align);
+}
+
+#define DEFINE_OTHER_FORMS(NEW, DELETE)                                                   \
+  void* operator NEW(size_t bytes, const nothrow_t&) noexcept { return allocate(bytes); } \
+  void* operator NEW(size_t bytes, align_val_t align, const nothrow_t&) noexcept {        \
+    return allocate(bytes, align);                                                        \
+  }                                                                                       \
+  void operator DELETE(void* memory, size_t) noexcept { operator DELETE(memory); }        \
+  void operator DELETE(void* memory, size_t, align_val_t align) noexcept {                \
+    operator DELETE(memory, align);                                                       \
+  }                                                                                       \
+  void operator DELETE(void* memory, const nothrow_t&) noexcept { operator DELETE(memory); }
+
+DEFINE_OTHER_FORMS(new, delete)
+DEFINE_OTHER_FORMS(new[], delete[])
 
 namespace std {
 
