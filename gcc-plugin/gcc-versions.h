@@ -33,6 +33,15 @@ inline constexpr built_in_function issignaling_builtin = END_BUILTINS;
 inline constexpr built_in_function issignaling_builtin = BUILT_IN_ISSIGNALING;
 #endif
 
+// GCC 12 would refuse a class with static members wherever device code uses it.
+inline void allow_static_members() {
+#if BUILDING_GCC_MAJOR < 13
+  lang_hooks.types.omp_mappable_type = [](tree type) {
+    return type != error_mark_node && COMPLETE_TYPE_P(type);
+  };
+#endif
+}
+
 #if BUILDING_GCC_MAJOR < 14
 inline bool& warnings_are_inhibited() { return global_dc->dc_inhibit_warnings; }
 

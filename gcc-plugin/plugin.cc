@@ -3,6 +3,7 @@
 #include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/front-end/repairs.h"
 #include "gcc-plugin/front-end/routine-constants.h"
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/host/directive-notes.h"
 #include "gcc-plugin/host/launch-chains.h"
 #include "gcc-plugin/lower/lowering.h"
@@ -81,6 +82,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
     return 0;
   suppress_gcc_offloading();
   silence_host_loop_remarks();
+  allow_static_members();
   watch_implicit_clauses();
   if (flag_openacc) declare_constants_of_routines();
   register_callback(
