@@ -6,7 +6,7 @@
 // such lists, because a hundred thousand threads may allocate at one time.
 //
 // Only when all that fails does a thread take the heap's lock.  It joins the free blocks that are
-// neighbours into spare runs, and cuts its block from one of those.
+// neighbours into spare runs, or to the unused end, and cuts its block from one of those.
 #include <cerrno>
 #include <cstddef>
 
@@ -33,10 +33,11 @@ GangwayHeap& heap() {
 }
 
 Header* block_at(uint32_t place) { return reinterpret_cast<Header*>(heap().address) + place; }
+uint64_t end_of_heap() { return heap().bytes / unit; }
 uint32_t place_of(const Header* block) { return block - block_at(0); }
 
+uint32_t next_of(uint32_t place) { return block_at(place)->next; }
 // A thread that loses a race for a block may still read its link.
-uint32_t next_of(uint32_t place) { return peek(block_at(place)->next); }
 void link(uint32_t place, uint32_t next) { poke(block_at(place)->next, next); }
 
 Header* make_block(uint32_t place, uint32_t length) {
@@ -78,7 +79,7 @@ class FreeList {
   // These give a place, or 0.
   uint32_t pop() {
     if (first() != 0) fence<Scope::device>();
-    while (first() != 0 && !replace_first(next_of(first()))) {
+    while (first() != 0 && !replace_first(peek(block_at(first())->next))) {
     }
     return first();
   }
@@ -118,11 +119,12 @@ Header* take_freed(unsigned size) {
   return nullptr;
 }
 
-Header* take_unused(uint32_t length) {
-  const uint64_t end = heap().bytes / unit;
+[[gnu::noinline]] Header* take_unused(uint32_t length) {
+  const uint64_t end = end_of_heap();
   // Looking first keeps one huge request from using up the rest of the heap.
   if (peek(heap().used) + length > end) return nullptr;
   const uint64_t place = fetch_add(heap().used, length);
+  fence<Scope::device>();  // the end may have been in use, and joined again
   if (place + length <= end) return make_block(place, length);
   if (place + length_for(0) <= end) release(make_block(place, end - place));
   return nullptr;
@@ -163,16 +165,33 @@ class Sorter {
   uint32_t lists_[32] = {};  // each is empty, or has 2^level blocks
 };
 
-// This and the next need the heap's lock.  It makes all free memory spare, in as few runs as there
-// can be.
+// The next three need the heap's lock.
+void join_spare_neighbours() {
+  GangwayHeap& memory = heap();
+  for (uint32_t* from = &memory.spare; *from != 0;) {
+    const uint32_t place = *from;
+    Header& run = *block_at(place);
+    if (run.next == place + run.length) {
+      const Header& neighbour = *block_at(run.next);
+      run.length += neighbour.length;
+      link(place, neighbour.next);
+    } else if (place + run.length == end_of_heap()) {
+      poke(*from, 0U);
+      __atomic_store_n(&memory.used, place, __ATOMIC_RELEASE);
+    } else {
+      from = &run.next;
+    }
+  }
+}
+
+// Afterwards all free memory is in the unused end or in spare runs, of which no two are neighbours.
 void join_free_blocks() {
   GangwayHeap& memory = heap();
-  Sorter sorter;
-  const uint64_t end = memory.bytes / unit;
-  const uint64_t used = __atomic_exchange_n(&memory.used, end, __ATOMIC_RELAXED);
-  if (used < end) sorter.add(place_of(make_block(used, end - used)));
   const uint64_t hints = __atomic_fetch_and(&memory.hints, is_unjoined(0) - 1, __ATOMIC_ACQ_REL);
-  if (used >= end && hints < is_unjoined(0)) return;
+  if (hints < is_unjoined(0)) return;
+  Sorter sorter;
+  const uint64_t used = __atomic_exchange_n(&memory.used, end_of_heap(), __ATOMIC_ACQUIRE);
+  if (used < end_of_heap()) sorter.add(place_of(make_block(used, end_of_heap() - used)));
   for (unsigned size = 0; size < gangway_heap_sizes; size++)
     for (unsigned shard = 0; (hints & is_unjoined(size)) && shard < gangway_heap_shards; shard++)
       for (uint32_t place = FreeList(shard, size).take_all(), next = 0; place != 0; place = next) {
@@ -180,22 +199,18 @@ void join_free_blocks() {
         sorter.add(place);
       }
   memory.spare = sorter.merged_with(memory.spare);
-  for (uint32_t place = memory.spare; place != 0; place = next_of(place))
-    for (uint32_t& length = block_at(place)->length; next_of(place) == place + length;) {
-      link(place, next_of(place + length));
-      length += block_at(place + length)->length;
-    }
+  join_spare_neighbours();
   memory.least_missing = 0;
 }
 
 [[gnu::noinline]] Header* take_spare(uint32_t length) {
   GangwayHeap& memory = heap();
   if (memory.least_missing != 0 && length >= memory.least_missing) return nullptr;
-  for (uint32_t place = memory.spare, before = 0; place != 0; place = next_of(before = place)) {
-    Header* run = block_at(place);
-    if (run->length > length) return make_block(place + (run->length -= length), length);
+  for (uint32_t* from = &memory.spare; *from != 0; from = &block_at(*from)->next) {
+    Header* run = block_at(*from);
+    if (run->length > length) return make_block(*from + (run->length -= length), length);
     if (run->length < length) continue;
-    before == 0 ? void(memory.spare = next_of(place)) : link(before, next_of(place));
+    poke(*from, run->next);
     return run;
   }
   memory.least_missing = length;
@@ -205,10 +220,16 @@ void join_free_blocks() {
 [[gnu::noinline]] Header* take_under_lock(uint32_t usual_length, uint32_t least_length) {
   auto& lock = reinterpret_cast<TicketLock&>(heap().lock);
   lock.enter();
-  Header* block = take_spare(usual_length);
-  if (!block) join_free_blocks();
-  if (!block) block = take_spare(usual_length);
-  if (!block) block = take_spare(least_length);
+  const auto take = [](uint32_t length) {
+    Header* block = take_spare(length);
+    return block ? block : take_unused(length);
+  };
+  Header* block = take(usual_length);
+  if (!block) {
+    join_free_blocks();
+    block = take(usual_length);
+  }
+  if (!block) block = take(least_length);
   lock.leave();
   return block;
 }
