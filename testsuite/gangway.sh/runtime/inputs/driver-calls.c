@@ -43,6 +43,13 @@ int main(int argc, char** argv) {
   }
 #pragma acc data copy(a)
   {
+    // What is freed while a queue may use it comes back with the wait.
+    void* block = acc_malloc(memory / 2);
+#pragma acc serial async(1)
+    a[n - 1] = 1;
+    acc_free(block);
+#pragma acc wait(1)
+    if (acc_get_property(0, acc_device_nvidia, acc_property_free_memory) < memory / 2) return 4;
     launches();
     marking = argc > 1;
     const double sum = launches();
