@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Uses most of the runtime.  With an argument, it marks each kind of launch in the mock's log.
+// Uses most of the runtime.  With an argument, it marks each kind of launch in the mock's log, and
+// counts on the driver to free memory.
 #include <openacc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,8 +34,12 @@ static double launches(void) {
   return sum;
 }
 
+static size_t free_memory(void) {
+  return acc_get_property(0, acc_device_nvidia, acc_property_free_memory);
+}
+
 int main(int argc, char** argv) {
-  const size_t memory = acc_get_property(0, acc_device_nvidia, acc_property_free_memory);
+  const size_t memory = free_memory();
   // The second fits only if the pool gives the first back.
   for (int part = 5; part <= 7; part += 2) {
     void* block = acc_malloc(memory / 8 * part);
@@ -44,12 +49,13 @@ int main(int argc, char** argv) {
 #pragma acc data copy(a)
   {
     // What is freed while a queue may use it comes back with the wait.
-    void* block = acc_malloc(memory / 2);
+    const size_t before = free_memory();
+    void* block = acc_malloc(before / 2);
 #pragma acc serial async(1)
     a[n - 1] = 1;
     acc_free(block);
 #pragma acc wait(1)
-    if (acc_get_property(0, acc_device_nvidia, acc_property_free_memory) < memory / 2) return 4;
+    if (argc > 1 && free_memory() < before / 4 * 3) exit(4);
     launches();
     marking = argc > 1;
     const double sum = launches();
