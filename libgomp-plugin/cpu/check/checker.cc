@@ -274,8 +274,10 @@ class Checker::BlockChecker final : public Observer {
     if (!polls) {
       if (stamp.writes != 0) checker_.watchdog_.note_progress();
     } else if (++polls_ % polls_per_question == 0) {
-      // The host may answer at any time.
-      if (checker_.memory_.is_pinned(suspect.address)) checker_.watchdog_.note_progress();
+      // The host may answer at any time, and so may the threads of a core that is compiling.
+      if (checker_.memory_.is_pinned(suspect.address) ||
+          suspect.context.launch->module.native_tier().is_compiling())
+        checker_.watchdog_.note_progress();
       if (checker_.watchdog_.has_stalled()) suspect.report_endless_wait();
     }
   }

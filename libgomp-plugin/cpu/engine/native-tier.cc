@@ -108,13 +108,15 @@ void NativeTier::sample(const Function& function) {
   const std::uint64_t samples = ++entries_[index].samples;
   const bool is_hot = samples == samples_to_compile + function.code.size();
   if (samples != samples_to_load && !is_hot) return;
+  ++compiling_;
   try {
     install(index, is_hot);
   } catch (const std::runtime_error& error) {
     static std::atomic_flag warned;
-    if (warned.test_and_set()) return;
-    say(concat("warning: the CPU device will be slow, since it cannot compile: ", error.what()));
+    if (!warned.test_and_set())
+      say(concat("warning: the CPU device will be slow, since it cannot compile: ", error.what()));
   }
+  --compiling_;
 }
 
 void NativeTier::install(std::size_t index, bool may_compile) {

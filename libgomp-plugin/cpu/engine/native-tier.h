@@ -31,6 +31,7 @@ class NativeTier {
   }
   // May take as long as a compilation.
   void sample(const Function& function);
+  [[nodiscard]] bool is_compiling() const { return compiling_ != 0; }
 
  private:
   struct CloseLibrary {
@@ -51,6 +52,7 @@ class NativeTier {
   std::string ptx_;
   const Program& program_;
   std::vector<Entry> entries_;
+  std::atomic<unsigned> compiling_ = 0;  // threads
 };
 
 }  // namespace gangway::runtime::cpu
