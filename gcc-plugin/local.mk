@@ -14,6 +14,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/auto/plain-loops.cc gcc-plugin/auto/plain-loops.h \
   gcc-plugin/auto/region-copy.cc gcc-plugin/auto/region-copy.h \
   gcc-plugin/clone/bodies.cc gcc-plugin/clone/bodies.h \
+  gcc-plugin/clone/expansion-repairs.cc gcc-plugin/clone/expansion-repairs.h \
   gcc-plugin/clone/long-double.cc gcc-plugin/clone/long-double.h \
   gcc-plugin/clone/preparation.cc gcc-plugin/clone/preparation.h \
   gcc-plugin/clone/scalar-passes.cc gcc-plugin/clone/scalar-passes.h \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/clone/preparation.h"
 
+#include "gcc-plugin/clone/expansion-repairs.h"
 #include "gcc-plugin/clone/scalar-passes.h"
 #include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/markers.h"
@@ -147,6 +148,7 @@ void prepare_direct_call(gcall* call, tree callee) {
 void prepare_for_device(Expansion expansion) {
   run_as_pass([&] {
     drop_exception_handlers();
+    repair_expansion();
     for (gcall* call : calls_in(cfun)) {
       if (marker_of(call) == Marker::on_device)
         fold_guard(call, expansion == Expansion::lowered);

@@ -40,7 +40,11 @@ Directive extract(gimple_stmt_iterator& at, gbind* place) {
   gsi_next(&next);
   while (!directive.store) {
     gimple* statement = gsi_stmt(next);
+    // All that this would finally do is end a temporary's life.
+    if (auto* scope = dyn_cast<gtry*>(statement))
+      gsi_insert_seq_after_without_update(&next, gimple_try_eval(scope), GSI_SAME_STMT);
     gsi_remove(&next, false);
+    if (is_a<gtry*>(statement)) continue;
     directive.store = dyn_cast<gomp_atomic_store*>(statement);
     if (!directive.store) gimple_seq_add_stmt_without_update(&directive.computation, statement);
   }

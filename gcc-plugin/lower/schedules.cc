@@ -23,6 +23,14 @@ bool has_variable_section(tree clause) {
          variably_modified_type_p(TREE_TYPE(OMP_CLAUSE_DECL(clause)), NULL_TREE);
 }
 
+// A copy would lack the variable that stands for an element in the program's own combiner.
+bool has_user_array_reduction(gimple* statement) {
+  return std::ranges::any_of(clauses_of(statement), [](tree clause) {
+    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION &&
+           OMP_CLAUSE_REDUCTION_DECL_PLACEHOLDER(clause);
+  });
+}
+
 // A `loop` over C++ iterators becomes a `simd` loop over their distance, which is right only if a
 // thread has one chunk.
 bool is_iterator_loop(const gimple* loop) {
@@ -49,7 +57,8 @@ bool must_stay(gimple* statement) {
     default: break;
   }
   return (is_a<gomp_for*>(statement) && is_iterator_loop(statement)) ||
-         std::ranges::any_of(clauses_of(statement), has_variable_section);
+         std::ranges::any_of(clauses_of(statement), has_variable_section) ||
+         has_user_array_reduction(statement);
 }
 
 void make_cyclic(gimple* loop) {
@@ -92,7 +101,7 @@ void guard_schedules(gimple_seq* body) {
     if (!is_a<gomp_parallel*>(construct) && !is_a<gomp_for*>(construct)) return true;
     gimple_seq inside = gimple_omp_body(construct);
     if ((has_open_schedule(construct) || any_statement(inside, has_open_schedule)) &&
-        !any_statement(inside, must_stay)) {
+        !any_statement(inside, must_stay) && !has_user_array_reduction(construct)) {
       guard(at);
     }
     return false;

@@ -86,8 +86,8 @@ tree unwrapped_bound(const gomp_for* loop, size_t dimension, tree step) {
 }
 
 // GCC steps a variable that is not the index itself past its last value by these statements.
-void step_when_copied_out(gomp_for* loop, tree variable, tree increment) {
-  for (tree clause : clauses_of(loop)) {
+void step_when_copied_out(gimple* construct, tree variable, tree increment) {
+  for (tree clause : clauses_of(construct)) {
     const bool is_linear = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR;
     if (named_variable(clause) != variable ||
         (is_linear ? OMP_CLAUSE_LINEAR_NO_COPYOUT(clause)
@@ -102,8 +102,9 @@ void step_when_copied_out(gomp_for* loop, tree variable, tree increment) {
   }
 }
 
-// The clauses stay with the old index, as they do when the gimplifier replaces one.
-void widen(gomp_for* loop, gbind* scope) {
+// The clauses stay with the old index, as they do when the gimplifier replaces one.  Some may
+// stand on the `parallel` construct that the loop is combined with, if there is one.
+void widen(gomp_for* loop, gimple* parallel, gbind* scope) {
   const Temporaries temporaries(scope);
   const location_t location = gimple_location(loop);
   tree type = long_integer_type_node;
@@ -126,6 +127,7 @@ void widen(gomp_for* loop, gbind* scope) {
     if (!gimple_omp_for_combined_p(loop)) {
       inside.add(gimple_build_assign(variable, NOP_EXPR, index));
       step_when_copied_out(loop, variable, gimple_omp_for_incr(loop, i));
+      if (parallel) step_when_copied_out(parallel, variable, gimple_omp_for_incr(loop, i));
     }
     gimple_omp_for_set_final(loop, i, wide_bound(unwrapped_bound(loop, i, step)));
     gimple_omp_for_set_initial(loop, i, wide_bound(gimple_omp_for_initial(loop, i)));
@@ -152,13 +154,19 @@ void widen_indexes(gimple_seq* statements) {
       sorry_at(gimple_location(loop),
                "an 8-bit index for this loop on the device; use a wider one");
   });
+  gimple* last_parallel = nullptr;
   walk(statements, [&](gimple_stmt_iterator& at) {
-    if (chosen.erase(gsi_stmt(at)) == 0) return true;
-    auto* loop = as_a<gomp_for*>(gsi_stmt(at));
+    gimple* statement = gsi_stmt(at);
+    if (is_a<gomp_parallel*>(statement) && gimple_omp_parallel_combined_p(statement))
+      last_parallel = statement;
+    if (!is_gimple_omp(statement) || statement == last_parallel) return true;
+    gimple* parallel = std::exchange(last_parallel, nullptr);
+    if (chosen.erase(statement) == 0) return true;
+    auto* loop = as_a<gomp_for*>(statement);
     gbind* scope = make_bind();
     gsi_replace(&at, scope, false);
     gimple_bind_add_stmt(scope, loop);
-    widen(loop, scope);
+    widen(loop, parallel, scope);
     return true;
   });
 }
