@@ -227,6 +227,14 @@ class Promoter {
     return promoted_any_ = true;
   }
 
+  // A block may get thousands, so the end of its phis is looked for only once.
+  Value* add_phi(Block* block, Type type) {
+    Value*& last = last_phis_[block];
+    Value* phi = function_.create(Op::phi, type);
+    phi->move_to(block, last ? last->next() : block->first_ordinary());
+    return last = phi;
+  }
+
   // Puts a phi at each join where the slot is live; simplify removes the needless ones.
   void rewrite(Type type, const std::vector<Value*>& accesses, const std::vector<Block*>& live,
                const Block* fresh, const std::unordered_map<const Block*, Value*>& last_store) {
@@ -248,7 +256,7 @@ class Promoter {
       if (from.size() == 1)
         at_start[block] = at_end(from.front());
       else
-        at_start[block] = phis.emplace_back(Builder(block).phi(type));
+        at_start[block] = phis.emplace_back(add_phi(block, type));
     }
     for (Value* phi : phis)
       for (Block* from : loops_.dominators().predecessors(phi->block()))
@@ -267,6 +275,7 @@ class Promoter {
   Function& function_;
   analysis::Loops loops_;
   std::unordered_map<const Value*, std::size_t> places_;
+  std::unordered_map<const Block*, Value*> last_phis_;
   bool promoted_any_ = false;
 };
 
