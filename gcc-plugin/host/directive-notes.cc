@@ -137,6 +137,7 @@ void bracket(gimple_stmt_iterator& at, location_t location, const EntryNames& na
                                                                         : 0U);
   noted_launch |= flags != 0;
   if (role_of(directive) == Role::data_start) flags = image::directive_opens_data;
+  if (role_of(directive) == Role::data_end) flags = image::directive_closes_data;
   const expanded_location place = expand_location(
       LOCATION_LOCUS(location) != UNKNOWN_LOCATION ? location
                                                    : DECL_SOURCE_LOCATION(current_function_decl));

@@ -67,6 +67,7 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
   [[maybe_unused]] static const bool checked = (check_that_libgomp_uses_plugin(), true);
   if (file == nullptr) directive.end_mapping();
   if (file != nullptr) allocatables::follow();
+  follow_data_constructs(flags);
   directive = {.file = file,
                .line = line,
                .is_region = has(image::directive_launches),

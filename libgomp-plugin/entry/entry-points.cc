@@ -11,6 +11,7 @@
 
 #include "libgomp-plugin/entry/directive.h"
 #include "libgomp-plugin/entry/process.h"
+#include "libgomp-plugin/entry/repeated-items.h"
 #include "libgomp-plugin/lane/acc-events.h"
 #include "libgomp-plugin/lane/failure.h"
 #include "libgomp-plugin/support/libgomp.h"
@@ -62,6 +63,17 @@ bool copy(int ordinal, Direction direction, const void* device_memory, const voi
                      transfer.device, host);
     return true;
   });
+}
+
+bool download(int ordinal, void* to, const void* from, std::size_t bytes, Queue* queue) {
+  auto* const host = static_cast<std::byte*>(to);
+  const auto fetch = [&](std::span<std::byte> part) {
+    return copy(ordinal, Direction::to_host,
+                static_cast<const std::byte*>(from) + (part.data() - host), part.data(),
+                part.size(), queue);
+  };
+  const std::vector<std::span<std::byte>> parts = wanted_parts({host, bytes});
+  return parts.empty() ? fetch({host, bytes}) : std::ranges::all_of(parts, fetch);
 }
 
 // A directive cannot go on without the memory, while acc_malloc and its like return null.
@@ -211,7 +223,7 @@ bool GOMP_OFFLOAD_host2dev(int ordinal, void* to, const void* from, std::size_t 
 }
 
 bool GOMP_OFFLOAD_dev2host(int ordinal, void* to, const void* from, std::size_t bytes) {
-  return copy(ordinal, Direction::to_host, from, to, bytes, nullptr);
+  return download(ordinal, to, from, bytes, nullptr);
 }
 
 bool GOMP_OFFLOAD_dev2dev(int ordinal, void* to, const void* from, std::size_t bytes) {
@@ -275,7 +287,7 @@ bool GOMP_OFFLOAD_openacc_async_host2dev(int ordinal, void* to, const void* from
 
 bool GOMP_OFFLOAD_openacc_async_dev2host(int ordinal, void* to, const void* from, std::size_t bytes,
                                          Queue* queue) {
-  return copy(ordinal, Direction::to_host, from, to, bytes, queue);
+  return download(ordinal, to, from, bytes, queue);
 }
 
 Queue* GOMP_OFFLOAD_openacc_async_construct(int ordinal) {

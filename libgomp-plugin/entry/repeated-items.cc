@@ -5,6 +5,7 @@
 #include <array>
 #include <memory_resource>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "libgomp-plugin/support/libgomp.h"
@@ -46,9 +47,21 @@ void list_items(const image::MapTables& tables, std::pmr::vector<Item>& items) {
                     [](const Item& item) { return std::tuple(item.start, ~item.end, item.index); });
 }
 
-struct KeptKinds {
-  std::vector<std::uint16_t> kinds;
+struct WantedPart {
+  Item whole;
+  Item part;
 };
+
+struct ThreadState {
+  std::vector<std::uint16_t> kinds;
+  // Those of the present directive, and of each data construct around it.
+  std::vector<WantedPart> wanted;
+  std::vector<std::vector<WantedPart>> wanted_later;
+};
+
+// Until the thread has wanted a part, it need not find its state for each directive.
+constinit thread_local bool has_wanted_parts = false;
+constinit thread_local bool opens_data = false;
 
 }  // namespace
 
@@ -71,11 +84,36 @@ const std::uint16_t* merge_repeated_items(const image::MapTables& tables) {
                              (item.start == whole->start && item.end == whole->end);
     if (item.index < whole->index || !is_harmless) continue;
     if (kinds.empty()) kinds.assign(tables.kinds, tables.kinds + tables.count);
+    if ((own & ~wholes & ~copies_in) != 0) {
+      of_this_thread<ThreadState>().wanted.push_back({*whole, item});
+      has_wanted_parts = true;
+    }
     kinds[whole->index] |= own;
     kinds[item.index] = use_device_ptr;
   }
   if (kinds.empty()) return tables.kinds;
-  return (of_this_thread<KeptKinds>().kinds = std::move(kinds)).data();
+  return (of_this_thread<ThreadState>().kinds = std::move(kinds)).data();
+}
+
+void follow_data_constructs(unsigned flags) {
+  const bool has_opened = std::exchange(opens_data, (flags & image::directive_opens_data) != 0);
+  if (!has_wanted_parts) return;
+  auto& state = of_this_thread<ThreadState>();
+  if (has_opened) state.wanted_later.push_back(std::move(state.wanted));
+  state.wanted.clear();
+  if ((flags & image::directive_closes_data) == 0 || state.wanted_later.empty()) return;
+  state.wanted = std::move(state.wanted_later.back());
+  state.wanted_later.pop_back();
+}
+
+std::vector<std::span<std::byte>> wanted_parts(std::span<std::byte> download) {
+  if (!has_wanted_parts) return {};
+  const auto start = reinterpret_cast<std::uintptr_t>(download.data());
+  std::vector<std::span<std::byte>> parts;
+  for (const auto& [whole, part] : of_this_thread<ThreadState>().wanted)
+    if (whole.start == start && whole.end == start + download.size())
+      parts.push_back(download.subspan(part.start - start, part.end - part.start));
+  return parts;
 }
 
 }  // namespace gangway::runtime

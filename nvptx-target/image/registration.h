@@ -22,6 +22,7 @@ enum DirectiveFlags : unsigned {
   // This is no directive.  It returns when the thread's chained regions are complete.
   directive_ends_chain = 8,
   directive_opens_data = 16,
+  directive_closes_data = 32,
 };
 
 // Compiled code calls this before it calls libgomp for a directive, and with a null file after.

@@ -22,6 +22,18 @@ static double product(const double* x, const double* y, const int* a, const int*
   return sum;
 }
 
+// Only the part comes back, so the host keeps what it writes meanwhile.
+static void double_part(int* whole, int* part) {
+#pragma acc data copyout(part[:10]) copyin(whole[:few])
+#pragma omp target data map(from : part[:10]) map(to : whole[:few])
+  {
+#pragma acc parallel loop present(whole[:few])
+#pragma omp target teams loop
+    for (int i = 0; i < few; i++) whole[i] *= 2;
+    whole[0] = -1;
+  }
+}
+
 int main(void) {
   static int a[few], b[few];
   static double x[many], z[many];
@@ -31,4 +43,6 @@ int main(void) {
   CHECK(a[0] == 6 && a[few - 1] == 6);
   CHECK(product(x, x, a, b, z) == 21 * many);
   CHECK(product(z, x, a, a, z) == 28 * many);
+  double_part(b, b + 20);
+  CHECK(b[0] == -1 && b[19] == 2 && b[20] == 4 && b[29] == 4 && b[30] == 2);
 }
