@@ -26,6 +26,9 @@ inline constexpr int num_teams_without_teams = BUILDING_GCC_MAJOR < 13 ? 1 : -2;
 // Whether `firstprivate` on a target region copies the data of a Fortran descriptor too.
 inline constexpr bool copies_firstprivate_data = BUILDING_GCC_MAJOR >= 13;
 
+// Whether gfortran writes `has_device_addr` of an array with a descriptor as `firstprivate`.
+inline constexpr bool has_device_addr_is_firstprivate = BUILDING_GCC_MAJOR < 13;
+
 // gfortran's ieee_class uses it where it exists.
 #if BUILDING_GCC_MAJOR < 13
 inline constexpr built_in_function issignaling_builtin = END_BUILTINS;
@@ -48,6 +51,9 @@ inline bool& warnings_are_inhibited() { return global_dc->dc_inhibit_warnings; }
 // The clauses by which an OpenACC region may stay on the host.
 inline constexpr std::array host_conditions{OMP_CLAUSE_IF};
 
+// Whether it is the clause for the descriptor of a component that `exit data` names.
+inline bool releases_descriptor(tree /*clause*/) { return false; }
+
 // The chain of kinds that a context selector asks of the device.
 inline tree device_kinds(tree selector) {
   tree trait = omp_get_context_selector(selector, "device", "kind");
@@ -61,6 +67,13 @@ inline tree& kind_name(tree kind) {
 inline bool& warnings_are_inhibited() { return global_dc->m_inhibit_warnings; }
 
 inline constexpr std::array host_conditions{OMP_CLAUSE_IF, OMP_CLAUSE_SELF};
+
+inline bool releases_descriptor(tree clause) {
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP &&
+         (OMP_CLAUSE_MAP_KIND(clause) == GOMP_MAP_RELEASE ||
+          OMP_CLAUSE_MAP_KIND(clause) == GOMP_MAP_DELETE) &&
+         OMP_CLAUSE_RELEASE_DESCRIPTOR(clause);
+}
 
 inline tree device_kinds(tree selector) {
   tree trait = omp_get_context_selector(selector, OMP_TRAIT_SET_DEVICE, OMP_TRAIT_DEVICE_KIND);

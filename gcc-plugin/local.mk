@@ -19,14 +19,19 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/preparation.cc gcc-plugin/clone/preparation.h \
   gcc-plugin/clone/scalar-passes.cc gcc-plugin/clone/scalar-passes.h \
   gcc-plugin/clone/variants.cc gcc-plugin/clone/variants.h \
+  gcc-plugin/front-end/attachments.cc gcc-plugin/front-end/attachments.h \
+  gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
+  gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
   gcc-plugin/front-end/routine-constants.cc gcc-plugin/front-end/routine-constants.h \
   gcc-plugin/front-end/section-reductions.cc gcc-plugin/front-end/section-reductions.h \
+  gcc-plugin/front-end/stored-pointers.cc gcc-plugin/front-end/stored-pointers.h \
   gcc-plugin/gcc-versions.h \
   gcc-plugin/gcc.h \
   gcc-plugin/gimple/array-accesses.cc gcc-plugin/gimple/array-accesses.h \
   gcc-plugin/gimple/clauses.cc gcc-plugin/gimple/clauses.h \
   gcc-plugin/gimple/copies.cc gcc-plugin/gimple/copies.h \
+  gcc-plugin/gimple/device-queries.cc gcc-plugin/gimple/device-queries.h \
   gcc-plugin/gimple/emitter.cc gcc-plugin/gimple/emitter.h \
   gcc-plugin/gimple/liveness.cc gcc-plugin/gimple/liveness.h \
   gcc-plugin/gimple/statements.cc gcc-plugin/gimple/statements.h \
@@ -54,12 +59,14 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/lower/sharing.cc gcc-plugin/lower/sharing.h \
   gcc-plugin/lower/whitelist.cc gcc-plugin/lower/whitelist.h \
   gcc-plugin/lower/wide-indexes.cc gcc-plugin/lower/wide-indexes.h \
-  gcc-plugin/mapping/attachments.cc gcc-plugin/mapping/attachments.h \
   gcc-plugin/mapping/clause-repairs.cc gcc-plugin/mapping/clause-repairs.h \
+  gcc-plugin/mapping/declared-allocatables.cc gcc-plugin/mapping/declared-allocatables.h \
   gcc-plugin/mapping/decomposition.cc gcc-plugin/mapping/decomposition.h \
+  gcc-plugin/mapping/empty-sections.cc gcc-plugin/mapping/empty-sections.h \
   gcc-plugin/mapping/implicit-clauses.cc gcc-plugin/mapping/implicit-clauses.h \
   gcc-plugin/mapping/lasting-data.cc gcc-plugin/mapping/lasting-data.h \
   gcc-plugin/mapping/pointees.cc gcc-plugin/mapping/pointees.h \
+  gcc-plugin/mapping/present-members.cc gcc-plugin/mapping/present-members.h \
   gcc-plugin/mapping/strided-arrays.cc gcc-plugin/mapping/strided-arrays.h \
   gcc-plugin/markers.cc gcc-plugin/markers.h \
   gcc-plugin/object-sections.cc gcc-plugin/object-sections.h \

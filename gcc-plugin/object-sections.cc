@@ -119,11 +119,6 @@ tree registration_function(const char* symbol, tree type) {
   return decl;
 }
 
-tree memory_hook(const char* symbol) {
-  return registration_function(
-      symbol, build_function_type_list(void_type_node, ptr_type_node, size_type_node, NULL_TREE));
-}
-
 std::string host_key(tree decl) {
   return std::string(TREE_PUBLIC(decl) ? "" : driver::local_key_prefix) + symbol_name(decl);
 }

@@ -20,8 +20,6 @@ std::string host_key(tree decl);
 
 // Declares a function that the registration object defines.
 tree registration_function(const char* symbol, tree type);
-// One that takes an address and a number of bytes.
-tree memory_hook(const char* symbol);
 
 // Keeps GCC from writing its own offload bytecode and tables.  Called from plugin_init.
 void suppress_gcc_offloading();

@@ -2,7 +2,6 @@
 // What cc1, cc1plus and f951 call when they load the plugin.
 #include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/front-end/repairs.h"
-#include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/host/directive-notes.h"
 #include "gcc-plugin/host/launch-chains.h"
@@ -84,7 +83,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   silence_host_loop_remarks();
   allow_static_members();
   watch_implicit_clauses();
-  if (flag_openacc) declare_constants_of_routines();
+  repair_unit_once_parsed();
   register_callback(
       plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION,
       [](void* function, void* /*data*/) { repair_template(static_cast<tree>(function)); },

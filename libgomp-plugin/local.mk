@@ -38,6 +38,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/entry/entry-points.cc \
   libgomp-plugin/entry/layout.cc libgomp-plugin/entry/layout.h \
   libgomp-plugin/entry/plain-loops.cc \
+  libgomp-plugin/entry/pointers.cc libgomp-plugin/entry/pointers.h \
   libgomp-plugin/entry/process.cc libgomp-plugin/entry/process.h \
   libgomp-plugin/entry/repeated-items.cc libgomp-plugin/entry/repeated-items.h \
   libgomp-plugin/entry/variable-claims.cc \

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/repairs.h"
 
+#include "gcc-plugin/front-end/attachments.h"
+#include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/statements.h"
@@ -76,9 +78,28 @@ void repair_template(tree function) {
 
 void repair_directives(tree function) {
   repaired.insert(DECL_UID(function));
+  // The variants of a constructor or destructor are copies of a body that has been here.
+  if (seen_error() || DECL_ABSTRACT_ORIGIN(function)) return;
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
   if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
+  rewrite_attachments(&DECL_SAVED_TREE(function));
+}
+
+// No plugin event falls between parsing and gimplification in every language.
+void repair_unit_once_parsed() {
+  static const auto parse_file = lang_hooks.parse_file;
+  lang_hooks.parse_file = [] {
+    parse_file();
+    if (seen_error()) return;
+    cgraph_node* node = nullptr;
+    FOR_EACH_FUNCTION(node) {
+      if (flag_openacc) declare_constants_of_routine(node->decl);
+      if (!lang_GNU_Fortran()) continue;
+      const Override current(current_function_decl, node->decl);
+      rewrite_attachments(&DECL_SAVED_TREE(node->decl));
+    }
+  };
 }
 
 }  // namespace gangway::plugin

@@ -17,17 +17,9 @@ tree declare_if_constant(tree* operand, int* /*walk_subtrees*/, void* /*data*/) 
 
 }  // namespace
 
-// No plugin event falls between parsing and gimplification in every language.
-void declare_constants_of_routines() {
-  static const auto parse_file = lang_hooks.parse_file;
-  lang_hooks.parse_file = [] {
-    parse_file();
-    cgraph_node* node = nullptr;
-    FOR_EACH_FUNCTION(node) {
-      if (oacc_get_fn_attrib(node->decl))
-        walk_tree_without_duplicates(&DECL_SAVED_TREE(node->decl), declare_if_constant, nullptr);
-    }
-  };
+void declare_constants_of_routine(tree function) {
+  if (oacc_get_fn_attrib(function))
+    walk_tree_without_duplicates(&DECL_SAVED_TREE(function), declare_if_constant, nullptr);
 }
 
 }  // namespace gangway::plugin

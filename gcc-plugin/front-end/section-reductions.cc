@@ -1,33 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/section-reductions.h"
 
+#include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/clauses.h"
 #include "gcc-plugin/gimple/statements.h"
 
 namespace gangway::plugin {
 namespace {
-
-// Goes inside a node if `visit` returns true.  `visit` may replace the node.
-void walk_nodes(tree* root, std::function<bool(tree&)> visit) {
-  const auto step = [](tree* node, int* walk_inside, void* data) {
-    *walk_inside = !TYPE_P(*node) && (*static_cast<decltype(visit)*>(data))(*node);
-    return NULL_TREE;
-  };
-  walk_tree_1(root, step, &visit, nullptr, nullptr);
-}
-
-tree new_variable(tree type) {
-  tree variable = create_tmp_var_raw(type);
-  DECL_CONTEXT(variable) = current_function_decl;
-  return variable;
-}
-
-tree bind(tree variable, tree body) {
-  tree result = build3(BIND_EXPR, void_type_node, variable, body, make_node(BLOCK));
-  TREE_SIDE_EFFECTS(result) = 1;
-  return result;
-}
 
 bool is_section_reduction(tree clause) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION &&

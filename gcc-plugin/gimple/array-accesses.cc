@@ -30,6 +30,8 @@ Handles handles_from(gimple_seq statements, tree array) {
 }
 
 bool mentions(gimple* statement, const Handles& handles) {
+  if (const auto* atomic = dyn_cast<gomp_atomic_load*>(statement))
+    return is_based_on(gimple_omp_atomic_load_rhs(atomic), handles);
   for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
     if (is_based_on(gimple_op(statement, i), handles)) return true;
   }

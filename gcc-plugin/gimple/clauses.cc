@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/gimple/clauses.h"
 
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/statements.h"
 
 namespace gangway::plugin {
@@ -30,12 +31,41 @@ tree* clause_chain(gimple* statement) {
   }
 }
 
-std::vector<tree> clauses_of(const gimple* statement) {
+tree* clause_chain(tree directive) {
+  const bool stands_alone = TREE_OPERAND_LENGTH(directive) == 1;
+  return stands_alone ? &OMP_STANDALONE_CLAUSES(directive) : &OMP_CLAUSES(directive);
+}
+
+std::vector<tree> clauses_in(tree chain) {
   std::vector<tree> clauses;
-  for (tree clause = first_clause(statement); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
-    clauses.push_back(clause);
-  }
+  for (; chain; chain = OMP_CLAUSE_CHAIN(chain)) clauses.push_back(chain);
   return clauses;
+}
+
+tree chain_of(const std::vector<tree>& clauses) {
+  tree chain = NULL_TREE;
+  for (size_t i = clauses.size(); i-- > 0;) prepend_clause(&chain, clauses[i]);
+  return chain;
+}
+
+std::vector<tree> clauses_of(const gimple* statement) {
+  return clauses_in(first_clause(statement));
+}
+
+bool continues_item(tree clause) {
+  return is_map(clause, {GOMP_MAP_POINTER, GOMP_MAP_TO_PSET, GOMP_MAP_ALWAYS_POINTER,
+                         GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE,
+                         GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION, GOMP_MAP_ATTACH_DETACH}) ||
+         releases_descriptor(clause);
+}
+
+std::vector<std::vector<tree>> groups_of(tree chain) {
+  std::vector<std::vector<tree>> groups;
+  for (tree clause : clauses_in(chain)) {
+    if (groups.empty() || !continues_item(clause)) groups.emplace_back();
+    groups.back().push_back(clause);
+  }
+  return groups;
 }
 
 tree find_clause(const gimple* statement, omp_clause_code code) {
@@ -54,19 +84,17 @@ std::vector<tree> remove_clauses(tree* chain, const std::function<bool(tree)>& t
   return removed;
 }
 
-void prepend_clause(gimple* directive, tree clause) {
-  OMP_CLAUSE_CHAIN(clause) = std::exchange(*clause_chain(directive), clause);
+void prepend_clause(tree* chain, tree clause) {
+  OMP_CLAUSE_CHAIN(clause) = std::exchange(*chain, clause);
+}
+
+void append_clause(tree* chain, tree clause) {
+  while (*chain) chain = &OMP_CLAUSE_CHAIN(*chain);
+  prepend_clause(chain, clause);
 }
 
 void insert_clause_after(tree earlier, tree clause) {
-  OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSE_CHAIN(earlier), clause);
-}
-
-void append_clause(gimple* directive, tree clause) {
-  tree* link = clause_chain(directive);
-  while (*link) link = &OMP_CLAUSE_CHAIN(*link);
-  *link = clause;
-  OMP_CLAUSE_CHAIN(clause) = NULL_TREE;
+  prepend_clause(&OMP_CLAUSE_CHAIN(earlier), clause);
 }
 
 tree build_clause(omp_clause_code code, tree variable, location_t location) {
@@ -80,6 +108,20 @@ tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t locat
   OMP_CLAUSE_SET_MAP_KIND(clause, kind);
   OMP_CLAUSE_SIZE(clause) = size;
   return clause;
+}
+
+tree build_optional_map(gomp_map_kind kind, tree address, tree size, location_t location) {
+  tree type = TREE_TYPE(TREE_TYPE(address));
+  const bool is_gimplified = gimple_has_body_p(current_function_decl);
+  tree item = is_gimplified ? build_simple_mem_ref(address) : build1(INDIRECT_REF, type, address);
+  return build_map_clause(kind, item, size, location);
+}
+
+tree build_pointer_clause(tree pointer, tree bias, location_t location) {
+  const bool is_reference = TREE_CODE(TREE_TYPE(pointer)) == REFERENCE_TYPE;
+  return build_map_clause(
+      is_reference ? GOMP_MAP_FIRSTPRIVATE_REFERENCE : GOMP_MAP_FIRSTPRIVATE_POINTER, pointer, bias,
+      location);
 }
 
 bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds) {

@@ -144,10 +144,45 @@ void Emitter::guard(gimple_seq device, gimple_seq host) {
   label(end);
 }
 
+void emit_before_directives(gimple_seq* statements,
+                            const std::function<void(Emitter&, gomp_target*)>& emit) {
+  walk(statements, [&](gimple_stmt_iterator& at) {
+    auto* directive = dyn_cast<gomp_target*>(gsi_stmt(at));
+    if (!directive) return true;
+    gbind* around = make_bind();
+    Emitter out(gimple_location(directive));
+    {
+      const Temporaries temporaries(around);
+      emit(out, directive);
+    }
+    if (!is_offloaded(directive)) emit_before_directives(gimple_omp_body_ptr(directive), emit);
+    if (gimple_seq before = out.take()) {
+      gsi_replace(&at, around, false);
+      gimple_bind_set_body(around, before);
+      gimple_bind_add_stmt(around, directive);
+    }
+    return false;
+  });
+}
+
 tree long_constant(std::int64_t number) { return build_int_cst(long_integer_type_node, number); }
+
+tree in_long(tree_code code, tree left, tree right) {
+  tree type = long_integer_type_node;
+  return fold_build2(code, type, fold_convert(type, left), fold_convert(type, right));
+}
 
 tree compare(tree_code code, tree left, tree right) {
   return fold_build2(code, boolean_type_node, left, fold_convert(TREE_TYPE(left), right));
+}
+
+tree both(tree first, tree second) {
+  return fold_build2(TRUTH_ANDIF_EXPR, boolean_type_node, first, second);
+}
+
+tree null_unless(tree condition, tree pointer) {
+  tree type = TREE_TYPE(pointer);
+  return fold_build3(COND_EXPR, type, condition, pointer, build_zero_cst(type));
 }
 
 tree bits_type(tree type) {
@@ -165,10 +200,13 @@ tree from_bits(tree type, tree bits) {
   return fold_build1(VIEW_CONVERT_EXPR, type, fold_convert(bits_type(type), bits));
 }
 
-tree library_function(const char* name, tree type) {
-  tree function = build_fn_decl(name, type);
+tree library_call(const char* name, tree result, std::vector<tree> arguments) {
+  const int count = static_cast<int>(arguments.size());
+  std::vector<tree> types;
+  for (tree argument : arguments) types.push_back(TREE_TYPE(argument));
+  tree function = build_fn_decl(name, build_function_type_array(result, count, types.data()));
   SET_DECL_ASSEMBLER_NAME(function, DECL_NAME(function));
-  return function;
+  return build_call_expr_loc_array(UNKNOWN_LOCATION, function, count, arguments.data());
 }
 
 }  // namespace gangway::plugin

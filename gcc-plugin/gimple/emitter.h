@@ -62,18 +62,27 @@ class Emitter {
   gimple_seq sequence_ = nullptr;
 };
 
+// Calls `emit` for each data directive and region, outermost first, to say what runs before it.
+void emit_before_directives(gimple_seq* statements,
+                            const std::function<void(Emitter&, gomp_target*)>& emit);
+
 template <typename Number>
 tree int_constant(Number number) {
   return build_int_cst(integer_type_node, static_cast<int>(number));
 }
 tree long_constant(std::int64_t number);
+// An operation on two integers or pointers, each taken as a `long`.
+tree in_long(tree_code code, tree left, tree right);
 tree compare(tree_code code, tree left, tree right);
+// Evaluates `second` only if `first` is true.
+tree both(tree first, tree second);
+tree null_unless(tree condition, tree pointer);
 // The unsigned integer type that is as large in memory as a scalar type.
 tree bits_type(tree type);
 // Between a scalar type and an unsigned integer that is at least as large.
 tree to_bits(tree value);
 tree from_bits(tree type, tree bits);
-// A function of libgomp's.
-tree library_function(const char* name, tree type);
+// A call of a function of libgomp's or of Gangway's, which takes just the arguments' types.
+tree library_call(const char* name, tree result, std::vector<tree> arguments);
 
 }  // namespace gangway::plugin

@@ -21,6 +21,10 @@ inline bool is_variable(const_tree node) {
 inline bool is_temporary(const_tree variable) {
   return DECL_ARTIFICIAL(variable) && DECL_IGNORED_P(variable);
 }
+// `kind` is one of the GF_OMP_TARGET_KIND_* values.
+inline bool is_directive(const gimple* statement, int kind) {
+  return is_a<const gomp_target*>(statement) && gimple_omp_target_kind(statement) == kind;
+}
 inline bool is_offloaded(gimple* statement) {
   return is_a<gomp_target*>(statement) && is_gimple_omp_offloaded(statement);
 }

@@ -37,6 +37,11 @@ std::vector<tree> scalars_of(tree place, size_t limit) {
   return add_scalars(place, limit, scalars) ? scalars : std::vector<tree>{};
 }
 
+std::string_view type_name(tree type) {
+  tree name = TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type));
+  return name ? IDENTIFIER_POINTER(name) : "";
+}
+
 // This is the C++ front end's IDENTIFIER_LAMBDA_P, whose header the other compilers cannot use.
 bool is_closure(tree type) {
   tree name = TREE_CODE(type) == RECORD_TYPE ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)) : NULL_TREE;
@@ -45,6 +50,17 @@ bool is_closure(tree type) {
 
 bool is_this(tree variable) {
   return lang_GNU_CXX() && DECL_NAME(variable) && id_equal(DECL_NAME(variable), "this");
+}
+
+// One is called `array02_real(kind=8)`, for instance.
+bool is_descriptor(tree type) {
+  const std::string_view name = type_name(type);
+  return lang_GNU_Fortran() && name.starts_with("array") &&
+         name.find_first_not_of("0123456789", 5) == 7 && name[7] == '_';
+}
+
+bool is_class_container(tree type) {
+  return lang_GNU_Fortran() && type_name(type).starts_with("__class_");
 }
 
 bool has_descriptor(tree variable) {
@@ -66,29 +82,27 @@ tree data_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).front();
 
 tree element_bytes_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).at(2); }
 
-std::vector<tree> dimensions_of(tree descriptor) {
-  constexpr size_t most_members = 3 * 15;
+// They end the descriptor, whose type has room for the most if the rank is assumed.
+std::vector<ArrayDimension> dimensions_of(tree descriptor) {
+  constexpr size_t most_dimensions = 15;
   std::vector<tree> members = scalars_of(descriptor, SIZE_MAX);
   std::erase_if(members,
                 [](tree member) { return TREE_CODE(TREE_OPERAND(member, 0)) != ARRAY_REF; });
-  return members.size() < most_members ? members : std::vector<tree>{};
+  std::vector<ArrayDimension> dimensions;
+  for (size_t i = 0; i < members.size(); i += 3)
+    dimensions.push_back({members[i], members[i + 1], members[i + 2]});
+  return dimensions.size() < most_dimensions ? dimensions : std::vector<ArrayDimension>{};
 }
 
-// A descriptor is the data, an offset, the size of an element and more, and ends with a stride and
-// two bounds for each dimension.
 tree emit_data_bytes(Emitter& out, tree descriptor) {
-  const std::vector<tree> members = scalars_of(descriptor, SIZE_MAX);
-  tree type = long_integer_type_node;
-  const auto member = [&](size_t i) { return fold_convert(type, members[i]); };
-  const size_t last = members.size() - 1;
-  tree extent =
-      fold_build2(PLUS_EXPR, type, fold_build2(MINUS_EXPR, type, member(last), member(last - 1)),
-                  build_one_cst(type));
-  tree elements = fold_build2(MULT_EXPR, type, member(last - 2), extent);
-  elements = fold_build2(MAX_EXPR, type, elements, build_zero_cst(type));
-  tree allocated = fold_convert(type, compare(NE_EXPR, members.front(), null_pointer_node));
-  elements = fold_build2(MULT_EXPR, type, allocated, elements);
-  return out.value(fold_convert(size_type_node, fold_build2(MULT_EXPR, type, elements, member(2))));
+  tree bytes = element_bytes_of(descriptor);
+  for (const ArrayDimension& dimension : dimensions_of(descriptor)) {
+    tree extent =
+        in_long(PLUS_EXPR, in_long(MINUS_EXPR, dimension.upper, dimension.lower), long_constant(1));
+    bytes = in_long(MULT_EXPR, bytes, in_long(MAX_EXPR, extent, long_constant(0)));
+  }
+  bytes = in_long(MULT_EXPR, bytes, compare(NE_EXPR, data_of(descriptor), null_pointer_node));
+  return out.value(fold_convert(size_type_node, bytes));
 }
 
 void emit_own_data(Emitter& out, tree descriptor, bool copies,

@@ -10,11 +10,19 @@ namespace gangway::plugin {
 // they are not all of it, as with unions and bit-fields.
 std::vector<tree> scalars_of(tree place, size_t limit);
 
+// Empty if it has none.
+std::string_view type_name(tree type);
+
 // The type of a C++ lambda.
 bool is_closure(tree type);
 
 // In a member function, or in a lambda that has captured it.
 bool is_this(tree variable);
+
+// The types in which gfortran keeps an array, and a polymorphic variable.  Both start with the
+// pointer to the data.
+bool is_descriptor(tree type);
+bool is_class_container(tree type);
 
 // For a Fortran variable, or a reference to one.
 bool has_descriptor(tree variable);
@@ -25,8 +33,11 @@ bool is_plain_allocatable(tree variable);
 // These take the place of an array's descriptor.
 tree data_of(tree descriptor);
 tree element_bytes_of(tree descriptor);
-// A stride and two bounds for each; none if the rank is assumed.
-std::vector<tree> dimensions_of(tree descriptor);
+struct ArrayDimension {
+  tree stride, lower, upper;
+};
+// None if the rank is assumed.
+std::vector<ArrayDimension> dimensions_of(tree descriptor);
 // Zero if it is not allocated.
 tree emit_data_bytes(Emitter& out, tree descriptor);
 // If it is allocated, makes it point to what `allocate` gives for a size, with or without the old

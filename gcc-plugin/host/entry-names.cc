@@ -2,6 +2,7 @@
 #include "gcc-plugin/host/entry-names.h"
 
 #include "gcc-plugin/gimple/statements.h"
+#include "gcc-plugin/gimple/structures.h"
 
 namespace gangway::plugin {
 namespace {
@@ -9,18 +10,11 @@ namespace {
 // Far more than a clause needs, and an end to the cycles of a loop's variables.
 constexpr unsigned most_steps = 64;
 
-std::string_view spelling(tree identifier) {
-  return identifier && TREE_CODE(identifier) == IDENTIFIER_NODE ? IDENTIFIER_POINTER(identifier)
-                                                                : "";
-}
+bool wraps_data(tree type) { return is_descriptor(type) || is_class_container(type); }
 
-// gfortran calls these `array02_real(kind=8)`, and those of its polymorphic variables
-// `__class_...`.
-bool is_descriptor(tree type) {
-  const std::string_view name = spelling(TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)));
-  return lang_GNU_Fortran() &&
-         ((name.starts_with("array") && name.size() > 5 && ISDIGIT(name[5])) ||
-          name.starts_with("__class"));
+bool is_table(tree variable) {
+  return DECL_NAME(variable) &&
+         std::string_view(IDENTIFIER_POINTER(DECL_NAME(variable))).starts_with(".omp_data_arr");
 }
 
 }  // namespace
@@ -45,7 +39,7 @@ std::string EntryNames::name_of(tree value, unsigned& steps) const {
   if (!EXPR_P(value)) return "";
   tree outer = TREE_OPERAND(value, 0);
   std::string name = name_of(outer, steps);
-  if (TREE_CODE(value) != COMPONENT_REF || is_descriptor(TREE_TYPE(outer))) return name;
+  if (TREE_CODE(value) != COMPONENT_REF || wraps_data(TREE_TYPE(outer))) return name;
   const std::string member = name_in_source(TREE_OPERAND(value, 1));
   if (name.empty() || member.empty()) return name + member;
   return name + (lang_GNU_Fortran() ? "%" : TREE_CODE(outer) == MEM_REF ? "->" : ".") + member;
@@ -63,10 +57,10 @@ EntryNames::EntryNames(function* host) {
       tree field = TREE_OPERAND(place, 1);
       if (!VAR_P(whole) || !DECL_ARTIFICIAL(whole)) continue;
       unsigned steps = 0;
-      if (spelling(DECL_NAME(whole)).starts_with(".omp_data_arr")) {
+      if (is_table(whole)) {
         std::string& name = known_.try_emplace(field, name_in_source(field)).first->second;
         if (name.empty()) name = name_of(gimple_assign_rhs1(statement), steps);
-      } else if (is_descriptor(TREE_TYPE(whole)) && POINTER_TYPE_P(TREE_TYPE(field))) {
+      } else if (wraps_data(TREE_TYPE(whole)) && POINTER_TYPE_P(TREE_TYPE(field))) {
         known_.emplace(whole, name_of(gimple_assign_rhs1(statement), steps));
       }
     }

@@ -111,13 +111,16 @@ void update_under_lock(Emitter& out, const Directive& directive,
   out.call(builtin_decl_explicit(BUILT_IN_GOMP_ATOMIC_END), {});
 }
 
-tree ask_link(Emitter& out, const char* function, tree result) {
-  return out.call(library_function(function, build_function_type_list(result, NULL_TREE)), {});
+// The link answers this call, and takes note of the next.
+tree may_split_complex_sums() {
+  return library_call(ir::may_split_complex_sums, boolean_type_node, {});
 }
+
+tree whole_complex_access() { return library_call(ir::whole_complex_access, void_type_node, {}); }
 
 void emit_complex_sum(Emitter& out, const Directive& directive, tree term) {
   tree part = TREE_TYPE(directive.type());
-  tree may_split = ask_link(out, ir::may_split_complex_sums, boolean_type_node);
+  tree may_split = out.value(may_split_complex_sums());
   out.when(may_split, [&] {
     tree imaginary = fold_build_pointer_plus(directive.address(), TYPE_SIZE_UNIT(part));
     emit_atomic_marker(out, ir::Op::fadd, directive.order(), directive.address(),
@@ -175,7 +178,7 @@ void emit_directive(Emitter& out, const Directive& directive) {
   } else if (emit_direct_update(out, directive)) {
     out.append(directive.computation);
   } else if (directive.is_complex()) {
-    ask_link(out, ir::whole_complex_access, void_type_node);
+    out.run(whole_complex_access());
     update_under_lock(out, directive, compute);
   } else if (directive.stored() == directive.loaded() && !directive.computation) {
     out.assign(directive.loaded(),
@@ -274,7 +277,7 @@ void guard_atomic(gimple_stmt_iterator& load) {
       !gimple_omp_atomic_need_value_p(directive.store) && emit_direct_update(out, directive);
   gimple_seq device = out.take();
   if (!has_device_half && directive.is_complex()) {
-    ask_link(out, ir::whole_complex_access, void_type_node);
+    out.run(whole_complex_access());
     out.guard(out.take(), nullptr);
   }
 

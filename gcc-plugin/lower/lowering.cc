@@ -6,9 +6,10 @@
 #include "gcc-plugin/lower/atomics.h"
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
-#include "gcc-plugin/mapping/attachments.h"
 #include "gcc-plugin/mapping/clause-repairs.h"
+#include "gcc-plugin/mapping/declared-allocatables.h"
 #include "gcc-plugin/mapping/decomposition.h"
+#include "gcc-plugin/mapping/empty-sections.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
 #include "gcc-plugin/mapping/lasting-data.h"
 #include "gcc-plugin/mapping/pointees.h"
@@ -63,8 +64,9 @@ void lower_function(gimple_seq body) {
   repair_implicit_clauses(body);
   map_pointees(&body);
   trim_strided_arrays(&body);
-  repair_lasting_data(&body);
-  repair_attachments(&body);
+  repair_empty_sections(&body);
+  repair_lasting_data(body);
+  watch_declared_allocatables(&body);
   if (any_statement(body, is_offloaded)) {
     clear_detached_events(&body);
     HostFunction host(body);

@@ -11,6 +11,7 @@
 #include "gcc-plugin/lower/whitelist.h"
 #include "gcc-plugin/lower/wide-indexes.h"
 #include "gcc-plugin/mapping/clause-repairs.h"
+#include "gcc-plugin/mapping/present-members.h"
 
 namespace gangway::plugin {
 namespace {
@@ -203,6 +204,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
     const Temporaries temporaries(around);
     Emitter host(location);
     arguments.emplace(region, copy, function, host);
+    attach_present_members(region, host);
     host.add(region);
     gimple_bind_set_body(around, host.take());
   }

@@ -260,13 +260,7 @@ void repair_region(gomp_target* region) {
 
 // It does so rightly for the other directives that map.  It keeps the same memory by another name.
 void repair_update(gimple* statement) {
-  if (!is_a<gomp_target*>(statement) ||
-      gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_UPDATE) {
-    return;
-  }
-  if (!lang_GNU_Fortran())
-    remove_clauses(clause_chain(statement),
-                   [](tree clause) { return is_map(clause, {GOMP_MAP_ALWAYS_POINTER}); });
+  if (!is_directive(statement, GF_OMP_TARGET_KIND_OACC_UPDATE)) return;
   for (tree clause : clauses_of(statement)) {
     tree variable = maps_data(clause) ? named_variable(clause) : NULL_TREE;
     if (variable && is_global_var(variable) && is_declared_on_device(variable) &&

@@ -10,8 +10,7 @@ namespace gangway::plugin {
 // GCC has clauses for both, which contradict each other.
 void repair_region(gomp_target* region);
 
-// For any statement.  GCC drops a whole `declare` variable from `acc update`, and has it set a
-// member pointer whose structure may be absent.
+// For any statement.  GCC drops a whole `declare` variable from `acc update`.
 void repair_update(gimple* statement);
 
 // GCC copies the event of a `detach` clause into its task before anything has set it, which the

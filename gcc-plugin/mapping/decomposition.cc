@@ -16,18 +16,14 @@ gimple* only_user(tree variable, gimple_seq body) {
     if (usage.of(variable).mentioned()) users.push_back(statement);
     return !is_offloaded(statement);
   });
-  const bool is_one = users.size() == 1 && is_offloaded(users[0]) &&
-                      gimple_omp_target_kind(users[0]) == GF_OMP_TARGET_KIND_OACC_KERNELS;
+  const bool is_one = users.size() == 1 && is_directive(users[0], GF_OMP_TARGET_KIND_OACC_KERNELS);
   return is_one ? users[0] : nullptr;
 }
 
 }  // namespace
 
 void localize_variables_of_parts(gimple* statement) {
-  if (!is_a<gomp_target*>(statement) ||
-      gimple_omp_target_kind(statement) != GF_OMP_TARGET_KIND_OACC_DATA_KERNELS) {
-    return;
-  }
+  if (!is_directive(statement, GF_OMP_TARGET_KIND_OACC_DATA_KERNELS)) return;
   for (tree clause : clauses_of(statement)) {
     tree variable = named_variable(clause);
     if (!variable || !is_map(clause, {GOMP_MAP_ALLOC}) || !is_gimple_reg(variable)) {
@@ -44,7 +40,7 @@ void localize_variables_of_parts(gimple* statement) {
     for_each_statement(gimple_omp_body(statement), unmap);
     OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_TO);
     OMP_CLAUSE_MAP_DECL_MAKE_ADDRESSABLE(clause) = 0;
-    OMP_CLAUSE_CHAIN(clause) = std::exchange(*clause_chain(part), clause);
+    prepend_clause(part, clause);
   }
 }
 

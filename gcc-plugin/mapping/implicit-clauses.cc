@@ -2,6 +2,7 @@
 #include "gcc-plugin/mapping/implicit-clauses.h"
 
 #include "gcc-plugin/gimple/copies.h"
+#include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/mapping/pointees.h"
 
 namespace gangway::plugin {
@@ -10,10 +11,6 @@ namespace {
 // With the location as well, a clause that takes the memory of a collected one is not mistaken for
 // it.
 std::map<std::pair<const_tree, location_t>, tree> implicit_variables;
-
-bool is_kind(const gimple* statement, int kind) {
-  return is_a<const gomp_target*>(statement) && gimple_omp_target_kind(statement) == kind;
-}
 
 // The variable that a map clause's item is, or is reached through; null for any other clause.
 tree mapped_variable(tree clause) {
@@ -118,6 +115,25 @@ void allow_parts(gimple_seq body, const VariableSet& named) {
   });
 }
 
+// A region would copy what the data construct around it has in `no_create`.  libgomp can leave out
+// an array and its pointer, but no descriptor.
+void inherit_no_create(gimple* data) {
+  VariableSet variables;
+  for (const std::vector<tree>& group : groups_of(gimple_omp_target_clauses(data))) {
+    tree variable = mapped_variable(group.back());
+    if (variable && is_map(group.front(), {GOMP_MAP_IF_PRESENT}) && !has_descriptor(variable))
+      variables.insert(variable);
+  }
+  if (variables.empty()) return;
+  for_each_statement(gimple_omp_body(data), [&](gimple* statement) {
+    for (tree clause : clauses_of(statement)) {
+      tree variable = is_map(clause, {GOMP_MAP_TOFROM}) ? implicit_variable(clause) : NULL_TREE;
+      if (variable && variables.contains(variable))
+        OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_IF_PRESENT);
+    }
+  });
+}
+
 // `inner` has the variables that are declared inside a data construct, and that none names.
 void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
   walk(&statements, [&](gimple_stmt_iterator& at) {
@@ -126,9 +142,10 @@ void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
       if (is_present_pointer(clause)) OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FORCE_TOFROM);
     if (const auto* bind = dyn_cast<gbind*>(statement); bind && is_in_data) {
       for (tree decl = gimple_bind_vars(bind); decl; decl = DECL_CHAIN(decl)) inner.insert(decl);
-    } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_DATA)) {
+    } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_DATA)) {
       for (tree clause : remove_clauses(clause_chain(statement), is_present_pointer))
         force_pointer(gimple_omp_body(statement), named_variable(clause));
+      inherit_no_create(statement);
       VariableSet named;
       for (tree clause : clauses_of(statement))
         if (tree variable = mapped_variable(clause)) named.insert(variable);
@@ -136,11 +153,11 @@ void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
       std::erase_if(named, [&](tree variable) { return inner.erase(variable) == 0; });
       repair(gimple_omp_body(statement), inner, /*is_in_data=*/true);
       inner.merge(named);
-    } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_KERNELS)) {
+    } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_KERNELS)) {
       force_inner_scalars(statement, inner);
-    } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_PARALLEL)) {
+    } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_PARALLEL)) {
       privatize_inner_scalars(statement, inner);
-    } else if (is_kind(statement, GF_OMP_TARGET_KIND_OACC_SERIAL)) {
+    } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_SERIAL)) {
       privatize_inner_scalars(statement, inner);
       copy_reduced_scalars(statement);
     }

@@ -6,7 +6,7 @@
 
 namespace gangway::plugin {
 
-// Makes the two map and unmap the same memory, and set the pointers of components.
-void repair_lasting_data(gimple_seq* body);
+// Makes the two map and unmap the same memory, and none of the stack.
+void repair_lasting_data(gimple_seq body);
 
 }  // namespace gangway::plugin

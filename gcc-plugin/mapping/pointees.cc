@@ -4,8 +4,8 @@
 #include "gcc-plugin/gimple/array-accesses.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/lower/arguments/argument-block.h"
-#include "gcc-plugin/mapping/attachments.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
+
 #include "tree-dfa.h"
 
 namespace gangway::plugin {
@@ -17,18 +17,13 @@ bool points_to_object(tree variable) {
          int_size_in_bytes(TREE_TYPE(type)) > 0;
 }
 
-tree pointer_clause(tree pointer, location_t location) {
-  const bool is_reference = TREE_CODE(TREE_TYPE(pointer)) == REFERENCE_TYPE;
-  return build_map_clause(
-      is_reference ? GOMP_MAP_FIRSTPRIVATE_REFERENCE : GOMP_MAP_FIRSTPRIVATE_POINTER, pointer,
-      size_zero_node, location);
+bool sets_pointer(tree clause) {
+  return is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE});
 }
 
 // What a clause of kind `struct` may have before its members, to set the pointer to the structure.
 tree pointer_clause_of(tree structure) {
-  tree next = OMP_CLAUSE_CHAIN(structure);
-  return is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE}) ? next
-                                                                                        : NULL_TREE;
+  return sets_pointer(OMP_CLAUSE_CHAIN(structure)) ? OMP_CLAUSE_CHAIN(structure) : NULL_TREE;
 }
 
 std::vector<tree> members_of(tree structure) {
@@ -39,36 +34,19 @@ std::vector<tree> members_of(tree structure) {
   return members;
 }
 
-HOST_WIDE_INT offset_of(tree member) {
-  poly_int64 offset = 0;
-  get_addr_base_and_unit_offset(member, &offset);
-  return offset.to_constant();
-}
-
-// libgomp needs the members in the order of their addresses.
-void add_member(tree structure, tree member) {
-  tree before = pointer_clause_of(structure) ?: structure;
-  for (tree known : members_of(structure)) {
-    if (offset_of(OMP_CLAUSE_DECL(known)) == offset_of(member)) {
-      // GCC 14 lists it, with no bytes.
-      if (is_lookup(known)) OMP_CLAUSE_SIZE(known) = TYPE_SIZE_UNIT(TREE_TYPE(member));
-      return;
-    }
-    if (offset_of(OMP_CLAUSE_DECL(known)) < offset_of(member)) before = known;
+// libgomp needs them in the order of their addresses, which GCC 12 may miss behind a pointer.
+void sort_members(tree structure) {
+  std::multimap<HOST_WIDE_INT, tree> by_offset;
+  const std::vector<tree> members = members_of(structure);
+  for (tree member : members) {
+    poly_int64 offset = 0;
+    if (!get_addr_base_and_unit_offset(OMP_CLAUSE_DECL(member), &offset)) return;
+    by_offset.emplace(offset.to_constant(), member);
   }
-  tree clause = build_map_clause(GOMP_MAP_TO, unshare_expr(member),
-                                 TYPE_SIZE_UNIT(TREE_TYPE(member)), OMP_CLAUSE_LOCATION(structure));
-  insert_clause_after(before, clause);
-  OMP_CLAUSE_SIZE(structure) = size_binop(PLUS_EXPR, OMP_CLAUSE_SIZE(structure), size_one_node);
-}
-
-// GCC only makes room for the descriptors of components whose structure is absent.
-void copy_descriptors(tree structure) {
-  for (tree member : members_of(structure)) {
-    if (lang_GNU_Fortran() && is_map(member, {GOMP_MAP_ALLOC}) &&
-        POINTER_TYPE_P(TREE_TYPE(OMP_CLAUSE_DECL(member))))
-      OMP_CLAUSE_SET_MAP_KIND(member, GOMP_MAP_TO);
-  }
+  tree last = pointer_clause_of(structure) ?: structure;
+  OMP_CLAUSE_CHAIN(last) = OMP_CLAUSE_CHAIN(members.back());
+  for (const auto& [offset, member] : by_offset)
+    insert_clause_after(std::exchange(last, member), member);
 }
 
 // GCC keeps the variables that an internal procedure shares with its host in one structure.
@@ -101,19 +79,20 @@ class Pointees {
       : directive_(directive), body_(gimple_omp_body(directive)) {}
 
   void map() {
-    if (!lang_GNU_Fortran() && body_) {
+    if (!lang_GNU_Fortran() && is_offloaded(directive_)) {
       for (tree clause : clauses_of(directive_))
-        if (is_map(clause, {GOMP_MAP_STRUCT})) complete_structure(clause);
+        if (is_map(clause, {GOMP_MAP_STRUCT})) point_at_members(clause);
     }
+    for (tree clause : clauses_of(directive_))
+      if (is_map(clause, {GOMP_MAP_STRUCT})) sort_members(clause);
     const bool is_openacc_region = is_offloaded(directive_) && is_gimple_omp_oacc(directive_);
     tree previous = NULL_TREE;
     for (tree clause : clauses_of(directive_)) {
       tree variable = named_variable(clause);
       if (variable && is_associate_name(variable)) {
         map_selector(clause, variable);
-      } else if (is_gimple_omp_oacc(directive_) && is_map(clause, {GOMP_MAP_STRUCT})) {
-        copy_descriptors(clause);
-        if (is_openacc_region && !place_in_frame(clause)) map_structure(clause);
+      } else if (is_openacc_region && is_map(clause, {GOMP_MAP_STRUCT})) {
+        if (!place_in_frame(clause)) map_structure(clause);
       } else if (is_openacc_region && variable && is_unnamed_pointer(previous, clause) &&
                  leads_to_aggregate(variable)) {
         if (is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER})) remove(previous);
@@ -121,6 +100,23 @@ class Pointees {
         map_implicitly(build_simple_mem_ref(variable));
       }
       previous = clause;
+    }
+  }
+
+  // What is mapped for want of a clause is not copied back if the region only reads it.
+  void omit_copies_back() const {
+    std::optional<Usage> usage;
+    for (tree clause : clauses_of(directive_)) {
+      if (!is_map(clause, {GOMP_MAP_TOFROM}) || !is_implicit(clause) || implicit_variable(clause))
+        continue;
+      tree variable = named_variable(clause);
+      tree next = OMP_CLAUSE_CHAIN(clause);
+      tree pointer = sets_pointer(next) ? named_variable(next) : NULL_TREE;
+      if (variable && !usage) usage.emplace(body_);
+      if (variable
+              ? !is_global_var(variable) && !usage->of(variable).itself.may_change()
+              : pointer && !DECL_HAS_VALUE_EXPR_P(pointer) && only_loads_through(body_, pointer))
+        OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_TO);
     }
   }
 
@@ -155,7 +151,7 @@ class Pointees {
   tree map_first(gomp_map_kind kind, tree object) const {
     const location_t location = gimple_location(directive_);
     if (is_offloaded(directive_) && !DECL_P(object))
-      prepend_clause(directive_, pointer_clause(root_of(object), location));
+      prepend_clause(directive_, build_pointer_clause(root_of(object), size_zero_node, location));
     tree clause = build_map_clause(kind, object, TYPE_SIZE_UNIT(TREE_TYPE(object)), location);
     prepend_clause(directive_, clause);
     return clause;
@@ -163,10 +159,7 @@ class Pointees {
 
   // As for any structure that no clause names, except that a part of it may be present.
   void map_implicitly(tree object) const {
-    const bool is_read_only = DECL_P(object) ? !Usage(body_).of(object).itself.may_change()
-                                             : only_loads_through(body_, root_of(object));
-    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(
-        map_first(is_read_only ? GOMP_MAP_TO : GOMP_MAP_TOFROM, object)) = 1;
+    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(map_first(GOMP_MAP_TOFROM, object)) = 1;
   }
 
   [[nodiscard]] bool any_clause(const std::function<bool(tree)>& test) const {
@@ -205,8 +198,7 @@ class Pointees {
     map_implicitly(object);
   }
 
-  // For `s.p[0:n]`, GCC maps no other member of `s`, and for a dummy argument not even the way to
-  // it.
+  // For members of a dummy argument, GCC does not map the way to them.  All of `*this` is mapped.
   void map_structure(tree clause) const {
     tree structure = OMP_CLAUSE_DECL(clause);
     tree variable = root_of(structure);
@@ -219,64 +211,50 @@ class Pointees {
         (structure != variable &&
          tree_strip_nop_conversions(TREE_OPERAND(structure, 0)) != variable))
       return;
-    const auto is_attached = [&](tree member) {
-      return is_map(member, {GOMP_MAP_TO_PSET}) || any_clause([&](tree other) {
-               return attaches_member(other) &&
-                      operand_equal_p(OMP_CLAUSE_DECL(other), OMP_CLAUSE_DECL(member));
-             });
-    };
-    if (is_this(variable) || std::ranges::all_of(members_of(clause), is_attached)) {
+    if (is_this(variable)) {
       map_whole(clause, structure == variable ? variable : build_simple_mem_ref(variable));
     } else if (structure != variable && !setting) {
-      tree pointer = pointer_clause(variable, OMP_CLAUSE_LOCATION(clause));
+      tree pointer = build_pointer_clause(variable, size_zero_node, OMP_CLAUSE_LOCATION(clause));
       insert_clause_after(clause, pointer);
     }
   }
 
-  // For `p->n, p->a[0:n]`, GCC maps `n` as a member and leaves out `a`.  It only looks `p` up,
-  // which libgomp does before it maps anything.
-  void complete_structure(tree clause) const {
+  // For `p->n`, GCC only looks `p` up, which libgomp does before it maps anything.
+  void point_at_members(tree clause) const {
     tree pointer = root_of(OMP_CLAUSE_DECL(clause));
     // A pointer that is in memory has been loaded into a temporary.
     if (pointer && TREE_CODE(pointer) == SSA_NAME &&
         gimple_assign_single_p(SSA_NAME_DEF_STMT(pointer)))
       pointer = gimple_assign_rhs1(SSA_NAME_DEF_STMT(pointer));
     if (!pointer || !is_variable(pointer) || !points_to_object(pointer)) return;
-    const auto sets_pointer = [&](tree data) {
+    const auto leads_pointer = [&](tree data) {
       tree next = OMP_CLAUSE_CHAIN(data);
       return maps_data(data) && is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER}) &&
              named_variable(next) == pointer;
     };
     // In one order of the clauses, the last member has taken the place of the lookup.
-    if (tree last = members_of(clause).back(); sets_pointer(last)) {
+    if (tree last = members_of(clause).back(); leads_pointer(last)) {
       tree lookup = build_map_clause(GOMP_MAP_ALLOC, build_simple_mem_ref(pointer), size_zero_node,
                                      OMP_CLAUSE_LOCATION(clause));
       insert_clause_after(last, lookup);
     }
     const bool is_looked_up =
-        any_clause([&](tree data) { return sets_pointer(data) && is_lookup(data); });
+        any_clause([&](tree data) { return leads_pointer(data) && is_lookup(data); });
     const bool is_mapped =
-        any_clause([&](tree data) { return sets_pointer(data) && !is_lookup(data); });
+        any_clause([&](tree data) { return leads_pointer(data) && !is_lookup(data); });
     const bool has_whole =
-        is_mapped || (is_looked_up && is_gimple_omp_oacc(directive_) && is_parent(pointer));
+        is_mapped || (is_looked_up && is_gimple_omp_oacc(directive_) && is_this(pointer));
     const auto always_copies = [](tree member) {
       return GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(member));
     };
-    if (is_offloaded(directive_) && has_whole) {
+    if (has_whole) {
       if (std::ranges::any_of(members_of(clause), always_copies)) return;
       for (tree member : members_of(clause)) remove(member);
       return remove(clause);
     }
-    for (tree other : clauses_of(directive_)) {
-      if (!attaches_member(other) || pointer_to_parent(other) != pointer) continue;
-      add_member(clause, OMP_CLAUSE_DECL(other));
-      if (is_gimple_omp_oacc(directive_)) continue;
-      remove(other);
-      append_clause(directive_, other);
-    }
-    if (!is_offloaded(directive_) || !is_looked_up) return;
+    if (!is_looked_up) return;
     for (tree data : clauses_of(directive_)) {
-      if (!sets_pointer(data)) continue;
+      if (!leads_pointer(data)) continue;
       tree setting = OMP_CLAUSE_CHAIN(data);
       remove(data);
       remove(setting);
@@ -300,15 +278,7 @@ class Pointees {
              !omp_privatize_by_reference(pointer) && !is_declared_on_device(pointer) &&
              !Usage(body_).of(pointer).itself.may_change();
     }
-    return is_parent(pointer);
-  }
-
-  // Whether an OpenACC region in C or C++ gets all of the structure that it points to.
-  [[nodiscard]] bool is_parent(tree pointer) const {
-    const auto attaches_its_member = [&](tree clause) {
-      return attaches_member(clause) && pointer_to_parent(clause) == pointer;
-    };
-    return is_gimple_reg(pointer) && (is_this(pointer) || any_clause(attaches_its_member));
+    return is_gimple_reg(pointer) && is_this(pointer);
   }
 
   gomp_target* directive_;
@@ -324,22 +294,12 @@ bool is_associate_name(tree variable) {
 }
 
 void map_pointees(gimple_seq* body) {
-  walk(body, [&](gimple_stmt_iterator& at) {
-    auto* directive = dyn_cast<gomp_target*>(gsi_stmt(at));
-    if (!directive) return true;
+  emit_before_directives(body, [](Emitter& host, gomp_target* directive) {
     Pointees pointees(directive);
     pointees.map();
-    if (!is_offloaded(directive) || !is_gimple_omp_oacc(directive) ||
-        std::ranges::none_of(clauses_of(directive), place_in_frame))
-      return true;
-    gbind* around = make_bind();
-    gsi_replace(&at, around, false);
-    const Temporaries temporaries(around);
-    Emitter host(gimple_location(directive));
-    pointees.map_structures_in_frames(host);
-    host.add(directive);
-    gimple_bind_set_body(around, host.take());
-    return false;
+    if (!is_offloaded(directive)) return;
+    if (is_gimple_omp_oacc(directive)) pointees.map_structures_in_frames(host);
+    pointees.omit_copies_back();
   });
 }
 

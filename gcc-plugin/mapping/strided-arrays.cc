@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/gimple/clauses.h"
 #include "gcc-plugin/gimple/copies.h"
+#include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/emitter.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -38,50 +39,56 @@ tree strided_variable(tree clause) {
   return may_have_gaps ? variable : NULL_TREE;
 }
 
-tree number(tree value) { return fold_convert(long_integer_type_node, value); }
-tree apply(tree_code code, tree a, tree b) {
-  return fold_build2(code, long_integer_type_node, number(a), number(b));
+// The bytes from an array's first element to the end of its last, and whether it runs backwards.
+std::pair<tree, tree> measure(Emitter& out, tree descriptor) {
+  tree last = long_constant(0);
+  tree least = long_constant(0);
+  for (const ArrayDimension& dimension : dimensions_of(descriptor)) {
+    tree steps =
+        in_long(MAX_EXPR, in_long(MINUS_EXPR, dimension.upper, dimension.lower), long_constant(0));
+    // A first stride of 0 stands for 1.
+    tree stride = out.value(dimension.stride);
+    stride = in_long(PLUS_EXPR, stride, compare(EQ_EXPR, stride, integer_zero_node));
+    tree way = out.value(in_long(MULT_EXPR, steps, stride));
+    last = in_long(PLUS_EXPR, last, way);
+    least = in_long(MIN_EXPR, least, way);
+  }
+  tree elements = in_long(PLUS_EXPR, last, long_constant(1));
+  return {in_long(MULT_EXPR, elements, element_bytes_of(descriptor)),
+          compare(LT_EXPR, least, integer_zero_node)};
 }
 
-void trim(Emitter& out, tree clause, tree variable, bool may_cut) {
-  const Object array(variable);
-  const std::vector<tree> dimensions = dimensions_of(array.place());
+// A later directive may name no descriptor, and then expects all of GCC's range in a new mapping.
+tree may_cut(gomp_target* directive, tree start) {
+  const bool creates = !is_offloaded(directive) &&
+                       !is_directive(directive, GF_OMP_TARGET_KIND_OACC_UPDATE) &&
+                       !is_directive(directive, GF_OMP_TARGET_KIND_OACC_EXIT_DATA);
+  if (!creates) return boolean_true_node;
+  tree clauses = gimple_omp_target_clauses(directive);
+  return both(is_offloading(clauses),
+              is_present(start, device_number(clauses, is_gimple_omp_oacc(directive))));
+}
+
+void trim(Emitter& out, gomp_target* directive, tree clause, const Object& array) {
   tree old_size = OMP_CLAUSE_SIZE(clause);
-  if (dimensions.empty() || !old_size || TREE_CONSTANT(old_size)) return;
+  if (dimensions_of(array.place()).empty() || !old_size || TREE_CONSTANT(old_size)) return;
   tree size = create_tmp_var(long_integer_type_node);
-  out.assign(size, number(old_size));
-  tree is_there = compare(GT_EXPR, size, long_constant(0));
+  out.assign(size, old_size);
+  tree is_there = compare(GT_EXPR, size, integer_zero_node);
   if (array.may_be_absent())
-    is_there = fold_build2(TRUTH_AND_EXPR, boolean_type_node, is_there,
-                           compare(NE_EXPR, array.handle(), null_pointer_node));
+    is_there = both(is_there, compare(NE_EXPR, array.handle(), null_pointer_node));
   out.when(is_there, [&] {
-    tree last = long_constant(0);
-    tree least = long_constant(0);
-    for (size_t i = 0; i < dimensions.size(); i += 3) {
-      tree steps = apply(MAX_EXPR, apply(MINUS_EXPR, dimensions[i + 2], dimensions[i + 1]),
-                         long_constant(0));
-      // A first stride of 0 stands for 1.
-      tree stride = out.value(number(dimensions[i]));
-      stride = apply(PLUS_EXPR, stride, compare(EQ_EXPR, stride, long_constant(0)));
-      tree way = out.value(apply(MULT_EXPR, steps, stride));
-      last = apply(PLUS_EXPR, last, way);
-      least = apply(MIN_EXPR, least, way);
-    }
-    tree bytes =
-        apply(MULT_EXPR, apply(PLUS_EXPR, last, long_constant(1)), element_bytes_of(array.place()));
+    const auto [bytes, runs_backwards] = measure(out, array.place());
     tree start = out.address(unshare_expr(OMP_CLAUSE_DECL(clause)));
-    tree room =
-        out.value(apply(MINUS_EXPR, apply(PLUS_EXPR, data_of(array.place()), bytes), start));
+    tree skipped = out.value(in_long(MINUS_EXPR, start, data_of(array.place())));
+    tree room = out.value(in_long(MINUS_EXPR, bytes, skipped));
     // With -frepack-arrays, the item is a copy somewhere else.
-    if (may_cut)
-      out.when(compare(GE_EXPR, number(start), number(data_of(array.place()))), [&] {
-        out.when(compare(GT_EXPR, room, long_constant(0)),
-                 [&] { out.assign(size, apply(MIN_EXPR, size, room)); });
-      });
-    out.when(compare(LT_EXPR, least, long_constant(0)), [&] {
-      out.when(compare(EQ_EXPR, number(start), number(data_of(array.place()))),
-               [&] { out.assign(size, long_constant(refused_size)); });
-    });
+    tree is_inside = both(compare(GE_EXPR, skipped, integer_zero_node),
+                          compare(GT_EXPR, room, integer_zero_node));
+    out.when(both(both(is_inside, compare(LT_EXPR, room, size)), may_cut(directive, start)),
+             [&] { out.assign(size, room); });
+    out.when(both(runs_backwards, compare(EQ_EXPR, skipped, integer_zero_node)),
+             [&] { out.assign(size, long_constant(refused_size)); });
   });
   OMP_CLAUSE_SIZE(clause) = out.value(fold_convert(sizetype, size));
 }
@@ -119,8 +126,7 @@ void trim_all(gimple_seq* body, const std::vector<gimple*>& around) {
     Emitter host(gimple_location(directive));
     for (const auto& [clause, variable] : items) {
       if (TREE_CODE(variable) == PARM_DECL) share(variable, around);
-      trim(host, clause, variable,
-           is_offloaded(directive) || is_map(clause, {GOMP_MAP_FORCE_PRESENT}));
+      trim(host, as_a<gomp_target*>(directive), clause, Object(variable));
     }
     host.add(directive);
     gimple_bind_set_body(scope, host.take());

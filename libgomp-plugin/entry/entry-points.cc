@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "libgomp-plugin/entry/directive.h"
+#include "libgomp-plugin/entry/pointers.h"
 #include "libgomp-plugin/entry/process.h"
 #include "libgomp-plugin/entry/repeated-items.h"
 #include "libgomp-plugin/lane/acc-events.h"
@@ -219,6 +220,7 @@ bool GOMP_OFFLOAD_free(int ordinal, void* memory) {
 }
 
 bool GOMP_OFFLOAD_host2dev(int ordinal, void* to, const void* from, std::size_t bytes) {
+  pointers::note_upload();
   return copy(ordinal, Direction::to_device, to, from, bytes, nullptr);
 }
 

@@ -93,6 +93,12 @@ int GOMP_PLUGIN_acc_default_dim(unsigned axis);
 void GOMP_target_data_ext(int device, std::size_t count, void** hosts, std::size_t* sizes,
                           std::uint16_t* kinds);
 void GOMP_target_end_data();
+void GOMP_target_enter_exit_data(int device, std::size_t count, void** hosts, std::size_t* sizes,
+                                 std::uint16_t* kinds, unsigned flags, void** dependences);
+void GOMP_taskwait();
+int omp_target_is_present(const void* address, int device);
+int omp_target_memcpy(void* to, const void* from, std::size_t bytes, std::size_t to_offset,
+                      std::size_t from_offset, int to_device, int from_device);
 int omp_get_cancellation();
 int omp_get_num_devices();
 void GOMP_PLUGIN_goacc_profiling_dispatch(acc_prof_info*, acc_event_info*, acc_api_info*);
@@ -110,6 +116,20 @@ inline void* translate(unsigned device, void* address) {
   GOMP_target_data_ext(static_cast<int>(device), 1, &address, &bytes, &use_device_ptr_if_present);
   GOMP_target_end_data();
   return address;
+}
+
+// These two raise and lower the count of a pointer that is mapped and not null, in either model.
+// Its target may be absent.
+inline void attach(int device, void* pointer) {
+  std::size_t bias = 0;
+  std::uint16_t attach_zero_length_section = 0x52;
+  GOMP_target_enter_exit_data(device, 1, &pointer, &bias, &attach_zero_length_section, 0, nullptr);
+}
+inline void detach(int device, void* pointer) {
+  constexpr unsigned exit_data = 2;
+  std::size_t bias = 0;
+  std::uint16_t kind = 0x51;
+  GOMP_target_enter_exit_data(device, 1, &pointer, &bias, &kind, exit_data, nullptr);
 }
 
 // The version of the interface follows the libgomp in the process, whatever compiled the program.

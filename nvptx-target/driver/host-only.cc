@@ -29,4 +29,13 @@ void before_reading(...) {}
 [[gnu::weak]] void before_naming(...) asm(GANGWAY_ALLOCATABLE_HOOK);
 void before_naming(...) {}
 
+[[gnu::weak]] void before_attaching(...) asm(GANGWAY_REFRESH_HOOK);
+void before_attaching(...) {}
+
+[[gnu::weak]] int can_detach(...) asm(GANGWAY_ATTACHED_HOOK);
+int can_detach(...) { return 0; }
+
+[[gnu::weak]] int is_on_device(...) asm(GANGWAY_DEVICE_ADDRESS_HOOK);
+int is_on_device(...) { return 0; }
+
 #pragma GCC visibility pop

@@ -60,6 +60,9 @@ image::DirectiveHook runtime_hook;
 decltype(&gangway_note_map) note_map;
 decltype(&gangway_await_downloads) await_downloads;
 decltype(&gangway_watch_allocatable) watch_allocatable;
+decltype(&gangway_refresh_pointer) refresh_pointer;
+decltype(&gangway_is_attached) is_attached;
+decltype(&gangway_is_device_address) is_device_address;
 decltype(&gangway_offload_loop) offload_loop;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
@@ -91,6 +94,9 @@ bool load_runtime() {
   find(note_map, "gangway_note_map");
   find(await_downloads, "gangway_await_downloads");
   find(watch_allocatable, "gangway_watch_allocatable");
+  find(refresh_pointer, "gangway_refresh_pointer");
+  find(is_attached, "gangway_is_attached");
+  find(is_device_address, "gangway_is_device_address");
   find(offload_loop, "gangway_offload_loop");
   find(claim_variable, "gangway_claim_variable");
   find(release_variable, "gangway_release_variable");
@@ -222,6 +228,24 @@ void before_reading(void* host, std::size_t bytes) {
                                                  std::size_t bytes) asm(GANGWAY_ALLOCATABLE_HOOK);
 void before_naming(void* descriptor, std::size_t bytes) {
   if (watch_allocatable != nullptr) watch_allocatable(descriptor, bytes);
+}
+
+[[gnu::visibility("hidden")]] void before_attaching(void* member, std::size_t bytes, void* target,
+                                                    int is_new,
+                                                    int device) asm(GANGWAY_REFRESH_HOOK);
+void before_attaching(void* member, std::size_t bytes, void* target, int is_new, int device) {
+  if (refresh_pointer != nullptr) refresh_pointer(member, bytes, target, is_new, device);
+}
+
+[[gnu::visibility("hidden")]] int can_detach(void** pointer, int device) asm(GANGWAY_ATTACHED_HOOK);
+int can_detach(void** pointer, int device) {
+  return is_attached != nullptr ? is_attached(pointer, device) : 0;
+}
+
+[[gnu::visibility("hidden")]] int is_on_device(void* address,
+                                               int device) asm(GANGWAY_DEVICE_ADDRESS_HOOK);
+int is_on_device(void* address, int device) {
+  return is_device_address != nullptr ? is_device_address(address, device) : 0;
 }
 
 [[gnu::visibility("hidden")]] bool try_loop(image::LoopSite* site, const std::uint64_t* slots,

@@ -55,6 +55,18 @@ struct MapTables {
 // array of an OpenACC `declare` directive.
 #define GANGWAY_ALLOCATABLE_HOOK "__gangway_watch_allocatable"
 
+// The next three take OpenMP's number for a device, or this for OpenACC's current one.
+inline constexpr int openacc_device = -1000;
+// void (void* member, std::size_t bytes, void* target, int is_new, int device): called before a
+// pointer is attached to `target`, and brings the device's copy of the pointer up to date. `member`
+// is the pointer or the descriptor that it starts, and `is_new` says that the target was absent.
+#define GANGWAY_REFRESH_HOOK "__gangway_refresh_pointer"
+// int (void** pointer, int device): called before a pointer is detached, which it may be only if
+// this gives 1.
+#define GANGWAY_ATTACHED_HOOK "__gangway_is_attached"
+// int (void* address, int device): whether it is in the device's memory.
+#define GANGWAY_DEVICE_ADDRESS_HOOK "__gangway_is_device_address"
+
 // A plain loop of -fgangway-auto is known by the address of one of these, which starts as zeros.
 struct LoopSite {
   void* state;  // the runtime's
@@ -88,6 +100,11 @@ extern "C" const std::uint16_t* gangway_note_map(const gangway::image::MapTables
 extern "C" void gangway_await_downloads(void* host, std::size_t bytes);
 // The same, behind GANGWAY_ALLOCATABLE_HOOK.
 extern "C" void gangway_watch_allocatable(void* descriptor, std::size_t bytes);
+// The same, behind GANGWAY_REFRESH_HOOK and the two hooks after it.
+extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* target, int is_new,
+                                        int device);
+extern "C" int gangway_is_attached(void** pointer, int device);
+extern "C" int gangway_is_device_address(void* address, int device);
 // The same.  `index` is the loop's place among the functions of the host table.
 extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,
                                      std::size_t index, gangway::image::LoopSite* site,

@@ -94,14 +94,8 @@ tree ArgumentBlock::add_local(tree type) {
 }
 
 void ArgumentBlock::finish() {
-  tree* link = gimple_omp_target_clauses_ptr(region_);
-  for (const auto* clauses : {&slots_, &clauses_}) {
-    for (tree clause : *clauses) {
-      *link = clause;
-      link = &OMP_CLAUSE_CHAIN(clause);
-    }
-  }
-  *link = NULL_TREE;
+  clauses_.insert(clauses_.begin(), slots_.begin(), slots_.end());
+  gimple_omp_target_set_clauses(region_, chain_of(clauses_));
 }
 
 void ArgumentBlock::emit_prologue(Emitter& out) const {

@@ -2,11 +2,11 @@
 #include "gcc-plugin/lower/arguments/arguments.h"
 
 #include "gcc-plugin/gcc-versions.h"
+#include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/host/directive-notes.h"
 #include "gcc-plugin/lower/arguments/map-kinds.h"
 #include "gcc-plugin/mapping/pointees.h"
-#include "gcc-plugin/object-sections.h"
 #include "nvptx-target/image/registration.h"
 
 namespace gangway::plugin {
@@ -19,12 +19,6 @@ constexpr size_t most_scalars_of_a_structure = 48;
 constexpr size_t most_scalars_of_a_closure = 400;
 // With a subscript that varies, every thread would first copy them to its stack.
 constexpr ptrdiff_t most_elements_of_a_structure = 6;
-
-// Whether a clause says more about the item of the one before it.
-bool continues_item(tree clause) {
-  return is_map(clause, {GOMP_MAP_POINTER, GOMP_MAP_TO_PSET, GOMP_MAP_ALWAYS_POINTER,
-                         GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE});
-}
 
 tree base_of(tree clause) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? root_of(OMP_CLAUSE_DECL(clause)) : NULL_TREE;
@@ -221,31 +215,18 @@ void Arguments::pass_firstprivate(tree clause) {
 
 // The value that mapping the scalar would give the region: the device's own, if it has one.
 tree Arguments::value_on_device(const Object& object) {
-  const auto call = [&](const char* name, tree result, const std::vector<tree>& arguments) {
-    std::vector<tree> types;
-    for (tree argument : arguments) types.push_back(TREE_TYPE(argument));
-    tree type = build_function_type_array(result, static_cast<int>(types.size()), types.data());
-    return host_.call(library_function(name, type), arguments);
-  };
   tree value = create_tmp_var(TYPE_MAIN_VARIANT(object.type()));
   TREE_ADDRESSABLE(value) = 1;
   tree address = host_.value(build_fold_addr_expr(object.place()));
   tree bytes = fold_convert(size_type_node, TYPE_SIZE_UNIT(object.type()));
-  host_.call(memory_hook(GANGWAY_READ_HOOK), {address, bytes});
+  host_.run(library_call(GANGWAY_READ_HOOK, void_type_node, {address, bytes}));
   host_.assign(value, object.place());
-  tree is_needed = compare(NE_EXPR, call("acc_is_present", integer_type_node, {address, bytes}),
-                           integer_zero_node);
-  for (const omp_clause_code code : host_conditions) {
-    tree clause = find_clause(region_, code);
-    if (!clause) continue;
-    tree is_offloaded = compare(code == OMP_CLAUSE_IF ? NE_EXPR : EQ_EXPR,
-                                OMP_CLAUSE_OPERAND(clause, 0), integer_zero_node);
-    is_needed = fold_build2(TRUTH_AND_EXPR, boolean_type_node, is_needed, is_offloaded);
-  }
-  host_.when(is_needed, [&] {
-    call("acc_wait_all", void_type_node, {});
-    call("acc_memcpy_from_device", void_type_node,
-         {build_fold_addr_expr(value), call("acc_deviceptr", ptr_type_node, {address}), bytes});
+  tree clauses = gimple_omp_target_clauses(region_);
+  host_.when(both(is_offloading(clauses), is_present(address, device_number(clauses, true))), [&] {
+    host_.run(library_call("acc_wait_all", void_type_node, {}));
+    tree on_device = library_call("acc_deviceptr", ptr_type_node, {address});
+    host_.run(library_call("acc_memcpy_from_device", void_type_node,
+                           {build_fold_addr_expr(value), on_device, bytes}));
   });
   return value;
 }

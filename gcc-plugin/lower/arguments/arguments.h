@@ -51,6 +51,7 @@ class Arguments {
   bool pass_descriptor_members(Group group);
   bool pass_array_base(Group group);
   bool pass_polymorphic(Group group);
+  tree pass_allocated_data(tree descriptor, bool is_firstprivate);
   bool pass_private_allocatable(tree clause);
 
   gomp_target* region_;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The part of Arguments that deals with Fortran's descriptors and references.
+#include "gcc-plugin/gcc-versions.h"
+#include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/host/directive-notes.h"
 #include "gcc-plugin/lower/arguments/arguments.h"
 #include "gcc-plugin/lower/arguments/map-kinds.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
+#include "nvptx-target/image/registration.h"
 
 #include "tree-dfa.h"
 
@@ -26,29 +29,6 @@ std::optional<Member> member_loaded_by(gimple* statement) {
   if (base && TREE_CODE(base) == MEM_REF && is_whole_pointee(base)) base = TREE_OPERAND(base, 0);
   if (!base || !is_variable(base)) return std::nullopt;
   return Member{base, offset.to_constant()};
-}
-
-// Empty for any other type.
-std::string_view class_container_name(tree type) {
-  tree identifier = lang_GNU_Fortran() && TREE_CODE(type) == RECORD_TYPE
-                        ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type))
-                        : NULL_TREE;
-  const std::string_view name = identifier ? IDENTIFIER_POINTER(identifier) : "";
-  return name.starts_with("__class_") ? name : "";
-}
-
-// gfortran writes has_device_addr of an array as firstprivate.  An allocatable gets a device
-// address only from a use_device_addr around the region.
-bool has_device_address(tree variable, const gimple* region) {
-  return any_statement(gimple_body(current_function_decl), [&](gimple* statement) {
-    const auto converts = [&](tree clause) {
-      return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_USE_DEVICE_ADDR &&
-             OMP_CLAUSE_DECL(clause) == variable;
-    };
-    return std::ranges::any_of(clauses_of(statement), converts) &&
-           any_statement(gimple_omp_body(statement),
-                         [&](gimple* inner) { return inner == region; });
-  });
 }
 
 }  // namespace
@@ -107,13 +87,11 @@ bool Arguments::pass_array_base(Group group) {
   tree pointer = named_variable(last);
   const bool points_to_descriptor = group.size() == 4 && is_map(group[1], {GOMP_MAP_TO_PSET});
   const bool is_device_pointer = is_map(first, {GOMP_MAP_FORCE_DEVICEPTR});
-  if (!(group.size() == 2 || points_to_descriptor) || !is_map(last, {GOMP_MAP_POINTER}) ||
+  if (!(group.size() == 2 || points_to_descriptor) ||
+      !is_map(last, {GOMP_MAP_POINTER, GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION}) ||
       !pointer || !(maps_data(first) || is_device_pointer) || DECL_P(OMP_CLAUSE_DECL(first))) {
     return false;
   }
-  // In C's a[i][0:n], the item is not in the array but where one of its elements points.
-  tree next = OMP_CLAUSE_CHAIN(last);
-  if (is_map(next, {GOMP_MAP_ATTACH}) && root_of(OMP_CLAUSE_DECL(next)) == pointer) return false;
   // GCC may read the new clause on a reference to a pointer as one on that pointer.
   tree type = TREE_TYPE(pointer);
   if (TREE_CODE(type) == REFERENCE_TYPE && POINTER_TYPE_P(TREE_TYPE(type))) return false;
@@ -146,10 +124,9 @@ bool Arguments::pass_polymorphic(Group group) {
   tree variable = implicit_variable(group.front());
   if (!variable || !maps_data(group.front()) || !is_named_once(variable)) return false;
   const Object container(variable);
-  const std::string_view name = class_container_name(container.type());
   // A plain dummy argument's cannot change.
-  if (name.empty() || container.may_be_absent() ||
-      !(name.ends_with("_t") || is_read_only(container)))
+  if (!is_class_container(container.type()) || container.may_be_absent() ||
+      !(type_name(container.type()).ends_with("_t") || is_read_only(container)))
     return false;
   const std::vector<tree> members = scalars_of(container.place(), 2);
   if (members.empty() || int_size_in_bytes(TREE_TYPE(TREE_TYPE(members[0]))) <= 0) return false;
@@ -161,32 +138,46 @@ bool Arguments::pass_polymorphic(Group group) {
   return true;
 }
 
+// Gives the region's pointer to a copy of an allocatable array's data.  The teams of an OpenMP
+// region share one, which libgomp can make.
+tree Arguments::pass_allocated_data(tree descriptor, bool is_firstprivate) {
+  tree data = host_.value(
+      fold_convert(build_pointer_type(complex_long_double_type_node), data_of(descriptor)));
+  tree copy = create_tmp_var(ptr_type_node);
+  const auto map = [&](tree address) {
+    block_.map(is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate, address,
+               emit_data_bytes(host_, descriptor), copy);
+  };
+  if (is_openacc_ || !is_firstprivate || !has_device_addr_is_firstprivate) {
+    map(data);
+    return copy;
+  }
+  tree clauses = gimple_omp_target_clauses(region_);
+  tree answer = library_call(GANGWAY_DEVICE_ADDRESS_HOOK, integer_type_node,
+                             {data, device_number(clauses, /*is_openacc=*/false)});
+  tree is_there =
+      host_.value(both(is_offloading(clauses), compare(NE_EXPR, answer, integer_zero_node)));
+  map(null_unless(invert_truthvalue(is_there), data));
+  return build3(COND_EXPR, ptr_type_node, block_.pass(is_there),
+                block_.pass(fold_convert(ptr_type_node, data)), copy);
+}
+
 // On a region, GCC makes only the descriptor private, and leaves it pointing to the host's data or
 // nowhere.
 bool Arguments::pass_private_allocatable(tree clause) {
   tree variable = OMP_CLAUSE_DECL(clause);
   if (!is_plain_allocatable(variable) || is_optional(variable)) return false;
-  if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && has_device_address(variable, region_))
-    return false;
   const Object object(variable);
   const std::vector<tree> members = scalars_of(object.place(), SIZE_MAX);
   const std::vector<tree> places = scalars_of(block_.rebuild(object), SIZE_MAX);
   for (size_t i = 1; i < members.size(); ++i) block_.deliver(places[i], block_.pass(members[i]));
 
-  // The teams of an OpenMP region share one copy, which libgomp can make.
-  tree data = NULL_TREE;
-  if (is_openacc_ && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE) {
-    data = block_.pass(members.front());
-  } else {
-    data = create_tmp_var(ptr_type_node);
-    tree aligned = fold_convert(build_pointer_type(complex_long_double_type_node), members.front());
-    block_.map(is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate, aligned,
-               emit_data_bytes(host_, object.place()), data);
-  }
-  block_.deliver(places.front(), data);
+  const bool is_firstprivate = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE;
+  block_.deliver(places.front(), is_openacc_ && !is_firstprivate
+                                     ? block_.pass(members.front())
+                                     : pass_allocated_data(object.place(), is_firstprivate));
   if (is_openacc_) allocatables_.push_back(clause);
-  if (is_openacc_ && OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE)
-    note_firstprivate_copy(gimple_location(region_));
+  if (is_openacc_ && is_firstprivate) note_firstprivate_copy(gimple_location(region_));
   return true;
 }
 

@@ -90,7 +90,6 @@ contains
       m%full(i) = m%step
     end do
     if (any(m%full /= 3)) stop 8
-#if __GNUC__ < 13
     own%full = m%full
     !$acc enter data copyin(m%full)
     call add
@@ -102,7 +101,6 @@ contains
       m%full(:) = m%full + own%full + own%step
       !$acc end kernels
     end subroutine
-#endif
   end subroutine
 end module
 

@@ -138,6 +138,15 @@ static void scalars_inside_data(void) {
   CHECK(seen == 5);
 }
 
+static void not_created(void) {
+  int absent[n];
+  int* seen;
+#pragma acc data no_create(absent)
+#pragma acc serial copyout(seen)
+  seen = absent;
+  CHECK(seen == absent);
+}
+
 // `later` is based on `values`, so restrict does not keep the two apart.
 static void related_pointers(int* restrict values) {
   int* restrict same = values;
@@ -157,6 +166,7 @@ int main(void) {
   scalars(0, 7, -0.25F, 3, I);
   device_pointers();
   attached();
+  not_created();
   declared_inside_data();
   scalars_inside_data();
   variable_lengths(9, 70, 2);

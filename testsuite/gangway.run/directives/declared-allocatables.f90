@@ -12,11 +12,34 @@ contains
   end function
 end module
 
+module hidden
+  implicit none
+  integer, allocatable :: unnamed(:)
+  !$acc declare create(unnamed)
+contains
+  integer function length()
+    !$acc routine seq
+    length = size(unnamed)
+  end function
+end module
+
+! No directive names the array, and the main program does not use its module.
+subroutine only_in_a_routine
+  use hidden
+  integer :: found
+  allocate(unnamed(7))
+  !$acc serial copyout(found)
+  found = length()
+  !$acc end serial
+  if (found /= 7) stop 2
+end subroutine
+
 program declared_allocatables
   use tables
   implicit none
   integer :: i, j, n
   integer, allocatable :: spare(:)
+  call only_in_a_routine
   do n = 10, 30, 10
     allocate(grid(n, 0:n), weights(n))
     weights = [(i, i = 1, n)]

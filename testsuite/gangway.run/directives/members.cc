@@ -32,16 +32,45 @@ class Vector {
     for (int i = 0; i < size; i++) data[i]++;
   }
 
+  void count() {
+#pragma acc parallel loop
+    for (int i = 0; i < size; i++) {
+#pragma acc atomic update
+      calls++;
+    }
+  }
+
   void add() {
-#if __GNUC__ < 13
 #pragma acc data copy(data [0:size])
-#endif
 #pragma acc parallel loop copy(data [0:size])
     for (int i = 0; i < size; i++) {
       data[i]++;
       if (i == 0) calls++;
     }
   }
+};
+
+// GCC compiles a constructor and a destructor from copies of their bodies.
+class Resident {
+ public:
+  Resident(int* data, int size)
+      : data_(data),
+        size_(size){
+#pragma acc enter data copyin(this [0:1], data_ [0:size_])
+        } Resident(const Resident&) = delete;
+  Resident& operator=(const Resident&) = delete;
+  ~Resident() {
+#pragma acc exit data copyout(data_ [0:size_]) delete (this [0:1])
+  }
+
+  void clear() {
+#pragma acc parallel loop default(present)
+    for (int i = 0; i < size_; i++) data_[i] = 0;
+  }
+
+ private:
+  int* data_;
+  int size_;
 };
 
 void add_through_pointer(Vector* vector) {
@@ -65,16 +94,15 @@ int main() {
   vector.add_to_present();
   vector.leave();
   vector.add();
-#if __GNUC__ < 13
   vector.enter_data_alone();
   vector.add();
   CHECK(values[49] == 2);
   vector.leave_data_alone();
-#else
-  vector.add();
-#endif
   add_through_pointer(&vector);
   CHECK(values[49] == 4 && vector.calls == 2 && vector.data == values);
+
+  vector.count();
+  CHECK(vector.calls == 52);
 
 #pragma acc serial copy(vector.data [0:50])
   vector.data[1] = vector.size;
@@ -84,11 +112,12 @@ int main() {
   add_to_target(values);
   CHECK(values[0] == 6);
 
+  Resident(values, 50).clear();
+  CHECK(values[0] == 0);
+
   for (Vector empty : {Vector{nullptr, 0}, Vector{values, 0}}) {
     empty.enter();
-#if __GNUC__ < 13
     empty.add();
-#endif
     empty.leave();
     empty.enter_data_alone();
     empty.leave_data_alone();

@@ -17,6 +17,7 @@ program strided_arrays
     call add(a(3:2, :), 4.0)
     part => a(4:10, 6:)
     call double(part)
+    if (round == 1) call map_again(a(2:9, :))
     !$omp end target data
     !$acc end data
     expected(2:9, :) = expected(2:9, :) + 1
@@ -45,6 +46,21 @@ contains
     !$omp end task
     !$omp end single
     !$omp end parallel
+  end subroutine
+
+  subroutine map_again(b)
+    real :: b(:, :)
+
+    !$acc data copy(b)
+    !$omp target data map(b)
+    !$acc enter data copyin(b)
+    !$omp target enter data map(to: b)
+    call add(b, 0.0)
+    !$acc update self(b)
+    !$acc exit data copyout(b)
+    !$omp target exit data map(from: b)
+    !$omp end target data
+    !$acc end data
   end subroutine
 
   subroutine double(p)

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Walking and building the trees of a function that has been parsed, and not yet gimplified.
+#pragma once
+
+#include "gcc-plugin/gcc.h"
+
+#include "tree-iterator.h"
+
+namespace gangway::plugin {
+
+// Goes inside a node if `visit` returns true.  `visit` may replace the node.
+void walk_nodes(tree* root, std::function<bool(tree&)> visit);
+
+// It belongs to the current function, and has yet to be declared.
+tree new_variable(tree type);
+// Declares a chain of variables for `body`.
+tree bind(tree variables, tree body);
+// A directive, with a body unless it stands alone.
+tree build_directive(tree_code code, const std::vector<tree>& clauses, location_t location);
+
+// A growing block of statements, with variables of its own.
+class Block {
+ public:
+  explicit Block(location_t location) : location_(location) {}
+
+  void run(tree statement);
+  void run_if(tree condition, tree statement);
+  // What the expression is here: a constant, or a variable that nothing else assigns.
+  tree value(tree expression);
+  [[nodiscard]] tree finish() const { return bind(variables_, statements_); }
+
+ private:
+  location_t location_;
+  tree variables_ = NULL_TREE;
+  tree statements_ = alloc_stmt_list();
+};
+
+}  // namespace gangway::plugin

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A structure that a region maps without a clause may have member pointers whose targets an earlier
+// directive has mapped by themselves.
+#pragma once
+
+#include "gcc-plugin/gimple/emitter.h"
+
+namespace gangway::plugin {
+
+// Attaches those for as long as the region runs, if the structure was absent.  Also puts every
+// attachment after all else, since libgomp goes by the order of the clauses.  `host` gets what has
+// to run before the launch.
+void attach_present_members(gomp_target* region, Emitter& host);
+
+}  // namespace gangway::plugin
