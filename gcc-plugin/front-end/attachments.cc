@@ -42,14 +42,17 @@ bool is_control(tree clause) {
          code == OMP_CLAUSE_ASYNC || code == OMP_CLAUSE_WAIT;
 }
 
+tree bytes_of(tree place) { return fold_convert(size_type_node, TYPE_SIZE_UNIT(TREE_TYPE(place))); }
+
 // The values that one item has before its directive.
 struct Link {
   const StoredPointer& item;
-  tree slot;    // the pointer's address
-  tree target;  // where the section starts
-  tree bias;    // from where the pointer points
-  tree is_needed;
-  tree is_new;  // whether a descriptor's data is about to get device memory
+  tree slot;        // the pointer's address
+  tree target;      // where the section starts
+  tree bias;        // from where the pointer points
+  tree is_needed;   // whether to attach it, if it is on the device
+  tree has_target;  // whether `target` will be on the device
+  tree is_new;      // whether a descriptor's data is about to get device memory
 };
 
 class Rewriter {
@@ -88,6 +91,8 @@ class Rewriter {
   // Another directive of the same kind, on the same device and queue.
   [[nodiscard]] tree companion(std::vector<tree> clauses) const {
     for (tree clause : controls()) clauses.push_back(copy_node(clause));
+    if (tree finalize = omp_find_clause(*clause_chain(directive_), OMP_CLAUSE_FINALIZE))
+      clauses.push_back(copy_node(finalize));
     return build_directive(TREE_CODE(directive_), clauses, location_);
   }
 
@@ -98,8 +103,11 @@ class Rewriter {
     tree pointer = out_.value(build_fold_indirect_ref(slot));
     tree is_set = compare(NE_EXPR, pointer, null_pointer_node);
     if (!item.has_section()) {
-      tree is_needed = both(both(is_offloading_, is_set), is_present(pointer, device_));
-      return {item, slot, pointer, size_zero_node, out_.value(is_needed), boolean_false_node};
+      tree can_ask = role_ == Role::exit ? boolean_false_node : both(is_offloading_, is_set);
+      tree is_there = out_.value(both(can_ask, is_present(pointer, device_)));
+      // It may be attached to a section that starts further on.
+      tree is_needed = out_.value(both(can_ask, either(is_there, is_attached(slot))));
+      return {item, slot, pointer, size_zero_node, is_needed, is_there, boolean_false_node};
     }
 
     tree clause = item.clause;
@@ -121,23 +129,23 @@ class Rewriter {
     tree bias = out_.value(
         size_binop(MINUS_EXPR, fold_convert(sizetype, target), fold_convert(sizetype, pointer)));
     tree is_mapped = is_map(clause, {GOMP_MAP_IF_PRESENT}) ? boolean_false_node : has_bytes;
-    tree is_needed = out_.value(both(
-        both(is_offloading_, is_set),
-        fold_build2(TRUTH_ORIF_EXPR, boolean_type_node, is_mapped, is_present(target, device_))));
-    const bool may_be_new = item.member != item.pointer && role_ != Role::exit &&
-                            role_ != Role::update && !is_map(clause, {GOMP_MAP_FORCE_PRESENT});
+    const bool attaches = role_ != Role::exit && role_ != Role::update;
+    tree is_needed = attaches ? out_.value(both(both(is_offloading_, is_set),
+                                                either(is_mapped, is_present(target, device_))))
+                              : boolean_false_node;
+    const bool may_be_new =
+        item.member != item.pointer && !is_map(clause, {GOMP_MAP_FORCE_PRESENT});
     tree is_new = may_be_new
                       ? out_.value(both(is_needed, invert_truthvalue(is_present(target, device_))))
                       : boolean_false_node;
-    return {item, slot, target, bias, is_needed, is_new};
+    return {item, slot, target, bias, is_needed, is_needed, is_new};
   }
 
   // libgomp writes a pointer only for its first attachment, and never the rest of a descriptor.
   void refresh(Block& out, const Link& link) const {
-    tree bytes = fold_convert(size_type_node, TYPE_SIZE_UNIT(TREE_TYPE(link.item.member)));
-    out.run_if(link.is_needed,
+    out.run_if(link.has_target,
                library_call(GANGWAY_REFRESH_HOOK, void_type_node,
-                            {link.slot, bytes, link.target,
+                            {link.slot, bytes_of(link.item.member), link.target,
                              fold_convert(integer_type_node, link.is_new), device_}));
   }
 
@@ -148,6 +156,23 @@ class Rewriter {
 
   [[nodiscard]] tree can_attach(const Link& link) const {
     return both(link.is_needed, is_present(link.slot, device_));
+  }
+
+  [[nodiscard]] tree is_attached(tree slot) const {
+    tree answer = library_call(GANGWAY_ATTACHED_HOOK, integer_type_node, {slot, device_});
+    return both(is_offloading_, compare(NE_EXPR, answer, integer_zero_node));
+  }
+
+  // In OpenACC, a member that is mapped without the rest of its structure has a count of its own,
+  // which goes up and down with that of its section.
+  [[nodiscard]] tree is_mapped_alone(const Link& link) const {
+    tree holder = holder_of(link.item.member);
+    if (!is_openacc(directive_) || !link.item.has_section() || holder == link.item.member)
+      return boolean_false_node;
+    tree is_whole = library_call("acc_is_present", integer_type_node,
+                                 {build_fold_addr_expr(holder), bytes_of(holder)});
+    return both(both(is_offloading_, is_present(link.slot, device_)),
+                compare(EQ_EXPR, is_whole, integer_zero_node));
   }
 
   void attach_in_region() {
@@ -162,7 +187,7 @@ class Rewriter {
   }
 
   void attach_in_inner_construct() {
-    join_named_members();
+    for (const Link& link : links_) join_siblings(link);
     Block inside(location_);
     std::vector<tree> entries;
     for (const Link& link : links_) {
@@ -177,12 +202,20 @@ class Rewriter {
   }
 
   void attach_afterwards() {
-    join_named_members();
+    std::vector<bool> joined;
+    for (const Link& link : links_) joined.push_back(join_siblings(link));
     // With dependences, it would be deferred.
     remove_clauses(clause_chain(directive_),
                    [](tree clause) { return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_NOWAIT; });
     out_.run(directive_);
-    for (const Link& link : links_) {
+    for (size_t i = 0; const Link& link : links_) {
+      const std::vector member{link.slot, bytes_of(link.item.member)};
+      if (!joined[i++]) {
+        out_.run_if(is_mapped_alone(link), library_call("acc_create", void_type_node, member));
+      } else if (is_openacc(directive_)) {
+        out_.run_if(both(is_offloading_, invert_truthvalue(is_mapped_alone(link))),
+                    library_call("acc_delete", void_type_node, member));
+      }
       refresh(out_, link);
       out_.run_if(
           can_attach(link),
@@ -192,32 +225,22 @@ class Rewriter {
 
   // libgomp ends the program for a pointer that is not attached, and in OpenACC for a null entry.
   void detach_beforehand() {
-    join_named_members();
-    tree finalize = omp_find_clause(*clause_chain(directive_), OMP_CLAUSE_FINALIZE);
     for (const Link& link : links_) {
-      tree is_attached =
-          both(is_offloading_,
-               compare(NE_EXPR,
-                       library_call(GANGWAY_ATTACHED_HOOK, integer_type_node, {link.slot, device_}),
-                       integer_zero_node));
       if (!is_openacc(directive_)) {
-        add(entry(out_, GOMP_MAP_DETACH, link, is_attached));
+        add(entry(out_, GOMP_MAP_DETACH, link, is_attached(link.slot)));
         continue;
       }
-      std::vector clauses{build_optional_map(GOMP_MAP_DETACH, link.slot, link.bias, location_)};
-      if (finalize) clauses.push_back(copy_node(finalize));
-      out_.run_if(is_attached, companion(clauses));
+      const auto leave = [&](tree condition, gomp_map_kind kind, tree size) {
+        out_.run_if(condition, companion({build_optional_map(kind, link.slot, size, location_)}));
+      };
+      leave(is_attached(link.slot), GOMP_MAP_DETACH, link.bias);
+      leave(is_mapped_alone(link), GOMP_MAP_RELEASE, bytes_of(link.item.member));
     }
     out_.run(directive_);
   }
 
-  void join_named_members() const {
-    for (const StoredPointer& item : items_) {
-      gomp_map_kind kind = GOMP_MAP_TO;
-      if (role_ == Role::exit)
-        kind = is_map(item.clause, {GOMP_MAP_DELETE}) ? GOMP_MAP_DELETE : GOMP_MAP_RELEASE;
-      if (item.has_section()) map_with_siblings(directive_, item.member, kind);
-    }
+  bool join_siblings(const Link& link) const {
+    return link.item.has_section() && map_with_siblings(directive_, link.item.member);
   }
 
   tree directive_;

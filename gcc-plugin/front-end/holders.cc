@@ -83,7 +83,7 @@ bool Holders::map_way_to(tree member) {
   std::unordered_set<tree> siblings;
   for (const std::vector<tree>& group : members_named(region_, holder)) {
     if (GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(group.front()))) {
-      map_with_siblings(region_, member, GOMP_MAP_TO);
+      map_with_siblings(region_, member);
       return true;
     }
     siblings.insert(group.begin(), group.end());
@@ -152,17 +152,18 @@ void Holders::finish() {
   for (tree variable : variables_) map_implicitly(region_, variable, NULL_TREE);
 }
 
-void map_with_siblings(tree directive, tree member, gomp_map_kind kind) {
+bool map_with_siblings(tree directive, tree member) {
   const std::vector<std::vector<tree>> siblings = members_named(directive, holder_of(member));
   const auto holds_it = [&](const std::vector<tree>& group) {
     for (tree part = member; handled_component_p(part); part = TREE_OPERAND(part, 0))
       if (is_same(OMP_CLAUSE_DECL(group.front()), part)) return true;
     return false;
   };
-  if (siblings.empty() || std::ranges::any_of(siblings, holds_it)) return;
-  insert_clause_after(siblings.back().back(), build_map_clause(kind, unshare_expr(member),
+  if (siblings.empty() || std::ranges::any_of(siblings, holds_it)) return false;
+  insert_clause_after(siblings.back().back(), build_map_clause(GOMP_MAP_TO, unshare_expr(member),
                                                                TYPE_SIZE_UNIT(TREE_TYPE(member)),
                                                                EXPR_LOCATION(directive)));
+  return true;
 }
 
 tree pointer_to_parent(tree member) {

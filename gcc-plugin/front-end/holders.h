@@ -46,7 +46,8 @@ class Holders {
 };
 
 // If a directive maps other members of the structure by themselves, makes this one of them.
-void map_with_siblings(tree directive, tree member, gomp_map_kind kind);
+// Returns whether it has added a clause.
+bool map_with_siblings(tree directive, tree member);
 
 // For `p->member` in C or C++, the variable `p`; else null.
 tree pointer_to_parent(tree member);

@@ -55,6 +55,20 @@ void restore_host_data(tree data) {
     TREE_SET_CODE(data, OACC_HOST_DATA);
 }
 
+// The device has streams of its own by these names, which a region is to use as a routine does.
+tree declare_if_stream(tree* node, int* /*walk_inside*/, void* /*data*/) {
+  tree variable = *node;
+  if (!VAR_P(variable) || !DECL_EXTERNAL(variable) || !DECL_IN_SYSTEM_HEADER(variable) ||
+      has_attribute(variable, "omp declare target"))
+    return NULL_TREE;
+  if (const std::string name = name_in_source(variable); name == "stdout" || name == "stderr") {
+    DECL_ATTRIBUTES(variable) =
+        tree_cons(get_identifier("omp declare target"), NULL_TREE, DECL_ATTRIBUTES(variable));
+    varpool_node::get_create(variable)->offloadable = 1;
+  }
+  return NULL_TREE;
+}
+
 // The functions that are about to be compiled, and so are no templates.
 std::set<unsigned> repaired;
 
@@ -65,6 +79,8 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   }
   if (code == OACC_DATA) restore_host_data(*node);
   if (code == OMP_TARGET) repair_target(*node);
+  if (code == OMP_TARGET || code == OACC_KERNELS || code == OACC_PARALLEL || code == OACC_SERIAL)
+    walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
   return NULL_TREE;
 }
 

@@ -180,6 +180,10 @@ tree both(tree first, tree second) {
   return fold_build2(TRUTH_ANDIF_EXPR, boolean_type_node, first, second);
 }
 
+tree either(tree first, tree second) {
+  return fold_build2(TRUTH_ORIF_EXPR, boolean_type_node, first, second);
+}
+
 tree null_unless(tree condition, tree pointer) {
   tree type = TREE_TYPE(pointer);
   return fold_build3(COND_EXPR, type, condition, pointer, build_zero_cst(type));

@@ -74,8 +74,9 @@ tree long_constant(std::int64_t number);
 // An operation on two integers or pointers, each taken as a `long`.
 tree in_long(tree_code code, tree left, tree right);
 tree compare(tree_code code, tree left, tree right);
-// Evaluates `second` only if `first` is true.
+// These two evaluate `second` only if they have to.
 tree both(tree first, tree second);
+tree either(tree first, tree second);
 tree null_unless(tree condition, tree pointer);
 // The unsigned integer type that is as large in memory as a scalar type.
 tree bits_type(tree type);

@@ -7,6 +7,7 @@
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/mapping/clause-repairs.h"
+#include "gcc-plugin/mapping/constructed-variables.h"
 #include "gcc-plugin/mapping/declared-allocatables.h"
 #include "gcc-plugin/mapping/decomposition.h"
 #include "gcc-plugin/mapping/empty-sections.h"
@@ -67,6 +68,7 @@ void lower_function(gimple_seq body) {
   repair_empty_sections(&body);
   repair_lasting_data(body);
   watch_declared_allocatables(&body);
+  announce_constructed_variables(body);
   if (any_statement(body, is_offloaded)) {
     clear_detached_events(&body);
     HostFunction host(body);

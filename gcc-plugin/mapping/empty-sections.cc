@@ -58,9 +58,7 @@ void repair_array(Emitter& out, gomp_target* directive, const std::vector<tree>&
     tree start = start_of(out, data);
     tree is_there = both(is_offloading(clauses),
                          is_present(start, device_number(clauses, is_gimple_omp_oacc(directive))));
-    take_one_byte(out, data,
-                  fold_build2(TRUTH_ORIF_EXPR, boolean_type_node,
-                              compare(EQ_EXPR, start, null_pointer_node), is_there));
+    take_one_byte(out, data, either(compare(EQ_EXPR, start, null_pointer_node), is_there));
   }
 }
 

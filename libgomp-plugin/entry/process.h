@@ -17,6 +17,9 @@ class Process {
   static Process& instance();
 
   [[nodiscard]] unsigned device_count() const { return devices_.size(); }
+  [[nodiscard]] bool is_open(unsigned ordinal) const {
+    return devices_[ordinal].accelerator != nullptr;
+  }
   void open(unsigned ordinal);
   void close(unsigned ordinal);
   // Ends the program if a parent process opened the device.

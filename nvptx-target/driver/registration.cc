@@ -63,6 +63,7 @@ decltype(&gangway_watch_allocatable) watch_allocatable;
 decltype(&gangway_refresh_pointer) refresh_pointer;
 decltype(&gangway_is_attached) is_attached;
 decltype(&gangway_is_device_address) is_device_address;
+decltype(&gangway_note_construction) note_construction;
 decltype(&gangway_offload_loop) offload_loop;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
@@ -97,6 +98,7 @@ bool load_runtime() {
   find(refresh_pointer, "gangway_refresh_pointer");
   find(is_attached, "gangway_is_attached");
   find(is_device_address, "gangway_is_device_address");
+  find(note_construction, "gangway_note_construction");
   find(offload_loop, "gangway_offload_loop");
   find(claim_variable, "gangway_claim_variable");
   find(release_variable, "gangway_release_variable");
@@ -246,6 +248,12 @@ int can_detach(void** pointer, int device) {
                                                int device) asm(GANGWAY_DEVICE_ADDRESS_HOOK);
 int is_on_device(void* address, int device) {
   return is_device_address != nullptr ? is_device_address(address, device) : 0;
+}
+
+[[gnu::visibility("hidden")]] void after_constructing(void* variable, std::size_t bytes) asm(
+    GANGWAY_CONSTRUCTED_HOOK);
+void after_constructing(void* variable, std::size_t bytes) {
+  if (note_construction != nullptr) note_construction(variable, bytes);
 }
 
 [[gnu::visibility("hidden")]] bool try_loop(image::LoopSite* site, const std::uint64_t* slots,

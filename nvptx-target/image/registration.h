@@ -55,6 +55,10 @@ struct MapTables {
 // array of an OpenACC `declare` directive.
 #define GANGWAY_ALLOCATABLE_HOOK "__gangway_watch_allocatable"
 
+// void (void* variable, std::size_t bytes): called once the host has run the initializer of a C++
+// `declare` variable.  Callers refer to it weakly.
+#define GANGWAY_CONSTRUCTED_HOOK "__gangway_note_construction"
+
 // The next three take OpenMP's number for a device, or this for OpenACC's current one.
 inline constexpr int openacc_device = -1000;
 // void (void* member, std::size_t bytes, void* target, int is_new, int device): called before a
@@ -100,6 +104,8 @@ extern "C" const std::uint16_t* gangway_note_map(const gangway::image::MapTables
 extern "C" void gangway_await_downloads(void* host, std::size_t bytes);
 // The same, behind GANGWAY_ALLOCATABLE_HOOK.
 extern "C" void gangway_watch_allocatable(void* descriptor, std::size_t bytes);
+// The same, behind GANGWAY_CONSTRUCTED_HOOK.
+extern "C" void gangway_note_construction(void* variable, std::size_t bytes);
 // The same, behind GANGWAY_REFRESH_HOOK and the two hooks after it.
 extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* target, int is_new,
                                         int device);

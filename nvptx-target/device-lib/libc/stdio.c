@@ -18,7 +18,7 @@ static FILE standard_error;
 FILE* stdout = &standard_output;
 FILE* stderr = &standard_error;
 
-// A region that names the host's `stderr` itself gets a pointer that means nothing here.
+// A stream of the host's means nothing here.
 static enum GangwayStream stream_of(const FILE* file) {
   return file == &standard_output ? gangway_standard_output : gangway_standard_error;
 }

@@ -72,6 +72,13 @@ static void beside_other_members(Field* field) {
     ADVANCE(*field);
   }
   check_advanced(field);
+
+  ENTER(field->size, field->step, field->now [0:n])
+  PARALLEL_LOOP
+  ADVANCE(*field);
+  LEAVE(field->now [0:n])
+  LEAVE(field->size, field->step)
+  check_advanced(field);
 }
 
 // The first is never attached, and so must not be detached.
