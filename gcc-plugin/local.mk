@@ -19,6 +19,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/preparation.cc gcc-plugin/clone/preparation.h \
   gcc-plugin/clone/scalar-passes.cc gcc-plugin/clone/scalar-passes.h \
   gcc-plugin/clone/variants.cc gcc-plugin/clone/variants.h \
+  gcc-plugin/front-end/array-statements.cc gcc-plugin/front-end/array-statements.h \
   gcc-plugin/front-end/attachments.cc gcc-plugin/front-end/attachments.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \

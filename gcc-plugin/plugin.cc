@@ -83,7 +83,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   silence_host_loop_remarks();
   allow_static_members();
   watch_implicit_clauses();
-  repair_unit_once_parsed();
+  repair_unit_once_parsed(mode != AutoMode::off);
   register_callback(
       plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION,
       [](void* function, void* /*data*/) { repair_template(static_cast<tree>(function)); },

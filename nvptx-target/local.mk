@@ -108,6 +108,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/polyhedral/skeleton.cc nvptx-target/polyhedral/skeleton.h \
   nvptx-target/polyhedral/split.cc \
   nvptx-target/polyhedral/statements.cc nvptx-target/polyhedral/statements.h \
+  nvptx-target/polyhedral/temporaries.cc \
   nvptx-target/polyhedral/transfers.cc \
   nvptx-target/polyhedral/tuning.h \
   nvptx-target/ptx/arithmetic.cc \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/repairs.h"
 
+#include "gcc-plugin/front-end/array-statements.h"
 #include "gcc-plugin/front-end/attachments.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
@@ -103,7 +104,8 @@ void repair_directives(tree function) {
 }
 
 // No plugin event falls between parsing and gimplification in every language.
-void repair_unit_once_parsed() {
+void repair_unit_once_parsed(bool has_plain_loops) {
+  static const bool everywhere = has_plain_loops;
   static const auto parse_file = lang_hooks.parse_file;
   lang_hooks.parse_file = [] {
     parse_file();
@@ -114,6 +116,7 @@ void repair_unit_once_parsed() {
       if (!lang_GNU_Fortran()) continue;
       const Override current(current_function_decl, node->decl);
       rewrite_attachments(&DECL_SAVED_TREE(node->decl));
+      rewrite_array_statements(&DECL_SAVED_TREE(node->decl), everywhere);
     }
   };
 }

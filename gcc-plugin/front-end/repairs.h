@@ -11,6 +11,6 @@ void repair_directives(tree function);
 // For every function at the end of its parsing, after the above; it acts on C++ templates.
 void repair_template(tree function);
 // Arranges for the rest, which is all that Fortran gets.  Called from plugin_init.
-void repair_unit_once_parsed();
+void repair_unit_once_parsed(bool has_plain_loops);
 
 }  // namespace gangway::plugin

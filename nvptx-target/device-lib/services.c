@@ -133,19 +133,19 @@ __attribute__((noinline, noreturn)) static void end_program(enum GangwayRecord k
   __builtin_trap();
 }
 
-void gangway_fail(int status, const char* format, ...) {
+__attribute__((noinline)) void gangway_fail(int status, const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
   end_program(gangway_record_fail, status, format, &arguments);
 }
 
-void gangway_stop(int status, const char* format, ...) {
+__attribute__((noinline)) void gangway_stop(int status, const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
   end_program(gangway_record_stop, status, format, &arguments);
 }
 
-void gangway_vstop(int status, const char* format, va_list arguments) {
+__attribute__((noinline)) void gangway_vstop(int status, const char* format, va_list arguments) {
   va_list copy;
   va_copy(copy, arguments);
   end_program(gangway_record_stop, status, format, &copy);

@@ -164,8 +164,7 @@ void number_bodies(Unit& unit, std::string_view hook, const std::vector<std::str
 void connect_bodies(Unit& unit) {
   const std::vector<std::string> regions = bodies_of(unit, "post_parallel");
   std::map<std::string, std::string> data;
-  for (const std::string& body : regions)
-    data[body] = add_shared_variable(unit.module, body, bytes_of(Type::ptr), bytes_of(Type::ptr));
+  for (const std::string& body : regions) data[body] = add_shared_pointer(unit, body + ".data");
   for (Value* post : hook_calls(unit, "post_parallel"))
     Builder(post).store(post->block()->function.symbol(data[post->operand(1)->text]),
                         post->operand(2));

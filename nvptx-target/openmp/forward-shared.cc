@@ -35,8 +35,8 @@ Value* computed_again(Builder& builder, Value* value) {
 
 struct Field {
   std::int64_t end = 0;
-  bool is_scalar =
-      true;  // all accesses are plain and have one type, and no other field overlaps it
+  // All accesses are plain and have one type, and no other field overlaps it.
+  bool is_scalar = true;
   Type type = Type::none;
   std::vector<Value*> loads;
   std::vector<Value*> stores;
@@ -55,7 +55,7 @@ std::map<std::int64_t, Field> fields_of(const Unit& unit, const std::string& var
       const auto [base, offset] = polynomials.address(access->operand(0));
       if (base != symbol || !offset.as_constant()) return {};
       Field& field = fields[offset.constant_term()];
-      const Type type = access->op == Op::store ? access->operand(1)->type : access->type;
+      const Type type = access->type_accessed();
       const Type earlier = std::exchange(field.type, type);
       field.is_scalar &= analysis::is_plain(*access) && !predicate_of(*access) &&
                          (earlier == Type::none || earlier == type);

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "nvptx-target/ir/edit.h"
+
 namespace gangway::openmp {
 
 using namespace ir;
@@ -48,15 +50,9 @@ void replace_hook(Value* call, std::int64_t result) {
   call->replace_with(call->block()->function.constant(call->type, result));
 }
 
-std::string add_shared_variable(Module& module, const std::string& stem, std::int64_t bytes,
-                                unsigned align) {
-  const std::string name = module.unused_name(stem + ".shared");
-  Global& global = module.globals[name];
-  global.name = name;
-  global.space = Space::shared;
-  global.bytes = bytes;
-  global.align = align;
-  return name;
+std::string add_shared_pointer(Unit& unit, const std::string& stem) {
+  const unsigned bytes = bytes_of(Type::ptr);
+  return add_shared_variable(unit.module, *unit.root, stem, bytes, bytes)->text;
 }
 
 bool is_general(const Unit& unit) {

@@ -28,9 +28,8 @@ ir::Value* call_hook(ir::Builder& builder, std::string_view name, ir::Type resul
                      const std::vector<ir::Value*>& arguments = {});
 void replace_hook(ir::Value* call, std::int64_t result);
 
-// Returns its name.
-std::string add_shared_variable(ir::Module& module, const std::string& stem, std::int64_t bytes,
-                                unsigned align);
+// Returns the variable's name.
+std::string add_shared_pointer(Unit& unit, const std::string& stem);
 
 // Whether the unit's region is one for the library.
 bool is_general(const Unit& unit);

@@ -72,8 +72,7 @@ class Scratch {
     if (places_.empty()) return;
     initial_bytes_ = aligned(initial_bytes_, scratch_alignment);
     thread_bytes_ = aligned(thread_bytes_, thread_alignment_);
-    const std::string base =
-        add_shared_variable(unit.module, "scratch", bytes_of(Type::ptr), bytes_of(Type::ptr));
+    const std::string base = add_shared_pointer(unit, "scratch.shared");
     for (const auto& [slot, offset, for_each_thread] : places_) {
       Builder builder(slot);
       Value* place = builder.offset(builder.load(Type::ptr, builder.function().symbol(base)),
@@ -137,9 +136,9 @@ void share_stacks(Unit& unit) {
       } else if (const std::int64_t end = aligned(shared_bytes, slot->align) + slot->immediate;
                  !of_members.contains(function) && end <= cost::shared_storage_bytes) {
         shared_bytes = end;
-        slot->replace_with(function->symbol(
-            add_shared_variable(unit.module, slot->text.empty() ? "variable" : slot->text,
-                                slot->immediate, slot->align)));
+        slot->replace_with(add_shared_variable(
+            unit.module, *function, (slot->text.empty() ? "variable" : slot->text) + ".shared",
+            slot->immediate, slot->align));
       } else {
         scratch.add(slot, of_members.contains(function));
       }

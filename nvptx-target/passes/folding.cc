@@ -108,8 +108,37 @@ class Folder {
     if (it_->type != Type::i1) return nullptr;
     if (y()->is_constant(-1)) return b_.binary(Op::bit_or, x(), otherwise);
     if (otherwise->is_constant(-1)) return b_.binary(Op::bit_or, b_.logical_not(x()), y());
+    for (const Op op : {Op::bit_or, Op::bit_and})
+      if (Value* factored = factor_select(op)) return factored;
     return b_.binary(Op::bit_or, b_.binary(Op::bit_and, x(), y()),
                      b_.binary(Op::bit_and, b_.logical_not(x()), otherwise));
+  }
+
+  // Whether two trees of `op` have a part in common.
+  static bool meet(const Value* a, const Value* b, Op op, unsigned depth = 4) {
+    const auto meets_in_operand = [&](const Value* tree, const Value* other) {
+      return tree->op == op && (meet(tree->operand(0), other, op, depth - 1) ||
+                                meet(tree->operand(1), other, op, depth - 1));
+    };
+    return a == b || (depth > 0 && (meets_in_operand(a, b) || meets_in_operand(b, a)));
+  }
+
+  // c ? p | q : p is p | (c & q), which still shows that a flag is only ever set.
+  Value* factor_select(Op op) {
+    Value* identity = b_.constant(Type::i1, op == Op::bit_and);
+    for (const unsigned arm : {1, 2}) {
+      const Value* tree = it_->operand(arm);
+      Value* other = it_->operand(3 - arm);
+      const auto choose = [&](Value* here, Value* there) {
+        return arm == 1 ? b_.select(x(), here, there) : b_.select(x(), there, here);
+      };
+      for (unsigned side = 0; side < 2 && tree->op == op; side++)
+        if (meet(tree->operand(side), other, op)) {
+          Value* common = choose(tree->operand(side), other);
+          return b_.binary(op, common, choose(tree->operand(1 - side), identity));
+        }
+    }
+    return nullptr;
   }
 
   Value* offset() {

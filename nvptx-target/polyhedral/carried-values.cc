@@ -120,9 +120,7 @@ void store_last_values(const Loop& loop, const analysis::Loops& loops) {
     const std::vector<Value*> chain =
         phi->op == Op::phi ? last_value_chain(phi, loop, loops) : std::vector<Value*>();
     const auto has_constant_step = [](const Value* link) {
-      return std::ranges::all_of(dimensions_of(*link->block()->last()), [](const Dimension& d) {
-        return d.step->is_constant() && d.step->immediate != 0;
-      });
+      return has_constant_steps(*link->block()->last());
     };
     if (chain.empty() || !std::ranges::all_of(chain, has_constant_step)) continue;
     Builder builder(loop.entries.front()->last());

@@ -159,9 +159,7 @@ Dependences::Verdict Dependences::examine(const Loop& loop, bool may_copy_work_a
   const Set carried = same_iteration(outer) - same_iteration(model_.depth_in(&loop));
   std::vector<const Access*> inside;
   for (const Access& access : model_.accesses) {
-    const bool is_local =
-        (access.base->op == Op::alloca || access.base->op == Op::dynamic_alloca) &&
-        model_.loops.contains(loop, access.base);
+    const bool is_local = access.base->is_slot() && model_.loops.contains(loop, access.base);
     if (loop.encloses(access.loop) && !is_local) inside.push_back(&access);
   }
   Verdict verdict;

@@ -122,6 +122,12 @@ void make_private(Value* slot, const Value& loop, const analysis::Loops& loops) 
   cloner(slot)->flags |= scoped;
 }
 
+bool has_constant_steps(const Value& loop) {
+  return std::ranges::all_of(dimensions_of(loop), [](const Dimension& dimension) {
+    return dimension.step->is_constant() && dimension.step->immediate != 0;
+  });
+}
+
 Value* iterations_done(const Value& loop, std::size_t dimension, Builder& builder) {
   const auto [start, step, trips] = dimensions_of(loop)[dimension];
   Value* index = index_of(loop, dimension);

@@ -40,6 +40,7 @@ ir::Block* add_twin(const analysis::Loop& loop, ir::Value* entry, ir::Value* con
 // Gives each iteration its own instance of a stack variable that only the loop accesses.
 void make_private(ir::Value* slot, const ir::Value& loop, const analysis::Loops& loops);
 
+bool has_constant_steps(const ir::Value& loop);
 // Both are for a builder in the loop's body.
 ir::Value* iterations_done(const ir::Value& loop, std::size_t dimension, ir::Builder& builder);
 ir::Value* is_last_iteration(const ir::Value& loop, ir::Builder& builder);

@@ -57,7 +57,11 @@ bool leaves_choice_to_us(const Unit& unit, Function& body, bool only_adds_lanes)
                                [&](const Value* v) { return v->op == Op::loop && wanted(*v); });
   };
   if (body.construct == Construct::automatic) return true;
-  if (reorg::reads_position(unit.module, body)) return false;
+  if (reorg::reads_position(unit.module, body)) {
+    if (body.construct == Construct::kernels)
+      unit.remark(body.location, "region is not analyzed as a whole: it asks which thread runs it");
+    return false;
+  }
   if (body.construct == Construct::kernels || only_adds_lanes) return true;
   return body.construct == Construct::parallel && body.sizes[gang] == size_unspecified &&
          has_loop([](const Value& v) { return v.loop.order == LoopAttributes::Order::unknown; }) &&
@@ -101,7 +105,10 @@ void parallelize(Unit& unit) {
         name, [&](Function&) { work(); }, body);
   };
 
-  step("prepare", [&] { prepare(body); });
+  step("prepare", [&] {
+    take_temporaries_off_heap(body);
+    prepare(body);
+  });
   Transfers transfers;
   if (construct == Construct::automatic) {
     step("transfers", [&] { transfers = add_transfers(unit, body); });

@@ -17,9 +17,11 @@ void settle_auto_loops(Unit& unit, ir::Function& function);
 // Makes a loop within a gang run in order whenever its lanes would plainly race.
 void order_hazards(Unit& unit);
 
-// Takes out of a function's loops what hides their independence: scalars in memory, values that
-// are carried only to be read afterwards, and gfortran's ways with temporaries and `maxval`.
-// Afterwards every stack variable is `scoped`.
+// Makes a stack variable of each block that the function frees again, if the plan knows its size.
+void take_temporaries_off_heap(ir::Function& function);
+
+// Takes out of a function's loops what hides their independence: scalars in memory, and values that
+// only seem to pass between iterations.  Afterwards every stack variable is `scoped`.
 void prepare(ir::Function& function);
 
 // Nest by nest, makes loops independent and reorders them, behind guards.

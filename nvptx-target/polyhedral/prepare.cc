@@ -2,77 +2,18 @@
 #include <algorithm>
 
 #include "nvptx-target/analysis/aliasing.h"
-#include "nvptx-target/cost-model.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/passes/passes.h"
 #include "nvptx-target/polyhedral/carried-values.h"
 #include "nvptx-target/polyhedral/editing.h"
 #include "nvptx-target/polyhedral/polyhedral.h"
+#include "nvptx-target/polyhedral/tuning.h"
 
 namespace gangway::polyhedral {
 namespace {
 
 using namespace ir;
 using analysis::Loop;
-
-bool calls(const Value& value, std::string_view name) {
-  return value.op == Op::call && value.operand(0)->op == Op::symbol &&
-         value.operand(0)->text == name;
-}
-
-// The memory of a `malloc`.  The plugin uses a buffer on the stack instead if the size turns out
-// small, and then there is nothing to free.
-struct Temporary {
-  Value* used;
-  Value* freed;
-  std::int64_t buffer_bytes = 0;
-};
-
-Temporary temporary_of(Value* call) {
-  std::vector<Value*> phis = call->users();
-  const auto is_choice = [](const Value* v) {
-    return v->op == Op::phi && v->operands().size() == 2;
-  };
-  if (phis.size() != 2 || !std::ranges::all_of(phis, is_choice) ||
-      call->operand(1)->block() == call->block())
-    return {call, call};
-  const auto other = [&](const Value* phi) { return phi->operand(phi->operand(0) == call); };
-  if (other(phis[0])->is_constant(0)) std::swap(phis[0], phis[1]);
-  const Value* buffer = other(phis[0]);
-  const auto frees_or_tests = [](const Value* user) {
-    return calls(*user, "free") || (user->op == Op::ne && user->operand(1)->is_constant(0));
-  };
-  if (buffer->op != Op::alloca || buffer->users().size() != 1 || !other(phis[1])->is_constant(0) ||
-      !std::ranges::all_of(phis[1]->users(), frees_or_tests))
-    return {call, call};
-  return {phis[0], phis[1], buffer->immediate};
-}
-
-// gfortran takes an array temporary from the heap, which is small on a device.
-void take_temporaries_off_heap(Function& function) {
-  for (Value* call : function.instructions()) {
-    if (!call->block() || !calls(*call, "malloc") || !is_known_to_plan({call->operand(1)}))
-      continue;
-    const auto [used, freed, buffer_bytes] = temporary_of(call);
-    std::vector<Value*> releases = freed->users();
-    std::erase_if(releases, [](const Value* user) { return !calls(*user, "free"); });
-    for (Value* release : releases) release->set_operand(1, function.undefined(Type::ptr));
-    if (releases.empty() || analysis::PointerUses(used).escapes) {
-      for (Value* release : releases) release->set_operand(1, freed);
-      continue;
-    }
-    Builder builder(used == call ? call : used->block()->first_ordinary());
-    Value* slot = builder.emit(Op::dynamic_alloca, Type::ptr,
-                               {builder.binary_constant(Op::umax, call->operand(1), buffer_bytes)});
-    slot->flags = scoped;
-    slot->align = alignof(std::max_align_t);
-    used->replace_with(slot);
-    // All that is left to know of it is that it is not null.
-    if (used != call) call->replace_with(function.constant(Type::ptr, slot->align));
-    for (Value* release : releases) release->erase();
-  }
-  passes::simplify(function);
-}
 
 // std::max and its kin choose between two addresses, and only then load.  Returns whether any did.
 bool load_before_choosing(Function& function) {
@@ -111,29 +52,22 @@ bool load_before_choosing(Function& function) {
   return changed;
 }
 
-// Whether the program never takes the address of the variable that a parameter points to.
-bool is_confined(const Value& parameter) {
-  return parameter.has(whole_object) && parameter.has(is_restrict);
-}
-
 // Whether a parameter points to a scalar that a sequential loop writes, and nothing else reaches.
 bool is_scalar_in_loop(Value* parameter, const std::vector<Value*>& touching_memory,
                        const analysis::Loops& loops, analysis::Aliasing& aliasing) {
   const std::vector<Value*>& users = parameter->users();
   if (!parameter->has(whole_object) && !parameter->has(is_restrict)) return false;
-  const auto type_of = [](const Value* v) {
-    return v->op == Op::load ? v->type : v->operand(1)->type;
-  };
   const auto is_simple = [&](const Value* user) {
     return analysis::is_plain(*user) && std::ranges::count(user->operands(), parameter) == 1 &&
-           user->operand(0) == parameter && type_of(user) == type_of(users.front()) &&
+           user->operand(0) == parameter &&
+           user->type_accessed() == users.front()->type_accessed() &&
            (user->op == Op::load || !loops.parallel_around(user->block()));
   };
   const auto write = std::ranges::find_if(users, [&](const Value* user) {
     return user->op == Op::store && loops.around(user->block());
   });
   if (write == users.end() || !std::ranges::all_of(users, is_simple)) return false;
-  return is_confined(*parameter) || std::ranges::none_of(touching_memory, [&](Value* other) {
+  return parameter->has(is_restrict) || std::ranges::none_of(touching_memory, [&](Value* other) {
            return !std::ranges::count(other->operands(), parameter) &&
                   aliasing.may_overlap(*write, other, true);
          });
@@ -182,8 +116,9 @@ bool move_scalars_to_stack(Function& function) {
     builder = Builder(end);
     Value* last = builder.load(type, slot);
     Value* is_stored = is_present;
-    // A variable that the region leaves alone may be another thread's or queue's, or read-only.
-    if (!is_confined(*scalar)) {
+    // Unless the program never takes its address, a variable that the region leaves alone may be
+    // another thread's or queue's, or read-only.
+    if (!scalar->has(whole_object) || !scalar->has(is_restrict)) {
       const Type bits = integer_type(bits_of(type));
       is_stored = builder.binary(
           Op::bit_and, is_present,
@@ -192,51 +127,6 @@ bool move_scalars_to_stack(Function& function) {
     like_sample(builder.store(scalar, last), is_stored);
   }
   return !scalars.empty();
-}
-
-// gfortran's maxval and minval compare with `<=` until they have seen a number, and from then on
-// with `<`.  They start from an infinity, so the second way serves throughout, and "has seen a
-// number" is a reduction of its own.
-void simplify_extremum(const Loop& loop) {
-  for (Value* seen : loop.header->phis()) {
-    Value* next = seen->incoming(loop.latches.front());
-    const auto test = std::ranges::find(seen->users(), Op::branch, &Value::op);
-    if (seen->type != Type::i1 || test == seen->users().end() || next->op != Op::phi) continue;
-    Block* later = (*test)->blocks[0];
-    Block* first = (*test)->blocks[1];
-    if (next->operands().size() != 2 || !next->incoming(later) || !next->incoming(first) ||
-        !next->incoming(later)->is_constant(-1) || next->incoming(first)->op != Op::fle)
-      continue;
-    Value* takes = next->incoming(first);
-    const bool is_maximum = takes->operand(0)->block() == loop.header;
-    Value* best = takes->operand(!is_maximum);
-    Value* element = takes->operand(is_maximum);
-    if (best->op != Op::phi || best->block() != loop.header) continue;
-    const Value* joined = best->incoming(loop.latches.front());
-    const auto has_effect = [](const Value* v) { return analysis::writes_memory(*v); };
-    const auto is_ours = [&](const Value* phi) {
-      if (phi == next || phi == joined) return true;
-      return phi->type == Type::i1 && phi->incoming(first)->is_constant(-1) &&
-             phi->incoming(later)->block() == loop.header;
-    };
-    if (joined->block() != next->block() || joined->op != Op::phi ||
-        !std::ranges::equal(joined->incoming(first)->operands(),
-                            std::array{takes, element, best}) ||
-        joined->incoming(later)->op != Op::select ||
-        joined->incoming(later)->operand(0)->op != Op::flt ||
-        joined->incoming(later)->operand(2) != best ||
-        std::ranges::any_of(loop.instructions(), has_effect) ||
-        !std::ranges::all_of(next->block()->phis(), is_ours) || !element->block() ||
-        joined->incoming(later)->operand(1)->op != element->op ||
-        joined->incoming(later)->operand(1)->location.line != element->location.line)
-      continue;
-    (*test)->set_operand(0, loop.header->function.constant(Type::i1, 0));
-    takes->op = Op::flt;
-    Builder builder(first->last());
-    Value* now = builder.binary(Op::bit_or, seen, builder.binary(Op::feq, element, element));
-    next->remove_incoming(first);
-    next->add_incoming(now, first);
-  }
 }
 
 bool is_result_of_loop(const Value& value, const Block* seen_from, const analysis::Loops& loops,
@@ -264,6 +154,38 @@ void reload_stored_results(const Loop& loop, const analysis::Loops& loops) {
       if (!user->is_phi() && loops.contains(loop, user) && loops.around(user->block()) != &loop &&
           loops.dominators().dominates(store->block(), user->block()))
         replace_operand(user, result, reloaded);
+  }
+}
+
+// A small work array is only written once its loads have been forwarded.  Of the stores to one
+// place in every iteration of a nest, the last is enough.
+void skip_overwritten_stores(const Loop& loop, const analysis::Loops& loops) {
+  const auto varies = [&](const Value* value) { return loops.contains(loop, value); };
+  const auto always_runs = [&](const Block* block, const Loop& in) {
+    return in.counted() && !in.is_parallel() && has_constant_steps(*in.counted()) &&
+           std::ranges::none_of(in.counted()->operands(), varies) &&
+           loops.dominators().dominates(block, in.latches.front());
+  };
+  std::vector<Value*> stores;
+  std::vector<Value*> reads;
+  for (Value* value : loop.instructions()) {
+    if (analysis::reads_memory(*value)) reads.push_back(value);
+    if (value->op == Op::store && analysis::is_plain(*value) && !predicate_of(*value) &&
+        !varies(value->operand(0)))
+      stores.push_back(value);
+  }
+  if (stores.size() * reads.size() > cost::max_array_pairs) return;
+  analysis::Aliasing aliasing(loop.header->function);
+  for (Value* store : stores) {
+    std::vector<const Loop*> nest;
+    const Block* block = store->block();
+    for (const Loop* in = loops.around(block); in != loop.parent && always_runs(block, *in);
+         block = in->header, in = in->parent)
+      nest.push_back(in);
+    const auto reads_it = [&](Value* read) { return aliasing.may_overlap(store, read, true); };
+    if (block != loop.header || std::ranges::any_of(reads, reads_it)) continue;
+    Builder builder(store);
+    for (const Loop* in : nest) add_predicate(store, is_last_iteration(*in->counted(), builder));
   }
 }
 
@@ -301,7 +223,6 @@ void for_each_counted_loop(Function& function,
 }  // namespace
 
 void prepare(Function& function) {
-  take_temporaries_off_heap(function);
   passes::expand_copies(function);
   const bool had_choices = load_before_choosing(function);
   if (had_choices) passes::forward_loads(function);
@@ -315,12 +236,12 @@ void prepare(Function& function) {
     passes::raise_loops(function);
     passes::hoist(function);
   }
-  for_each_counted_loop(function, [](const Loop& loop, const auto&) { simplify_extremum(loop); });
   for_each_counted_loop(function, reload_stored_results);
   scope_variables(function);
   for_each_counted_loop(function, expand_inductions, Order::inner_first);
   for_each_counted_loop(function, reduce_flags);
   for_each_counted_loop(function, store_last_values);
+  for_each_counted_loop(function, skip_overwritten_stores);
   for (Value* slot : *function.entry())
     if (slot->op == Op::alloca) slot->flags |= scoped;
 }

@@ -103,6 +103,14 @@ bool suits_host(const Span& span) {
                                               : span.between.empty());
 }
 
+// A check of the arguments, which would otherwise cost a launch each time that it passes.
+bool only_stops_program(const Span& span, const BlockSet& returns) {
+  const Value* end = span.from->last();
+  const auto goes_on = [&](const Block* block) { return returns.contains(block); };
+  return end->op == Op::branch && is_known_to_plan(end->operands()) &&
+         std::ranges::none_of(span.between, goes_on);
+}
+
 std::vector<Span> find_spans(Function& plan) {
   {
     const analysis::Loops loops(plan);
@@ -121,7 +129,7 @@ std::vector<Span> find_spans(Function& plan) {
       span = {block, loops.around(next)->blocks, next->successors()[1], next->last()};
     else
       span = SpanFinder(block, loops.dominators(), returns).run();
-    if (!span || suits_host(*span)) continue;
+    if (!span || suits_host(*span) || only_stops_program(*span, returns)) continue;
     taken.insert(span->between.begin(), span->between.end());
     spans.push_back(std::move(*span));
   }

@@ -206,9 +206,7 @@ class Mover {
       const auto is_unused = [](const Access* access) {
         return !access->writes() && access->instruction->users().empty();
       };
-      if (base->op == Op::alloca || base->op == Op::dynamic_alloca ||
-          std::ranges::all_of(array.accesses, is_unused))
-        continue;
+      if (base->is_slot() || std::ranges::all_of(array.accesses, is_unused)) continue;
       const auto global = unit_.program.module.globals.find(base->text);
       if (base->op == Op::symbol && global != unit_.program.module.globals.end() &&
           global->second.read_only)

@@ -29,7 +29,7 @@ contains
     results(3) = dot_product(b(:, 1), c)
     results(4) = count(b > 40)
     c(2:n) = c(1:n - 1) + sum(b(:, 2))
-    c(:) = c(n:1:-1)
+    c = c(n:1:-1)
     do concurrent(k=1:n:2)
       c(k) = c(k) + k
     end do

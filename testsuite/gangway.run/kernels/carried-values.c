@@ -10,12 +10,12 @@
 #include "check.h"
 
 enum { side = 40, area = side * side };
-static struct { double a[area], b[area], c[area], results[6]; } data, expected;
+static struct { double a[area], b[area], c[area], results[7]; } data, expected;
 
 static void run(int on, int n, double limit) {
   double *a = data.a, *b = data.b, *c = data.c;
   for (int i = 0; i < area; i++) a[i] = i * 37 % 101, b[i] = c[i] = 0;
-  int changed = 7, count = 3;
+  int changed = 7, count = 3, nested = 0;
   bool is_small = true;
   double mark = -1;
   float sum = 1;
@@ -26,6 +26,11 @@ static void run(int on, int n, double limit) {
       for (int j = 0; j < n; j++) {
         if (a[i * n + j] > limit) changed = 1;
         if (a[j * n + i] > limit + 1) is_small = false;
+        if (i % 3 == 0) {
+          if (a[j] > limit) nested = 1;
+        } else if (a[i] > limit) {
+          nested = 1;
+        }
         if (a[j] > limit) {
           b[i * n + j] = 1;
           if (i > j) mark = limit;
@@ -53,7 +58,7 @@ static void run(int on, int n, double limit) {
     }
   }
 #pragma acc exit data copyout(data) if (on)
-  const double all[] = {changed, count, is_small, mark, sum};
+  const double all[] = {changed, count, is_small, mark, sum, nested};
   memcpy(data.results + 1, all, sizeof all);
 }
 

@@ -2,6 +2,7 @@
 // Subscripts behind operators, templates and lambdas, with sizes that are read on the device.
 // { dg-options "-fopt-info-omp" }
 // { dg-final { scan-messages-not {stays sequential} } }
+// { dg-final { scan-messages {nest is rescheduled} } }
 #include <algorithm>
 #include <cstddef>
 #include <vector>

@@ -3,6 +3,7 @@
 // sequential loop does, and no loop has to run in order for that.
 // { dg-options "-fopt-info-omp" }
 // { dg-final { scan-messages-not {stays sequential} } }
+// { dg-final { scan-messages {parallel, with a reduction} } }
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
+// The `error` directive prints its message as it stands, and ends the program unless it only warns.
 // { dg-shouldfail }
 // { dg-output {error directive encountered: 100% mild\n.*fatal error: error directive encountered\n} }
 int main(void) {
