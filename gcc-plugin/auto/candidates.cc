@@ -62,19 +62,31 @@ std::map<tree, class loop*> find_scopes() {
   return scopes;
 }
 
-edge only_exit(const class loop* loop, const std::vector<basic_block>& blocks) {
-  edge found = nullptr;
-  for (basic_block block : blocks)
-    for (edge way : block->succs)
-      if (!(way->flags & EDGE_EH) && !flow_bb_inside_loop_p(loop, way->dest) &&
-          std::exchange(found, way))
-        return nullptr;
-  return found;
-}
-
 std::vector<basic_block> blocks_of(const class loop* loop) {
   const std::unique_ptr<basic_block, decltype(&free)> body(get_loop_body_in_dom_order(loop), free);
   return {body.get(), body.get() + loop->num_nodes};
+}
+
+// None unless they all lead to one block, just outside the loop.
+std::vector<edge> exits_of(const class loop* loop) {
+  std::vector<edge> exits;
+  for (basic_block block : blocks_of(loop))
+    for (edge way : block->succs)
+      if (!(way->flags & EDGE_EH) && !flow_bb_inside_loop_p(loop, way->dest)) exits.push_back(way);
+  const auto joins = [&](edge way) {
+    return way->dest == exits.front()->dest && way->dest->loop_father == loop_outer(loop);
+  };
+  return std::ranges::all_of(exits, joins) ? exits : std::vector<edge>();
+}
+
+// Gives the exits a block of their own.
+basic_block add_end(const std::vector<edge>& exits) {
+  if (exits.size() == 1) return split_edge(exits.front());
+  for (edge way : exits) way->aux = way;
+  edge onwards = make_forwarder_block(
+      exits.front()->dest, [](edge way) { return way->aux != nullptr; }, nullptr);
+  for (edge way : exits) way->aux = nullptr;
+  return onwards->src;
 }
 
 void add_input(tree name, Candidate& candidate, std::set<tree>& seen, unsigned depth = 0) {
@@ -103,8 +115,11 @@ bool find_interface(const class loop* loop, const std::map<tree, class loop*>& s
     return block && flow_bb_inside_loop_p(loop, block);
   };
   std::vector<tree> in_memory;
-  for (basic_block block : candidate.blocks)
+  std::vector<basic_block> blocks = candidate.blocks;
+  blocks.push_back(candidate.end);
+  for (basic_block block : blocks)
     for (gimple* statement : statements_of(block)) {
+      if (block == candidate.end && !is_a<gphi*>(statement)) continue;
       if (gimple_clobber_p(statement)) {
         ended.insert(gimple_assign_lhs(statement));
         continue;
@@ -122,13 +137,8 @@ bool find_interface(const class loop* loop, const std::map<tree, class loop*>& s
     (is_local ? candidate.locals : candidate.variables).push_back(variable);
     if (VAR_P(variable) && DECL_HARD_REGISTER(variable)) return false;
   }
-  for (auto at = gsi_start_nonvirtual_phis(candidate.exit->dest); !gsi_end_p(at);
-       gsi_next_nonvirtual_phi(&at)) {
-    tree value = PHI_ARG_DEF_FROM_EDGE(at.phi(), candidate.exit);
-    if (TREE_CODE(value) == SSA_NAME && is_inside(value) &&
-        !std::ranges::count(candidate.results, value))
-      candidate.results.push_back(value);
-  }
+  for (gimple* statement : statements_of(candidate.end))
+    if (is_a<gphi*>(statement)) candidate.results.push_back(gimple_phi_result(statement));
   return std::ranges::all_of(candidate.inputs, fits_slot) &&
          std::ranges::all_of(candidate.results, fits_slot);
 }
@@ -194,25 +204,22 @@ std::vector<Candidate> CandidateFinder::find() {
                return is_a<gswitch*>(statement) || is_a<ggoto*>(statement);
              });
     };
-    const std::vector<basic_block> blocks = blocks_of(loop);
-    if (only_exit(loop, blocks) && std::ranges::all_of(blocks, can_be_copied) &&
+    if (!exits_of(loop).empty() && std::ranges::all_of(blocks_of(loop), can_be_copied) &&
         (is_nest || (every_loop_ && loop_depth(loop) == 1)))
       chosen.push_back(loop);
   }
 
   std::vector<Candidate> candidates;
   if (!chosen.empty()) {
-    // Two loops must not leave by one edge.
-    for (class loop* loop : chosen) split_edge(only_exit(loop, blocks_of(loop)));
+    std::map<const class loop*, basic_block> ends;
+    for (class loop* loop : chosen) ends[loop] = add_end(exits_of(loop));
     rewrite_into_loop_closed_ssa(nullptr, TODO_update_ssa);
     const std::map<tree, class loop*> scopes = find_scopes();
     for (class loop* loop : chosen) {
-      const std::vector<basic_block> blocks = blocks_of(loop);
-      edge exit = only_exit(loop, blocks);
-      Candidate candidate{loop_preheader_edge(loop), exit,
-                          gimple_location(gsi_stmt(gsi_last_bb(exit->src))), blocks};
-      if (exit->dest->loop_father == loop_outer(loop) && find_interface(loop, scopes, candidate))
-        candidates.push_back(std::move(candidate));
+      const location_t location =
+          gimple_location(gsi_stmt(gsi_last_bb(exits_of(loop).front()->src)));
+      Candidate candidate{loop_preheader_edge(loop), ends.at(loop), location, blocks_of(loop)};
+      if (find_interface(loop, scopes, candidate)) candidates.push_back(std::move(candidate));
     }
   }
   loop_optimizer_finalize();

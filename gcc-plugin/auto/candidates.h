@@ -8,7 +8,7 @@ namespace gangway::plugin {
 
 struct Candidate {
   edge entry;
-  edge exit;  // the only one, but for exceptions
+  basic_block end;  // all ways out but exceptions lead here, and nothing else does
   location_t location;
   std::vector<basic_block> blocks = {};
   // Arithmetic from outside, which shows how bounds and strides are related.
@@ -16,7 +16,7 @@ struct Candidate {
   std::vector<tree> inputs = {};     // SSA names from outside
   std::vector<tree> variables = {};  // in memory, and seen outside too
   std::vector<tree> locals = {};     // in memory, and dead outside
-  std::vector<tree> results = {};    // SSA names that the exit's phis take
+  std::vector<tree> results = {};    // SSA names of the end's phis
 
   // The argument block has the inputs, then the addresses of the variables and of the results.
   [[nodiscard]] std::size_t slots() const {

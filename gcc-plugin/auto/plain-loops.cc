@@ -85,11 +85,11 @@ void add_attempt(const Candidate& candidate, tree site, bool always) {
       location);
   single_succ_edge(attempt)->flags = EDGE_FALSE_VALUE;
   make_edge(attempt, success, EDGE_TRUE_VALUE);
-  edge join = make_edge(success, candidate.exit->dest, EDGE_FALLTHRU);
+  edge join = make_edge(success, candidate.end, EDGE_FALLTHRU);
   for (auto at = gsi_start_phis(join->dest); !gsi_end_p(at); gsi_next(&at)) {
-    tree value = PHI_ARG_DEF_FROM_EDGE(at.phi(), candidate.exit);
-    if (virtual_operand_p(value)) value = gimple_vop(cfun);
-    add_phi_arg(at.phi(), results.contains(value) ? results[value] : value, join, UNKNOWN_LOCATION);
+    tree result = gimple_phi_result(at.phi());
+    add_phi_arg(at.phi(), virtual_operand_p(result) ? gimple_vop(cfun) : results.at(result), join,
+                UNKNOWN_LOCATION);
   }
 }
 

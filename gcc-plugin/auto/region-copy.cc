@@ -66,6 +66,7 @@ class Copier {
       for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
         copy_statement(gsi_stmt(at), blocks_.at(block));
     for (basic_block block : candidate_.blocks) copy_phis(block);
+    copy_phis(candidate_.end);
     for (tree result : candidate_.results)
       append(last_,
              gimple_build_assign(object_in_next_slot(TREE_TYPE(result), true), copy_of(result)));
@@ -105,6 +106,7 @@ class Copier {
       basic_block copy = blocks_[block] = create_empty_bb(last_->prev_bb);
       add_bb_to_loop(copy, current_loops->tree_root);
     }
+    blocks_[candidate_.end] = last_;
     redirect_edge_succ(single_succ_edge(first_), blocks_.at(candidate_.entry->dest));
     edges_[candidate_.entry] = single_succ_edge(first_);
     single_succ_edge(first_)->flags = EDGE_FALLTHRU;
@@ -113,7 +115,7 @@ class Copier {
       for (edge way : block->succs)
         if (!(way->flags & EDGE_EH))
           edges_[way] =
-              make_edge(blocks_.at(block), way == candidate_.exit ? last_ : blocks_.at(way->dest),
+              make_edge(blocks_.at(block), blocks_.at(way->dest),
                         way->flags & (EDGE_FALLTHRU | EDGE_TRUE_VALUE | EDGE_FALSE_VALUE));
   }
 

@@ -51,22 +51,29 @@ Value* Guard::evaluate(const Polynomial& sum, Value* matters) {
   return total;
 }
 
+Guard::Interval Guard::nothing() const {
+  return {builder_.constant(Type::i1, 0), builder_.i64(INT64_MAX), builder_.i64(INT64_MIN)};
+}
+
+void Guard::widen(Interval& interval, const Interval& other) {
+  const auto extreme = [&](Op op, Value* bound, Value* candidate) {
+    return builder_.select(other.exists, builder_.binary(op, bound, candidate), bound);
+  };
+  interval = {builder_.binary(Op::bit_or, interval.exists, other.exists),
+              extreme(Op::smin, interval.least, other.least),
+              extreme(Op::smax, interval.greatest, other.greatest)};
+}
+
 // For each side, the interval that holds it in all of the boxes.
 std::vector<Guard::Interval> Guard::sides_of(const std::vector<Box>& boxes, std::size_t rank) {
-  std::vector<Interval> sides(
-      rank, {builder_.constant(Type::i1, 0), builder_.i64(INT64_MAX), builder_.i64(INT64_MIN)});
+  std::vector<Interval> sides(rank, nothing());
   const Lookup lookup = parameters();
   for (const Box& box : boxes) {
     Value* exists = box.where.build(builder_, lookup);
-    const auto widen = [&](Value*& bound, Op op, const Quantity& other) {
-      Value* value = other.build(builder_, lookup);
-      bound = boxes.size() == 1 ? value
-                                : builder_.select(exists, builder_.binary(op, bound, value), bound);
-    };
     for (std::size_t d = 0; d < rank; d++) {
-      sides[d].exists = builder_.binary(Op::bit_or, sides[d].exists, exists);
-      widen(sides[d].least, Op::smin, box.sides[d].least);
-      widen(sides[d].greatest, Op::smax, box.sides[d].greatest);
+      const Interval side{exists, box.sides[d].least.build(builder_, lookup),
+                          box.sides[d].greatest.build(builder_, lookup)};
+      boxes.size() == 1 ? void(sides[d] = side) : widen(sides[d], side);
     }
   }
   return sides;
@@ -85,16 +92,15 @@ Guard::Interval Guard::sum_of(const std::vector<Interval>& sides,
   return sum;
 }
 
-const std::vector<Guard::Interval>& Guard::subscripts_of(const Array& array) {
-  const auto [entry, is_new] = subscripts_.try_emplace(&array);
-  if (is_new) entry->second = sides_of(array.boxes, array.strides.size());
-  return entry->second;
-}
-
 Guard::Interval Guard::bytes_of(const Array& array, const std::vector<Box>& boxes) {
-  const Interval sum =
-      sum_of(&boxes == &array.boxes ? subscripts_of(array) : sides_of(boxes, array.strides.size()),
-             array.strides);
+  // Loops may see the array in different shapes, so a box around their boxes would be too large.
+  const auto bytes_in = [&](const std::vector<Box>& some) {
+    return sum_of(sides_of(some, array.strides.size()), array.strides);
+  };
+  const bool is_one_box = boxes.size() == 1 || array.strides.size() == 1;
+  Interval sum = is_one_box ? bytes_in(boxes) : nothing();
+  for (const Box& box : boxes)
+    if (!is_one_box) widen(sum, bytes_in({box}));
   Value* origin = array.origin.build(builder_);
   Value* last_byte =
       builder_.binary_constant(Op::add, sum.greatest, array.strides.back().constant_term() - 1);
@@ -115,14 +121,16 @@ Value* Guard::length(Builder& builder, const Interval& interval) {
 }
 
 // Each stride must step over all that the dimensions with smaller strides can reach.
-void Guard::demand_distinct_elements(const Array& array) {
-  const std::vector<Interval>& sides = subscripts_of(array);
+void Guard::demand_distinct_elements(const std::vector<Polynomial>& strides,
+                                     const std::vector<Box>& boxes) {
+  if (strides.size() < 2) return;
+  const std::vector<Interval> sides = sides_of(boxes, strides.size());
   Value* exists = sides.front().exists;
   std::vector<Value*> steps;
   std::vector<Value*> widths;
   std::vector<Value*> reaches;
   for (std::size_t d = 0; d < sides.size(); d++) {
-    steps.push_back(magnitude(evaluate(array.strides[d], exists)));
+    steps.push_back(magnitude(evaluate(strides[d], exists)));
     widths.push_back(builder_.binary(Op::sub, sides[d].greatest, sides[d].least));
     reaches.push_back(product(steps[d], widths[d], exists));
   }
@@ -152,6 +160,12 @@ void Guard::demand_no_overlap(const Array& a, const Array& b) {
 }
 
 Value* Guard::build() {
+  for (const Array& array : model_.arrays)
+    if (array.is_written) demand_distinct_elements(array.strides, array.boxes);
+  return build_for_extents();
+}
+
+Value* Guard::build_for_extents() {
   for (Value* parameter : model_.reader.parameters())
     if (parameter->type == Type::i64)
       demand(builder_.binary_constant(Op::ult, magnitude(parameter), parameter_limit));
@@ -163,11 +177,9 @@ Value* Guard::build() {
     demand_if(sum.exists, builder_.binary(Op::sle, builder_.i64(least), sum.least));
     demand_if(sum.exists, builder_.binary_constant(Op::sle, sum.greatest, greatest));
   }
-  for (auto a = model_.arrays.begin(); a != model_.arrays.end(); ++a) {
-    if (a->is_written && a->strides.size() > 1) demand_distinct_elements(*a);
+  for (auto a = model_.arrays.begin(); a != model_.arrays.end(); ++a)
     for (auto b = model_.arrays.begin(); b != a; ++b)
       if (needs_overlap_test(model_, *a, *b)) demand_no_overlap(*a, *b);
-  }
   return passes_;
 }
 

@@ -26,25 +26,28 @@ class Guard {
   [[nodiscard]] Lookup parameters() const;
 
   void demand(ir::Value* condition);
+  void demand_distinct_elements(const std::vector<analysis::Polynomial>& strides,
+                                const std::vector<Box>& boxes);
   // An i1, or null if there is nothing to test.  It covers the intervals given so far.
   ir::Value* build();
+  // The same, but different subscripts may be one element.
+  ir::Value* build_for_extents();
 
  private:
   void demand_if(ir::Value* premise, ir::Value* condition);
   ir::Value* magnitude(ir::Value* value);
   ir::Value* product(ir::Value* a, ir::Value* b, ir::Value* matters);
   ir::Value* evaluate(const analysis::Polynomial& sum, ir::Value* matters);
+  [[nodiscard]] Interval nothing() const;
+  void widen(Interval& interval, const Interval& other);
   std::vector<Interval> sides_of(const std::vector<Box>& boxes, std::size_t rank);
   Interval sum_of(const std::vector<Interval>& sides,
                   const std::vector<analysis::Polynomial>& factors);
-  const std::vector<Interval>& subscripts_of(const Array& array);
-  void demand_distinct_elements(const Array& array);
   void demand_no_overlap(const Array& a, const Array& b);
 
   Model& model_;
   ir::Builder& builder_;
   ir::Value* passes_ = nullptr;
-  std::map<const Array*, std::vector<Interval>> subscripts_;
   std::map<const Array*, Interval> bytes_;
 };
 

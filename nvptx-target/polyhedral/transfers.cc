@@ -160,7 +160,7 @@ class Mover {
       bytes =
           builder.binary(Op::add, bytes, builder.binary(Op::add, found.uploaded, found.written));
     }
-    Value* passes = guard.build();
+    Value* passes = guard.build_for_extents();
     if (!passes) passes = builder.constant(Type::i1, 1);
     needed.insert(needed.end(), {passes, bytes});
     if (!is_known_to_plan(needed)) return {"its bounds need floating-point arithmetic"};
@@ -226,11 +226,15 @@ class Mover {
     Value* size = Guard::length(builder, all);
     if (!array.is_written)
       return {all.least, size, size, all.least, builder.i64(0), builder.constant(Type::i1, 0)};
-    const Guard::Interval written = guard.bytes_of(array, moved.written);
+    Guard::Interval written = guard.bytes_of(array, moved.written);
+    // One box around the writes of several loops may have corners that none of their boxes has.
+    written.least = builder.binary(Op::smax, written.least, all.least);
+    written.greatest = builder.binary(Op::smin, written.greatest, all.greatest);
     Value* length = Guard::length(builder, written);
-    // The guard shows that the elements are distinct, so it is enough to count them.
     Value* has_gaps = builder.constant(Type::i1, 1);
     if (moved.fills_box) {
+      // Then it is enough to count them.
+      guard.demand_distinct_elements(array.strides, moved.written);
       Value* volume = builder.i64(array.strides.back().constant_term());
       for (const Box::Side& side : moved.written.front().sides)
         volume = builder.binary(

@@ -15,8 +15,10 @@ agrees() {
 for level in -O0 '-O2 -g'; do
   # shellcheck disable=SC2086 # Two options.
   silent gangway-gcc $level -Wall -ffp-contract=off -fgangway-auto=always "$program" -lm
-  agrees steps device
-  (($(grep -c 'gangway: upload' output) == 2)) || fail 'the arrays left the device between steps'
+  for time_loop in steps converges; do
+    agrees $time_loop device
+    (($(grep -c 'gangway: upload' output) == 2)) || fail 'the arrays left the device between steps'
+  done
   agrees results device
   agrees ordered_sum host
   agrees beyond_the_end host

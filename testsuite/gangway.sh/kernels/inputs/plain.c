@@ -25,6 +25,20 @@ static void steps(void) {
   }
 }
 
+static double converges(double change, int most) {
+  int round = 0;
+  while (change > 2 && round < most) {
+    smooth(size, b, a);
+    change = 0;
+    for (int i = side; i < size * side; i++) {
+      if (b[i] - a[i] > change) change = b[i] - a[i];
+      a[i] = b[i];
+    }
+    round++;
+  }
+  return change + 100 * round;
+}
+
 static long results(void) {
   long count = 0;
   int i, j = 0;
@@ -108,6 +122,7 @@ int main(int argc, char** argv) {
   for (int i = 0; i < area; i++) a[i] = strtol("13", NULL, 10) * i % 12;
   const char* name = argv[argc - 1];
   if (!strcmp(name, "steps")) steps();
+  if (!strcmp(name, "converges")) total = converges(9, argc * 10);
   if (!strcmp(name, "overlap")) smooth(size, a + 1, a);
   if (!strcmp(name, "results")) total = results();
   if (!strcmp(name, "ordered_sum")) ordered_sum();
