@@ -65,6 +65,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/mapping/declared-allocatables.cc gcc-plugin/mapping/declared-allocatables.h \
   gcc-plugin/mapping/decomposition.cc gcc-plugin/mapping/decomposition.h \
   gcc-plugin/mapping/empty-sections.cc gcc-plugin/mapping/empty-sections.h \
+  gcc-plugin/mapping/enclosing-closure.cc gcc-plugin/mapping/enclosing-closure.h \
   gcc-plugin/mapping/implicit-clauses.cc gcc-plugin/mapping/implicit-clauses.h \
   gcc-plugin/mapping/lasting-data.cc gcc-plugin/mapping/lasting-data.h \
   gcc-plugin/mapping/pointees.cc gcc-plugin/mapping/pointees.h \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/expressions.h"
 
-#include "gcc-plugin/gimple/clauses.h"
+#include "gcc-plugin/gimple/statements.h"
 
 namespace gangway::plugin {
 
@@ -11,6 +11,14 @@ void walk_nodes(tree* root, std::function<bool(tree&)> visit) {
     return NULL_TREE;
   };
   walk_tree_1(root, step, &visit, nullptr, nullptr);
+}
+
+tree reference_of(tree node) {
+  tree operand = TREE_CODE(node) == INDIRECT_REF ? TREE_OPERAND(node, 0) : NULL_TREE;
+  if (operand) STRIP_ANY_LOCATION_WRAPPER(operand);
+  return operand && is_variable(operand) && TREE_CODE(TREE_TYPE(operand)) == REFERENCE_TYPE
+             ? operand
+             : NULL_TREE;
 }
 
 tree new_variable(tree type) {
@@ -31,6 +39,20 @@ tree build_directive(tree_code code, const std::vector<tree>& clauses, location_
   SET_EXPR_LOCATION(directive, location);
   *clause_chain(directive) = chain_of(clauses);
   return directive;
+}
+
+tree* use_local_copy(tree* construct, tree value, tree name,
+                     const std::function<bool(tree)>& is_original) {
+  tree copy = new_variable(TYPE_MAIN_VARIANT(TREE_TYPE(value)));
+  DECL_NAME(copy) = name;
+  walk_nodes(construct, [&](tree& node) {
+    if (is_original(node)) node = copy;
+    return true;
+  });
+  tree start = build2(MODIFY_EXPR, void_type_node, copy, value);
+  tree both = build2(COMPOUND_EXPR, void_type_node, start, *construct);
+  *construct = bind(copy, both);
+  return &TREE_OPERAND(both, 1);
 }
 
 void Block::run(tree statement) {

@@ -11,12 +11,20 @@ namespace gangway::plugin {
 // Goes inside a node if `visit` returns true.  `visit` may replace the node.
 void walk_nodes(tree* root, std::function<bool(tree&)> visit);
 
+// For the target of a C++ reference, the reference; else null.
+tree reference_of(tree node);
+
 // It belongs to the current function, and has yet to be declared.
 tree new_variable(tree type);
 // Declares a chain of variables for `body`.
 tree bind(tree variables, tree body);
-// A directive, with a body unless it stands alone.
+// Its body, if it is to have one, is left to the caller.
 tree build_directive(tree_code code, const std::vector<tree>& clauses, location_t location);
+
+// Has a construct use a new variable, which starts as `value`, in place of the nodes that pass
+// `is_original`.  Returns the construct's new place.
+tree* use_local_copy(tree* construct, tree value, tree name,
+                     const std::function<bool(tree)>& is_original);
 
 // A growing block of statements, with variables of its own.
 class Block {

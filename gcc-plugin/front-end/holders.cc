@@ -22,14 +22,8 @@ std::vector<std::vector<tree>> members_named(tree directive, tree holder) {
   return groups;
 }
 
-// Those that a clause names as a whole, or as the start of a section.
-VariableSet named_variables(tree directive) {
-  VariableSet variables;
-  for (tree clause : clauses_in(*clause_chain(directive))) {
-    if (tree variable = named_variable(clause)) variables.insert(variable);
-  }
-  return variables;
-}
+// The variable that a pointer is, or that refers to it; else null.
+tree variable_of(tree pointer) { return is_variable(pointer) ? pointer : reference_of(pointer); }
 
 VariableSet used_variables(tree region) {
   VariableSet variables;
@@ -74,7 +68,7 @@ Holders::Holders(tree region, std::span<const StoredPointer> items, Block& out, 
       is_offloading_(is_offloading),
       device_(device),
       used_(used_variables(region)),
-      named_(named_variables(region)) {}
+      named_(named_variables(OMP_CLAUSES(region))) {}
 
 bool Holders::map_way_to(tree member) {
   tree root = root_variable(member);
@@ -90,7 +84,7 @@ bool Holders::map_way_to(tree member) {
   }
   if (!siblings.empty()) {
     remove_clauses(clause_chain(region_), [&](tree clause) { return siblings.contains(clause); });
-    named_ = named_variables(region_);
+    named_ = named_variables(OMP_CLAUSES(region_));
   }
   map_holder(holder);
   return true;
@@ -106,8 +100,9 @@ void Holders::map_holder(tree holder) {
     });
   } else if (!pointer) {
     if (!named_.contains(holder) && !is_declared_on_device(holder)) variables_.insert(holder);
-  } else if (is_variable(pointer)) {
-    if (!named_.contains(pointer) && !is_declared_on_device(pointer)) add_to_range(pointer, holder);
+  } else if (tree variable = variable_of(pointer)) {
+    if (!named_.contains(variable) && !is_declared_on_device(variable))
+      add_to_range(pointer, holder);
   } else if (tree member = member_with(pointer)) {
     const auto is_its = [&](const StoredPointer& item) { return is_same(item.pointer, pointer); };
     if (std::ranges::any_of(items_, is_its)) return;
@@ -135,8 +130,10 @@ void Holders::finish() {
     tree bias = out_.value(fold_convert(sizetype, distance));
     tree start = out_.value(
         fold_build_pointer_plus(fold_convert(build_pointer_type(TREE_TYPE(first)), pointer), bias));
-    if (is_variable(pointer)) {
-      prepend_clause(clause_chain(region_), build_pointer_clause(pointer, bias, location));
+    if (tree variable = variable_of(pointer)) {
+      tree clause = build_pointer_clause(variable, bias, location);
+      if (variable != pointer) OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FIRSTPRIVATE_POINTER);
+      prepend_clause(clause_chain(region_), clause);
     } else {
       // Where both ends are present, the pointer stays as the program has set it.
       tree slot = out_.value(build_fold_addr_expr(pointer));
@@ -180,7 +177,7 @@ tree pointer_to_parent(tree member) {
 
 void map_parents(tree region, const VariableSet& pointers) {
   if (pointers.empty()) return;
-  VariableSet named = named_variables(region);
+  VariableSet named = named_variables(OMP_CLAUSES(region));
   walk_nodes(&OMP_BODY(region), [&](tree& node) {
     if (is_variable(node) && pointers.contains(node) && named.insert(node).second &&
         members_named(region, dereference(node)).empty()) {

@@ -3,8 +3,10 @@
 
 #include "gcc-plugin/front-end/array-statements.h"
 #include "gcc-plugin/front-end/attachments.h"
+#include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
+#include "gcc-plugin/front-end/stored-pointers.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -13,11 +15,9 @@ namespace gangway::plugin {
 namespace {
 
 bool is_mapped(tree variable, tree clauses) {
-  for (tree clause = clauses; clause; clause = OMP_CLAUSE_CHAIN(clause)) {
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_DECL(clause) == variable)
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(clauses_in(clauses), [&](tree clause) {
+    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && OMP_CLAUSE_DECL(clause) == variable;
+  });
 }
 
 // C++ maps each lambda that a region mentions, to translate the pointers that it has captured, even
@@ -35,6 +35,36 @@ void repair_target(tree target) {
     if (!is_first) OMP_CLAUSE_SET_MAP_KIND(first->second, OMP_CLAUSE_MAP_KIND(clause));
     return !is_first;
   });
+}
+
+// On a lone `target`, the clause names a stand-in while the body goes on using the member.  This
+// gives both a local variable, if the type needs no constructor.
+void privatize_members(tree* target) {
+  if (!lang_GNU_CXX() || OMP_TARGET_COMBINED(*target)) return;
+  tree* body = &OMP_TARGET_BODY(*target);
+  for (tree clause : clauses_in(OMP_TARGET_CLAUSES(*target))) {
+    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    if (code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_FIRSTPRIVATE) continue;
+    tree stand_in = OMP_CLAUSE_DECL(clause);
+    if (!VAR_P(stand_in) || !DECL_ARTIFICIAL(stand_in) || !DECL_HAS_VALUE_EXPR_P(stand_in))
+      continue;
+    tree member = DECL_VALUE_EXPR(stand_in);
+    const auto is_member = [&](tree node) {
+      return TREE_CODE(node) == COMPONENT_REF && TREE_OPERAND(node, 1) == TREE_OPERAND(member, 1) &&
+             root_variable(node) && is_this(root_variable(node)) &&
+             base_pointer(node) == root_variable(node);
+    };
+    tree type = TREE_TYPE(member);
+    if (!is_member(member) || TREE_ADDRESSABLE(strip_array_types(type)) ||
+        TREE_CODE(type) == REFERENCE_TYPE)
+      continue;
+    walk_nodes(body, [&](tree& node) {
+      if (is_member(node)) node = stand_in;
+      return true;
+    });
+    target = use_local_copy(target, unshare_expr(member), DECL_NAME(stand_in),
+                            [&](tree node) { return node == stand_in; });
+  }
 }
 
 // C wraps some expressions until it folds them, which it forgets to do for an `async` clause.
@@ -82,6 +112,7 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   if (code == OMP_TARGET) repair_target(*node);
   if (code == OMP_TARGET || code == OACC_KERNELS || code == OACC_PARALLEL || code == OACC_SERIAL)
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
+  if (code == OMP_TARGET) privatize_members(node);
   return NULL_TREE;
 }
 

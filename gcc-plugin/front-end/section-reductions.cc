@@ -14,15 +14,6 @@ bool is_section_reduction(tree clause) {
          TREE_CODE(OMP_CLAUSE_DECL(clause)) == MEM_REF;
 }
 
-// For the target of a C++ reference, the reference; else null.
-tree reference_of(tree node) {
-  tree operand = TREE_CODE(node) == INDIRECT_REF ? TREE_OPERAND(node, 0) : NULL_TREE;
-  if (operand) STRIP_ANY_LOCATION_WRAPPER(operand);
-  return operand && is_variable(operand) && TREE_CODE(TREE_TYPE(operand)) == REFERENCE_TYPE
-             ? operand
-             : NULL_TREE;
-}
-
 bool refers_to_pointer(tree variable) {
   return TREE_CODE(TREE_TYPE(variable)) == REFERENCE_TYPE &&
          POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(variable)));
@@ -30,24 +21,15 @@ bool refers_to_pointer(tree variable) {
 
 // Makes a construct use a copy of the pointer that `reference` leads to, and returns its new place.
 tree* copy_pointer(tree* construct, tree reference) {
-  tree pointer = new_variable(TYPE_MAIN_VARIANT(TREE_TYPE(TREE_TYPE(reference))));
-  DECL_NAME(pointer) = DECL_NAME(reference);
-  walk_nodes(construct, [&](tree& node) {
-    if (reference_of(node) == reference) node = pointer;
-    return true;
-  });
-  tree start = build2(MODIFY_EXPR, void_type_node, pointer,
-                      build1(INDIRECT_REF, TREE_TYPE(pointer), reference));
-  tree both = build2(COMPOUND_EXPR, void_type_node, start, *construct);
-  *construct = bind(pointer, both);
-  return &TREE_OPERAND(both, 1);
+  tree target = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(reference)), reference);
+  return use_local_copy(construct, target, DECL_NAME(reference),
+                        [&](tree node) { return reference_of(node) == reference; });
 }
 
 // The `copy` clause that a reduction on this section implies.  `statement` ends with the region.
 void map_section(tree* statement, tree region, tree section, location_t location) {
   const auto add_map = [&](gomp_map_kind kind, tree item, tree size) {
-    tree clause = build_map_clause(kind, item, size, location);
-    OMP_CLAUSE_CHAIN(clause) = std::exchange(OMP_CLAUSES(region), clause);
+    prepend_clause(clause_chain(region), build_map_clause(kind, item, size, location));
   };
   tree variable = root_of(section);
   if (TREE_CODE(TREE_TYPE(variable)) == ARRAY_TYPE) {
@@ -151,12 +133,6 @@ std::vector<tree> reductions_to_map(tree region) {
   return clauses;
 }
 
-bool names(tree region, tree variable) {
-  for (tree clause = OMP_CLAUSES(region); clause; clause = OMP_CLAUSE_CHAIN(clause))
-    if (named_variable(clause) == variable) return true;
-  return false;
-}
-
 // The two clauses of a combined construct share the parts of a length, which the gimplifier then
 // rewrites in place.
 void unshare_length(tree section) {
@@ -170,7 +146,9 @@ void repair_region(tree* statement, const VariableSet& device_pointers) {
   for (tree clause : reductions_to_map(region)) {
     unshare_length(OMP_CLAUSE_DECL(clause));
     tree variable = root_of(OMP_CLAUSE_DECL(clause));
-    if (!variable || names(region, variable) || device_pointers.contains(variable)) continue;
+    if (!variable || named_variables(OMP_CLAUSES(region)).contains(variable) ||
+        device_pointers.contains(variable))
+      continue;
     if (refers_to_pointer(variable)) statement = copy_pointer(statement, variable);
     map_section(statement, region, OMP_CLAUSE_DECL(clause), OMP_CLAUSE_LOCATION(clause));
   }

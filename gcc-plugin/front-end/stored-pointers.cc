@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/stored-pointers.h"
 
+#include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
 
@@ -101,13 +102,9 @@ tree member_with(tree pointer) {
   while (TREE_CODE(member) == COMPONENT_REF && wraps(TREE_TYPE(TREE_OPERAND(member, 0))))
     member = TREE_OPERAND(member, 0);
   if (TREE_CODE(member) == COMPONENT_REF || TREE_CODE(member) == ARRAY_REF) return member;
-  if (lang_GNU_Fortran() || !is_dereference(member)) return NULL_TREE;
   // A reference to a pointer counts as a variable.
-  tree base = base_pointer(member);
-  const bool is_reference = base && is_variable(base) &&
-                            TREE_CODE(TREE_TYPE(base)) == REFERENCE_TYPE &&
-                            POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(base)));
-  return is_reference ? NULL_TREE : member;
+  return !lang_GNU_Fortran() && is_dereference(member) && !reference_of(member) ? member
+                                                                                : NULL_TREE;
 }
 
 tree root_variable(tree place) {

@@ -97,6 +97,11 @@ void insert_clause_after(tree earlier, tree clause) {
   prepend_clause(&OMP_CLAUSE_CHAIN(earlier), clause);
 }
 
+void replace_clause(gimple* directive, tree old, std::initializer_list<tree> clauses) {
+  remove_clauses(clause_chain(directive), [&](tree clause) { return clause == old; });
+  for (tree clause : clauses) append_clause(directive, clause);
+}
+
 tree build_clause(omp_clause_code code, tree variable, location_t location) {
   tree clause = build_omp_clause(location, code);
   OMP_CLAUSE_DECL(clause) = variable;
@@ -148,6 +153,10 @@ tree named_variable(tree clause) {
 
 bool is_implicit(tree clause) {
   if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP) return OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clause);
+  return is_implicitly_private(clause);
+}
+
+bool is_implicitly_private(tree clause) {
   return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE &&
          OMP_CLAUSE_FIRSTPRIVATE_IMPLICIT(clause);
 }

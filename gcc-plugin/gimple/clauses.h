@@ -32,6 +32,8 @@ inline void append_clause(gimple* directive, tree clause) {
   append_clause(clause_chain(directive), clause);
 }
 void insert_clause_after(tree earlier, tree clause);
+// The new ones go last.
+void replace_clause(gimple* directive, tree old, std::initializer_list<tree> clauses);
 
 tree build_clause(omp_clause_code code, tree variable, location_t location);
 tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t location);
@@ -49,5 +51,6 @@ bool is_lookup(tree clause);
 tree named_variable(tree clause);
 // Whether GCC added it, for a variable that no clause of the program names.
 bool is_implicit(tree clause);
+bool is_implicitly_private(tree clause);
 
 }  // namespace gangway::plugin

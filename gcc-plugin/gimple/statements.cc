@@ -97,6 +97,13 @@ bool any_statement(gimple_seq sequence, const std::function<bool(gimple*)>& test
   return found;
 }
 
+VariableSet named_variables(tree clauses) {
+  VariableSet variables;
+  for (tree clause : clauses_in(clauses))
+    if (tree variable = named_variable(clause)) variables.insert(variable);
+  return variables;
+}
+
 VariableSet declared_variables(gimple_seq sequence, const StatementSet& skipped) {
   VariableSet variables;
   const auto collect = [&](gimple* statement) {

@@ -44,6 +44,8 @@ void for_each_statement(gimple_seq sequence, const std::function<void(gimple*)>&
 bool any_statement(gimple_seq sequence, const std::function<bool(gimple*)>& test,
                    const StatementSet& skipped = {});
 
+// Those that a chain of clauses names as a whole, or as the start of a section.
+VariableSet named_variables(tree clauses);
 // The automatic variables that the binds in a sequence declare.
 VariableSet declared_variables(gimple_seq sequence, const StatementSet& skipped = {});
 

@@ -58,8 +58,7 @@ void refuse_if_too_large(gimple* statement) {
   }
 }
 
-void lower_function(gimple_seq body) {
-  for_each_statement(body, refuse_if_too_large);
+void repair_mapping(gimple_seq body) {
   for_each_statement(body, repair_update);
   for_each_statement(body, localize_variables_of_parts);
   repair_implicit_clauses(body);
@@ -69,6 +68,11 @@ void lower_function(gimple_seq body) {
   repair_lasting_data(body);
   watch_declared_allocatables(&body);
   announce_constructed_variables(body);
+}
+
+void lower_function(gimple_seq body) {
+  for_each_statement(body, refuse_if_too_large);
+  repair_mapping(body);
   if (any_statement(body, is_offloaded)) {
     clear_detached_events(&body);
     HostFunction host(body);

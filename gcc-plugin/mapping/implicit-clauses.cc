@@ -76,8 +76,7 @@ void copy_reduced_scalars(gimple* region) {
     prepend_clause(region, clause);
   };
   for (tree clause : remove_clauses(clause_chain(region), [&](tree clause) {
-         return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE && is_implicit(clause) &&
-                reduced.contains(OMP_CLAUSE_DECL(clause));
+         return is_implicitly_private(clause) && reduced.contains(OMP_CLAUSE_DECL(clause));
        })) {
     tree variable = OMP_CLAUSE_DECL(clause);
     const Object object(variable);

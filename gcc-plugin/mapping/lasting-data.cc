@@ -16,8 +16,7 @@ VariableSet exiting_variables(gimple_seq body) {
     if (!is_directive(statement, GF_OMP_TARGET_KIND_EXIT_DATA) &&
         !is_directive(statement, GF_OMP_TARGET_KIND_OACC_EXIT_DATA))
       return;
-    for (tree clause : clauses_of(statement))
-      if (tree variable = named_variable(clause)) variables.insert(variable);
+    variables.merge(named_variables(gimple_omp_target_clauses(statement)));
   });
   return variables;
 }

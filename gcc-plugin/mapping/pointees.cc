@@ -143,9 +143,7 @@ class Pointees {
   }
 
  private:
-  void remove(tree clause) const {
-    remove_clauses(clause_chain(directive_), [&](tree other) { return other == clause; });
-  }
+  void remove(tree clause) const { replace_clause(directive_, clause, {}); }
 
   // It goes first, since other clauses may attach its members.
   tree map_first(gomp_map_kind kind, tree object) const {

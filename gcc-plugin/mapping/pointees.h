@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Variables that stand for an object, and of which GCC gives the device only the pointer or only
-// some members: associate names, Fortran's scalar pointers, `this`, and structures whose member
-// pointers a clause names.
+// some members: associate names, Fortran's scalar pointers, `this`, and structures whose members
+// a clause names.
 #pragma once
 
 #include "gcc-plugin/gcc.h"

@@ -74,7 +74,7 @@ Arguments::Arguments(gomp_target* region, gimple_seq copy, HostFunction& functio
     if (is_map(*first, {GOMP_MAP_STRUCT})) {
       end = first + 1 + tree_to_shwi(OMP_CLAUSE_SIZE(*first));
       keep({first, end});
-    } else if (!unpacked_closures_.contains(base_of(*first) ?: region_->clauses)) {
+    } else if (!unpacked_closures_.contains(base_of(*first))) {
       pass({first, end});
     }
     first = end;
