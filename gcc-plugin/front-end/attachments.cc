@@ -180,7 +180,13 @@ class Rewriter {
     Holders holders(directive_, items_, out_, is_offloading_, device_);
     for (const Link& link : links_) {
       const bool is_reached = holders.map_way_to(link.item.member);
-      add(entry(out_, GOMP_MAP_ATTACH, link, is_reached ? link.is_needed : can_attach(link)));
+      if (is_reached && !is_openacc(directive_) && !lang_GNU_Fortran()) {
+        // OpenMP has its own rule for an empty section of what is absent.
+        tree is_set = compare(NE_EXPR, build_fold_indirect_ref(link.slot), null_pointer_node);
+        add(entry(out_, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION, link, is_set));
+      } else {
+        add(entry(out_, GOMP_MAP_ATTACH, link, is_reached ? link.is_needed : can_attach(link)));
+      }
     }
     holders.finish();
     out_.run(directive_);
@@ -253,6 +259,18 @@ class Rewriter {
   tree device_ = NULL_TREE;
 };
 
+// The container of a `class` argument is on the caller's stack, and no later directive will find
+// it.
+void drop_class_containers(tree directive) {
+  for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
+    tree variable = group.size() > 1 ? named_variable(group.back()) : NULL_TREE;
+    tree type = variable ? TREE_TYPE(variable) : NULL_TREE;
+    if (type && POINTER_TYPE_P(type) && is_class_argument(TREE_TYPE(type)) &&
+        !DECL_P(OMP_CLAUSE_DECL(group.front())) && !is_optional(variable))
+      OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
+  }
+}
+
 // For OpenMP's regions the C++ front end has rules of its own about `this` and about lambdas.
 bool is_left_to_front_end(tree directive, tree member) {
   tree root = root_variable(member);
@@ -278,6 +296,8 @@ void rewrite_attachments(tree* body) {
   std::ranges::reverse(directives);
   for (tree* place : directives) {
     tree directive = *place;
+    if (role_of(directive) == Role::enter || role_of(directive) == Role::exit)
+      drop_class_containers(directive);
     std::vector<StoredPointer> items = take_stored_pointers(
         directive, [&](tree member) { return is_left_to_front_end(directive, member); });
     if (role_of(directive) == Role::region) {

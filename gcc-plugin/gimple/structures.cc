@@ -63,6 +63,10 @@ bool is_class_container(tree type) {
   return lang_GNU_Fortran() && type_name(type).starts_with("__class_");
 }
 
+bool is_class_argument(tree type) {
+  return is_class_container(type) && type_name(type).ends_with("_t");
+}
+
 bool has_descriptor(tree variable) {
   return lang_hooks.decls.omp_array_data(variable, true) != NULL_TREE;
 }

@@ -23,6 +23,8 @@ bool is_this(tree variable);
 // pointer to the data.
 bool is_descriptor(tree type);
 bool is_class_container(tree type);
+// The container of a dummy argument that is no pointer or allocatable, which the caller makes.
+bool is_class_argument(tree type);
 
 // For a Fortran variable, or a reference to one.
 bool has_descriptor(tree variable);

@@ -104,7 +104,9 @@ void attach_present_members(gomp_target* region, Emitter& host) {
     const std::vector<tree> members = members_to_attach(structure, *fields);
     if (!members.empty()) attach_if_absent(region, structure, members, host);
   }
-  const auto attaches = [](tree clause) { return is_map(clause, {GOMP_MAP_ATTACH}); };
+  const auto attaches = [](tree clause) {
+    return is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION});
+  };
   for (tree clause : remove_clauses(clause_chain(region), attaches)) append_clause(region, clause);
 }
 

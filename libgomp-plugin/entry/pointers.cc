@@ -18,10 +18,20 @@ namespace {
 
 thread_local bool has_uploaded = false;
 
-// What each pointer or descriptor held when it was last attached, by its device and address.
+// A device and an address.
+using Key = std::pair<std::intptr_t, void*>;
+
+// Every launch asks for some, and OpenACC's routines for the current device take a lock.
+Key key_of(int device, void* member) {
+  if (device != image::openacc_device) return {device, member};
+  const libgomp::Thread* thread = libgomp::GOMP_PLUGIN_goacc_thread();
+  return {thread == nullptr ? -1 : reinterpret_cast<std::intptr_t>(thread->device), member};
+}
+
+// What each pointer or descriptor held when it was last attached.
 struct Known {
   std::mutex mutex;
-  std::map<std::pair<int, void*>, std::vector<std::byte>> contents;
+  std::map<Key, std::vector<std::byte>> contents;
 };
 
 // Never destroyed: a program may map data while it exits.
@@ -30,11 +40,14 @@ Known& known() {
   return instance;
 }
 
-// OpenMP's number, unless it is the host's.
+// OpenMP's number, unless it is the host's.  OpenACC cannot use a device that OpenMP has opened, so
+// one of its own routines has to come first.
 std::optional<int> ordinal_of(int device) {
-  if (device == image::openacc_device)
-    device =
-        acc_get_device_type() == acc_device_nvidia ? acc_get_device_num(acc_device_nvidia) : -1;
+  if (device == image::openacc_device) {
+    acc_deviceptr(nullptr);
+    if (acc_get_device_type() != acc_device_nvidia) return std::nullopt;
+    return acc_get_device_num(acc_device_nvidia);
+  }
   return device >= 0 && device < libgomp::omp_get_num_devices() ? std::optional(device)
                                                                 : std::nullopt;
 }
@@ -43,7 +56,7 @@ std::optional<int> ordinal_of(int device) {
 bool has_changed(int device, void* member, std::size_t bytes) {
   const auto* now = static_cast<const std::byte*>(member);
   const std::lock_guard lock(known().mutex);
-  std::vector<std::byte>& before = known().contents[{device, member}];
+  std::vector<std::byte>& before = known().contents[key_of(device, member)];
   if (before.size() == bytes && std::memcmp(before.data(), now, bytes) == 0) return false;
   // A descriptor's bounds may have been set since its structure was mapped.
   const bool is_stale = !before.empty() || bytes > sizeof(void*);
@@ -67,10 +80,9 @@ void note_upload() { has_uploaded = true; }
 #pragma GCC visibility push(default)
 extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* target, int is_new,
                                         int device) {
+  if (!has_changed(device, member, bytes) && is_new == 0) return;
   const std::optional<int> ordinal = ordinal_of(device);
-  if (!ordinal || !(has_changed(*ordinal, member, bytes) || is_new != 0) ||
-      libgomp::omp_target_is_present(member, *ordinal) == 0)
-    return;
+  if (!ordinal || libgomp::omp_target_is_present(member, *ordinal) == 0) return;
   // Queued work may still need the old value, or be about to upload it.
   if (device == image::openacc_device)
     acc_wait_all();
@@ -85,7 +97,7 @@ extern "C" int gangway_is_attached(void** pointer, int device) {
   if (!ordinal) return 0;
   {
     const std::lock_guard lock(known().mutex);
-    known().contents.erase({*ordinal, pointer});
+    known().contents.erase(key_of(device, pointer));
   }
   if (*pointer == nullptr || libgomp::omp_target_is_present(pointer, *ordinal) == 0) return 0;
   has_uploaded = false;

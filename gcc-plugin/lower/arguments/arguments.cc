@@ -128,6 +128,9 @@ tree Arguments::origin_of(tree pointer) const {
 
 void Arguments::keep(Group group) {
   for (tree clause : group) {
+    // `kernels` forces the mapping of scalars, which libgomp refuses for what is present.
+    if (is_map(clause, {GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_TOFROM}))
+      OMP_CLAUSE_SET_MAP_KIND(clause, OMP_CLAUSE_MAP_KIND(clause) & ~GOMP_MAP_FLAG_FORCE);
     meanings_.push_back(clause);
     block_.add(clause);
   }
@@ -251,8 +254,6 @@ bool Arguments::pass_mapped_scalar(Group group) {
   const bool can_ask = is_forced && (object.is_indirect() || !is_gimple_reg(object.place()));
   if (!can_travel_by_value(object) || access.addressed || result_matters ||
       (may_be_present && !can_ask)) {
-    // libgomp refuses to force a mapping of what is present.
-    if (is_forced) OMP_CLAUSE_SET_MAP_KIND(data, OMP_CLAUSE_MAP_KIND(data) & ~GOMP_MAP_FLAG_FORCE);
     // GCC maps a register through a temporary, which it reads back before the region has run.
     if (find_clause(region_, OMP_CLAUSE_ASYNC) && !object.is_indirect() &&
         is_gimple_reg(variable)) {

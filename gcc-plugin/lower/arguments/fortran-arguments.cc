@@ -53,7 +53,7 @@ bool Arguments::pass_descriptor_members(Group group) {
     return false;
   }
 
-  block_.add(group[0]);
+  keep(group.first(1));
   tree data = create_tmp_var(TREE_TYPE(data_of(Object(descriptor).place())), get_name(descriptor));
   tree base =
       build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, data,
@@ -126,7 +126,7 @@ bool Arguments::pass_polymorphic(Group group) {
   const Object container(variable);
   // A plain dummy argument's cannot change.
   if (!is_class_container(container.type()) || container.may_be_absent() ||
-      !(type_name(container.type()).ends_with("_t") || is_read_only(container)))
+      !(is_class_argument(container.type()) || is_read_only(container)))
     return false;
   const std::vector<tree> members = scalars_of(container.place(), 2);
   if (members.empty() || int_size_in_bytes(TREE_TYPE(TREE_TYPE(members[0]))) <= 0) return false;

@@ -81,6 +81,32 @@ contains
     if (r%cells(4) /= 0) stop 3
   end subroutine
 
+#ifdef _OPENACC
+  subroutine enter_polymorphic(self)
+    class(model) :: self
+    !$acc enter data copyin(self)
+    !$acc enter data copyin(self%full)
+  end subroutine
+
+  subroutine leave_polymorphic(self)
+    class(model) :: self
+    !$acc exit data copyout(self%full)
+    !$acc exit data delete(self)
+  end subroutine
+
+  subroutine allocatable_structure
+    type(model), allocatable :: m
+    allocate(m)
+    m%full = [1, 2, 3]
+    call enter_polymorphic(m)
+    !$acc kernels
+    m%full(:) = m%full + m%step
+    !$acc end kernels
+    call leave_polymorphic(m)
+    if (any(m%full /= [4, 5, 6])) stop 9
+  end subroutine
+#endif
+
   subroutine components_alone(m)
     type(model) :: m
     type(model) :: own
@@ -121,6 +147,7 @@ program components
 #ifdef _OPENACC
   allocate(m%full(3), m%empty(0))
   call components_alone(m)
+  call allocatable_structure
   !$acc enter data copyin(m)
   !$acc enter data create(m%full, m%empty, m%unset)
   !$acc kernels present(m)

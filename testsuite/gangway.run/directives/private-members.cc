@@ -21,17 +21,17 @@ struct Counter {
 
 static void through_reference(Counter*& counter, int* cells) {
   counter->cells = cells;
-#pragma acc serial copy(counter->start, counter->cells [0:2])
+#pragma acc serial copy(counter->cells [0:2])
   counter->cells[1] = counter->start;
 }
 
 int main() {
   Counter counter;
-  counter.run();
-  CHECK(counter.result == 7 && counter.scratch == 1 && counter.start == 2 && counter.table[1] == 4);
-
   int cells[2] = {};
   Counter* pointer = &counter;
   through_reference(pointer, cells);
   CHECK(cells[1] == 2 && counter.cells == cells);
+
+  counter.run();
+  CHECK(counter.result == 7 && counter.scratch == 1 && counter.start == 2 && counter.table[1] == 4);
 }

@@ -138,6 +138,8 @@ int main(void) {
   int cells[height][n] = {0};
   int* rows[height] = {cells[2], cells[0], cells[1]};
   Field field = {n, now, next, 3, rows, NULL};
+  // Nothing is mapped yet, and the device is not open.
+  LEAVE(field.now [0:n])
   sections_alone(&field);
   in_regions(&field, 0);
   beside_other_members(&field);
