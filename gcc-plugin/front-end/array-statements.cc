@@ -3,6 +3,8 @@
 #include "gcc-plugin/front-end/array-statements.h"
 
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/gimple/structures.h"
+#include "gcc-plugin/trees.h"
 
 namespace gangway::plugin {
 namespace {
@@ -105,16 +107,70 @@ void remove_early_exit(tree node) {
     *all[1] = nothing();
 }
 
+bool calls(tree node, built_in_function builtin) {
+  tree call = tree_strip_nop_conversions(node);
+  tree callee = TREE_CODE(call) == CALL_EXPR ? get_callee_fndecl(call) : NULL_TREE;
+  return callee && fndecl_built_in_p(callee, builtin);
+}
+
+// The descriptor in `descriptor.data`, or null.
+tree owner_of_data(tree node) {
+  tree place = tree_strip_nop_conversions(node);
+  const bool is_data = TREE_CODE(place) == COMPONENT_REF &&
+                       is_descriptor(TREE_TYPE(TREE_OPERAND(place, 0))) &&
+                       TREE_OPERAND(place, 1) == TYPE_FIELDS(TREE_TYPE(TREE_OPERAND(place, 0)));
+  return is_data ? TREE_OPERAND(place, 0) : NULL_TREE;
+}
+
+tree bytes_in(tree descriptor) {
+  tree bytes = fold_convert(sizetype, element_bytes_of(descriptor));
+  for (const auto& [stride, lower, upper] : dimensions_of(descriptor)) {
+    tree type = TREE_TYPE(upper);
+    tree extent = fold_build2(PLUS_EXPR, type, fold_build2(MINUS_EXPR, type, upper, lower),
+                              build_one_cst(type));
+    extent = fold_build2(MAX_EXPR, type, extent, build_zero_cst(type));
+    bytes = fold_build2(MULT_EXPR, sizetype, bytes, fold_convert(sizetype, extent));
+  }
+  return bytes;
+}
+
+// `a = cshift(b, 1)` lets the library allocate the result, and goes on with
+//
+//   differs = a.data == 0; free(a.data); a.data = result.data; if (!differs) compare the shapes
+//
+// But `a` may be the host's, so a result of the same shape is copied into it.
+void keep_storage(tree node) {
+  const Statements all = statements_of(node);
+  for (std::size_t i = 1; i + 2 < all.size(); i++) {
+    tree takes_result = *all[i + 1];
+    tree compares = *all[i + 2];
+    if (!calls(*all[i], BUILT_IN_FREE) || TREE_CODE(takes_result) != MODIFY_EXPR ||
+        TREE_CODE(compares) != COND_EXPR || TREE_CODE(*all[i - 1]) != MODIFY_EXPR ||
+        TREE_OPERAND(*all[i - 1], 0) != COND_EXPR_COND(compares))
+      continue;
+    tree array = owner_of_data(TREE_OPERAND(takes_result, 0));
+    tree result = owner_of_data(TREE_OPERAND(takes_result, 1));
+    if (!array || !result || !VAR_P(result) || !DECL_ARTIFICIAL(result)) continue;
+    Block replace(EXPR_LOCATION(takes_result));
+    replace.run(*all[i]);
+    replace.run(takes_result);
+    Block copy(EXPR_LOCATION(takes_result));
+    copy.run(build_call_expr(builtin_decl_explicit(BUILT_IN_MEMCPY), 3,
+                             data_of(unshare_expr(array)), data_of(result), bytes_in(result)));
+    copy.run(build_call_expr(builtin_decl_explicit(BUILT_IN_FREE), 1, data_of(result)));
+    *all[i] = nothing();
+    *all[i + 1] = compares;
+    *all[i + 2] = build3(COND_EXPR, void_type_node, COND_EXPR_COND(compares), replace.finish(),
+                         copy.finish());
+  }
+}
+
 // In `descriptor.data = realloc(...)`, the variable that holds the descriptor.
 tree reallocated_variable(tree node) {
-  if (TREE_CODE(node) != MODIFY_EXPR || TREE_CODE(TREE_OPERAND(node, 0)) != COMPONENT_REF)
+  if (TREE_CODE(node) != MODIFY_EXPR || !calls(TREE_OPERAND(node, 1), BUILT_IN_REALLOC))
     return NULL_TREE;
-  tree call = tree_strip_nop_conversions(TREE_OPERAND(node, 1));
-  tree callee = TREE_CODE(call) == CALL_EXPR ? get_callee_fndecl(call) : NULL_TREE;
-  tree place = TREE_OPERAND(node, 0);
-  if (!callee || !fndecl_built_in_p(callee, BUILT_IN_REALLOC) ||
-      !id_equal(DECL_NAME(TREE_OPERAND(place, 1)), "data"))
-    return NULL_TREE;
+  tree place = owner_of_data(TREE_OPERAND(node, 0));
+  if (!place) return NULL_TREE;
   while (TREE_CODE(place) == COMPONENT_REF || INDIRECT_REF_P(place) || CONVERT_EXPR_P(place))
     place = TREE_OPERAND(place, 0);
   return DECL_P(place) && !DECL_ARTIFICIAL(place) ? place : NULL_TREE;
@@ -197,8 +253,15 @@ void rewrite_extremes(tree* root) {
 
 void rewrite_array_statements(tree* body, bool has_plain_loops) {
   if (has_plain_loops) rewrite_extremes(body);
-  walk_nodes(body, [](tree& node) {
-    if (TREE_CODE(node) != OACC_KERNELS) return true;
+  const auto keep_all_storage = [](tree* root) {
+    walk_nodes(root, [](tree& node) { return keep_storage(node), true; });
+  };
+  if (has_attribute(current_function_decl, "omp declare target")) keep_all_storage(body);
+  walk_nodes(body, [&](tree& node) {
+    const tree_code code = TREE_CODE(node);
+    if (code == OACC_PARALLEL || code == OACC_SERIAL || code == OACC_KERNELS || code == OMP_TARGET)
+      keep_all_storage(&OMP_BODY(node));
+    if (code != OACC_KERNELS) return true;
     rewrite_extremes(&OMP_BODY(node));
     KernelsRegion(node).rewrite();
     return false;

@@ -12,6 +12,7 @@
 
 #include "nvptx-target/device-lib/hardware.h"
 #include "nvptx-target/device-lib/services-internal.h"
+#include "nvptx-target/device-lib/services.h"
 
 #pragma omp declare target
 
@@ -236,6 +237,9 @@ void join_free_blocks() {
 
 Header* header_of(void* memory) {
   Header* header = static_cast<Header*>(memory) - 1;
+  if (static_cast<uint64_t>(header - block_at(0)) >= end_of_heap())
+    gangway_fail(gangway_aborted,
+                 "device code frees or reallocates memory that it did not allocate");
   return header - header->shift / unit;
 }
 
