@@ -217,7 +217,7 @@ class Rewriter {
     for (size_t i = 0; const Link& link : links_) {
       const std::vector member{link.slot, bytes_of(link.item.member)};
       if (!joined[i++]) {
-        out_.run_if(is_mapped_alone(link), library_call("acc_create", void_type_node, member));
+        out_.run_if(is_mapped_alone(link), library_call("acc_create", ptr_type_node, member));
       } else if (is_openacc(directive_)) {
         out_.run_if(both(is_offloading_, invert_truthvalue(is_mapped_alone(link))),
                     library_call("acc_delete", void_type_node, member));

@@ -4,6 +4,7 @@
 #include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
+#include "nvptx-target/image/registration.h"
 
 namespace gangway::plugin {
 namespace {
@@ -85,11 +86,16 @@ void attach_if_absent(gomp_target* region, tree structure, std::span<const tree>
            invert_truthvalue(is_present(build_fold_addr_expr(members.front()), device))));
   for (tree member : members) {
     tree pointer = POINTER_TYPE_P(TREE_TYPE(member)) ? member : data_of(member);
-    tree is_needed = both(both(is_absent, compare(NE_EXPR, pointer, null_pointer_node)),
-                          is_present(pointer, device));
-    tree slot = host.value(null_unless(is_needed, build_fold_addr_expr(pointer)));
+    tree slot = host.value(build_fold_addr_expr(pointer));
+    tree section = host.value(
+        null_unless(is_absent, library_call(GANGWAY_SECTION_HOOK, ptr_type_node, {slot, device})));
+    tree is_needed =
+        host.value(both(compare(NE_EXPR, section, null_pointer_node), is_present(section, device)));
+    tree bias = fold_convert(sizetype, in_long(MINUS_EXPR, section, build_simple_mem_ref(slot)));
+    bias = host.value(fold_build3(COND_EXPR, sizetype, is_needed, bias, size_zero_node));
     append_clause(
-        region, build_optional_map(GOMP_MAP_ATTACH, slot, size_zero_node, gimple_location(region)));
+        region, build_optional_map(GOMP_MAP_ATTACH, host.value(null_unless(is_needed, slot)), bias,
+                                   gimple_location(region)));
   }
 }
 

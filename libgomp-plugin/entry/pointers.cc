@@ -28,10 +28,15 @@ Key key_of(int device, void* member) {
   return {thread == nullptr ? -1 : reinterpret_cast<std::intptr_t>(thread->device), member};
 }
 
-// What each pointer or descriptor held when it was last attached.
+// A pointer or descriptor, as the last clause for its section found it.
+struct Member {
+  std::vector<std::byte> contents;
+  std::ptrdiff_t bias = 0;  // of the section from where it points
+};
+
 struct Known {
   std::mutex mutex;
-  std::map<Key, std::vector<std::byte>> contents;
+  std::map<Key, Member> members;
 };
 
 // Never destroyed: a program may map data while it exits.
@@ -53,10 +58,11 @@ std::optional<int> ordinal_of(int device) {
 }
 
 // Notes what the member holds now.
-bool has_changed(int device, void* member, std::size_t bytes) {
+bool has_changed(int device, void* member, std::size_t bytes, void* target) {
   const auto* now = static_cast<const std::byte*>(member);
   const std::lock_guard lock(known().mutex);
-  std::vector<std::byte>& before = known().contents[key_of(device, member)];
+  auto& [before, bias] = known().members[key_of(device, member)];
+  bias = static_cast<std::byte*>(target) - *static_cast<std::byte**>(member);
   if (before.size() == bytes && std::memcmp(before.data(), now, bytes) == 0) return false;
   // A descriptor's bounds may have been set since its structure was mapped.
   const bool is_stale = !before.empty() || bytes > sizeof(void*);
@@ -80,7 +86,7 @@ void note_upload() { has_uploaded = true; }
 #pragma GCC visibility push(default)
 extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* target, int is_new,
                                         int device) {
-  if (!has_changed(device, member, bytes) && is_new == 0) return;
+  if (!has_changed(device, member, bytes, target) && is_new == 0) return;
   const std::optional<int> ordinal = ordinal_of(device);
   if (!ordinal || libgomp::omp_target_is_present(member, *ordinal) == 0) return;
   // Queued work may still need the old value, or be about to upload it.
@@ -94,17 +100,24 @@ extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* t
 // libgomp uploads a pointer only when its count leaves zero.
 extern "C" int gangway_is_attached(void** pointer, int device) {
   const std::optional<int> ordinal = ordinal_of(device);
-  if (!ordinal) return 0;
+  if (!ordinal || libgomp::omp_target_is_present(pointer, *ordinal) == 0) return 0;
   {
     const std::lock_guard lock(known().mutex);
-    known().contents.erase(key_of(device, pointer));
+    known().members.erase(key_of(device, pointer));
   }
-  if (*pointer == nullptr || libgomp::omp_target_is_present(pointer, *ordinal) == 0) return 0;
+  if (*pointer == nullptr) return 0;
   has_uploaded = false;
   libgomp::attach(*ordinal, pointer);
   const bool was_attached = !has_uploaded;
   libgomp::detach(*ordinal, pointer);
   return was_attached ? 1 : 0;
+}
+
+extern "C" void* gangway_named_section(void** pointer, int device) {
+  const std::lock_guard lock(known().mutex);
+  const auto found = known().members.find(key_of(device, pointer));
+  if (found == known().members.end() || *pointer == nullptr) return nullptr;
+  return static_cast<std::byte*>(*pointer) + found->second.bias;
 }
 
 // libgomp opens the device for the first question.

@@ -35,6 +35,9 @@ void before_attaching(...) {}
 [[gnu::weak]] int can_detach(...) asm(GANGWAY_ATTACHED_HOOK);
 int can_detach(...) { return 0; }
 
+[[gnu::weak]] void* section_of(...) asm(GANGWAY_SECTION_HOOK);
+void* section_of(...) { return nullptr; }
+
 [[gnu::weak]] int is_on_device(...) asm(GANGWAY_DEVICE_ADDRESS_HOOK);
 int is_on_device(...) { return 0; }
 

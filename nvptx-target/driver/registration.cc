@@ -62,6 +62,7 @@ decltype(&gangway_await_downloads) await_downloads;
 decltype(&gangway_watch_allocatable) watch_allocatable;
 decltype(&gangway_refresh_pointer) refresh_pointer;
 decltype(&gangway_is_attached) is_attached;
+decltype(&gangway_named_section) named_section;
 decltype(&gangway_is_device_address) is_device_address;
 decltype(&gangway_note_construction) note_construction;
 decltype(&gangway_offload_loop) offload_loop;
@@ -97,6 +98,7 @@ bool load_runtime() {
   find(watch_allocatable, "gangway_watch_allocatable");
   find(refresh_pointer, "gangway_refresh_pointer");
   find(is_attached, "gangway_is_attached");
+  find(named_section, "gangway_named_section");
   find(is_device_address, "gangway_is_device_address");
   find(note_construction, "gangway_note_construction");
   find(offload_loop, "gangway_offload_loop");
@@ -242,6 +244,12 @@ void before_attaching(void* member, std::size_t bytes, void* target, int is_new,
 [[gnu::visibility("hidden")]] int can_detach(void** pointer, int device) asm(GANGWAY_ATTACHED_HOOK);
 int can_detach(void** pointer, int device) {
   return is_attached != nullptr ? is_attached(pointer, device) : 0;
+}
+
+[[gnu::visibility("hidden")]] void* section_of(void** pointer,
+                                               int device) asm(GANGWAY_SECTION_HOOK);
+void* section_of(void** pointer, int device) {
+  return named_section != nullptr ? named_section(pointer, device) : nullptr;
 }
 
 [[gnu::visibility("hidden")]] int is_on_device(void* address,

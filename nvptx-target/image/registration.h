@@ -59,7 +59,7 @@ struct MapTables {
 // `declare` variable.  Callers refer to it weakly.
 #define GANGWAY_CONSTRUCTED_HOOK "__gangway_note_construction"
 
-// The next three take OpenMP's number for a device, or this for OpenACC's current one.
+// The next four take OpenMP's number for a device, or this for OpenACC's current one.
 inline constexpr int openacc_device = -1000;
 // void (void* member, std::size_t bytes, void* target, int is_new, int device): called before a
 // pointer is attached to `target`, and brings the device's copy of the pointer up to date. `member`
@@ -68,6 +68,9 @@ inline constexpr int openacc_device = -1000;
 // int (void** pointer, int device): called before a pointer is detached, which it may be only if
 // this gives 1.
 #define GANGWAY_ATTACHED_HOOK "__gangway_is_attached"
+// void* (void** pointer, int device): where the section starts that a clause has named through this
+// pointer; null if none has.
+#define GANGWAY_SECTION_HOOK "__gangway_named_section"
 // int (void* address, int device): whether it is in the device's memory.
 #define GANGWAY_DEVICE_ADDRESS_HOOK "__gangway_is_device_address"
 
@@ -106,10 +109,11 @@ extern "C" void gangway_await_downloads(void* host, std::size_t bytes);
 extern "C" void gangway_watch_allocatable(void* descriptor, std::size_t bytes);
 // The same, behind GANGWAY_CONSTRUCTED_HOOK.
 extern "C" void gangway_note_construction(void* variable, std::size_t bytes);
-// The same, behind GANGWAY_REFRESH_HOOK and the two hooks after it.
+// The same, behind GANGWAY_REFRESH_HOOK and the three hooks after it.
 extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* target, int is_new,
                                         int device);
 extern "C" int gangway_is_attached(void** pointer, int device);
+extern "C" void* gangway_named_section(void** pointer, int device);
 extern "C" int gangway_is_device_address(void* address, int device);
 // The same.  `index` is the loop's place among the functions of the host table.
 extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,

@@ -44,11 +44,23 @@ static void sections_alone(Field* field) {
   check_advanced(field);
 
   Field own = *field;
-  ENTER(own.now [0:n])
+  own.now[0] += own.step;
+  ENTER(own.now [1:n - 1])
   PARALLEL_LOOP
-  ADVANCE(own);
-  LEAVE(own.now [0:n])
+  for (int i = 1; i < own.size; i++) own.now[i] += own.step;
+  LEAVE(own.now [1:n - 1])
   check_advanced(&own);
+}
+
+// No clause names these members, so they keep their distance.
+static void unnamed_members(void) {
+  static struct { int *begin, *end; } range = {next, next + n};
+  long length[1] = {0};
+  DATA_COPY(next, length) {
+    PARALLEL_LOOP
+    for (int i = 0; i < 1; i++) length[i] = range.end - range.begin;
+  }
+  CHECK(length[0] == n);
 }
 
 static void in_regions(Field* field, int none) {
@@ -141,6 +153,7 @@ int main(void) {
   // Nothing is mapped yet, and the device is not open.
   LEAVE(field.now [0:n])
   sections_alone(&field);
+  unnamed_members();
   in_regions(&field, 0);
   beside_other_members(&field);
   before_the_structure(&field);
