@@ -8,6 +8,7 @@
 
 #pragma omp declare target
 
+// NOLINTNEXTLINE(modernize-redundant-void-arg): C reads this too
 static inline struct GangwayServices* services(void) {
   struct GangwayServices* block;
   __asm__("ld.const.u64 %0, [gangway_environment+8];" : "=r"(block));
