@@ -32,7 +32,9 @@ Role role_of(tree node) {
 }
 
 bool is_openacc(tree directive) {
-  return std::string_view(get_tree_code_name(TREE_CODE(directive))).starts_with("oacc");
+  constexpr std::array openmp{OMP_TARGET, OMP_TARGET_DATA, OMP_TARGET_ENTER_DATA,
+                              OMP_TARGET_EXIT_DATA};
+  return std::ranges::count(openmp, static_cast<tree_code>(TREE_CODE(directive))) == 0;
 }
 
 // The clauses that say whether, where and when a directive acts.
@@ -259,14 +261,15 @@ class Rewriter {
   tree device_ = NULL_TREE;
 };
 
-// The container of a `class` argument is on the caller's stack, and no later directive will find
-// it.
+// A `class` argument's container is on the caller's stack, where no later directive will find it.
 void drop_class_containers(tree directive) {
+  const auto attaches_container = [](tree clause) {
+    tree item = is_map(clause, {GOMP_MAP_ATTACH_DETACH}) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    return item && TREE_CODE(item) == COMPONENT_REF &&
+           is_class_argument(TREE_TYPE(TREE_OPERAND(item, 0)));
+  };
   for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
-    tree variable = group.size() > 1 ? named_variable(group.back()) : NULL_TREE;
-    tree type = variable ? TREE_TYPE(variable) : NULL_TREE;
-    if (type && POINTER_TYPE_P(type) && is_class_argument(TREE_TYPE(type)) &&
-        !DECL_P(OMP_CLAUSE_DECL(group.front())) && !is_optional(variable))
+    if (std::ranges::any_of(group, attaches_container))
       OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
   }
 }

@@ -3,7 +3,6 @@
 
 #include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/structures.h"
-#include "gcc-plugin/mapping/implicit-clauses.h"
 #include "nvptx-target/image/registration.h"
 
 namespace gangway::plugin {
@@ -50,14 +49,13 @@ void add_pointer_members(tree structure, std::vector<tree>& members) {
   }
 }
 
-// Null unless the clause copies a whole structure that the program has not named.
-tree unnamed_structure(tree clause) {
-  if (!is_map(clause, {GOMP_MAP_TO, GOMP_MAP_TOFROM}) ||
-      !(is_implicit(clause) || implicit_variable(clause)))
-    return NULL_TREE;
+// Null unless the clause copies one whole structure.
+tree copied_structure(tree clause) {
+  if (!is_map(clause, {GOMP_MAP_TO, GOMP_MAP_TOFROM})) return NULL_TREE;
   tree item = OMP_CLAUSE_DECL(clause);
   tree type = TREE_TYPE(item);
   const bool is_plain = TREE_CODE(type) == RECORD_TYPE && int_size_in_bytes(type) > 0 &&
+                        tree_int_cst_equal(OMP_CLAUSE_SIZE(clause), TYPE_SIZE_UNIT(type)) &&
                         !is_closure(type) && !is_descriptor(type) && !is_class_container(type);
   const bool is_there =
       DECL_P(item) && (is_declared_on_device(item) || DECL_HAS_VALUE_EXPR_P(item));
@@ -104,7 +102,7 @@ void attach_if_absent(gomp_target* region, tree structure, std::span<const tree>
 void attach_present_members(gomp_target* region, Emitter& host) {
   std::optional<Fields> fields;
   for (tree clause : clauses_of(region)) {
-    tree structure = unnamed_structure(clause);
+    tree structure = copied_structure(clause);
     if (!structure) continue;
     if (!fields) fields.emplace(gimple_omp_body(region));
     const std::vector<tree> members = members_to_attach(structure, *fields);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A structure that a region maps without a clause may have member pointers whose sections an
+// A structure that a region copies may have member pointers whose sections an
 // earlier directive has mapped by themselves.  Its other pointers stay as they are, since the
 // region may compare them.
 #pragma once

@@ -20,7 +20,7 @@ contains
   subroutine advance_in_a_callee(f)
     type(field) :: f
     integer :: i
-    !$acc parallel loop
+    !$acc parallel loop copy(f)
     !$omp target teams distribute parallel do
     do i = 1, f%n
       call advance_one(f, i)
