@@ -35,7 +35,8 @@ bool promote(Value* store, const Loop& loop, const std::vector<Value*>& touches,
     else
       is_read_by_others = true;
   }
-  if (is_read_by_others && std::ranges::count(own, Op::load, &Value::op) == 0) return false;
+  const bool is_read = std::ranges::count(own, Op::load, &Value::op) != 0;
+  if (is_read_by_others && !is_read) return false;
 
   Builder before(loop.entries.front()->last());
   Value* runs = runs_at_all(before, *loop.counted());
@@ -46,7 +47,8 @@ bool promote(Value* store, const Loop& loop, const std::vector<Value*>& touches,
     access->add_operand(runs);
     return access;
   };
-  const Variable word(before, guarded_like_store(before.load(type, address)));
+  const Variable word(before, is_read ? guarded_like_store(before.load(type, address))
+                                      : before.function().undefined(type));
   Builder after(loop.header->successors()[1]->first_ordinary());
   if (!is_read_by_others) guarded_like_store(after.store(address, word.get(after)));
   for (Value* access : own) {
