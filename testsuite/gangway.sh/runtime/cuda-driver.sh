@@ -38,8 +38,13 @@ for function in "${functions[@]}"; do
     # The second call is often on another thread, or under another of libgomp's locks.
     for call in 1 2; do
       ((call <= $(grep -c -x "$function" first-run))) || continue
-      MOCK_CUDA_FAIL="$function $call" fails_with "^gangway: error: .*$function: mock" ./a.out
-      output_has_one_message
+      if MOCK_CUDA_LOG=1 MOCK_CUDA_FAIL="$function $call" ./a.out &>output; then
+        # How often the runtime polls depends on timing.
+        (($(grep -c -x "$function" output) < call)) || fail "$function failed unnoticed"
+      else
+        output_has "^gangway: error: .*$function: mock"
+        output_has_one_message
+      fi
     done
     ;;
   esac
