@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/host/entry-names.h"
 #include "gcc-plugin/object-sections.h"
+#include "gcc-plugin/trees.h"
 #include "nvptx-target/image/registration.h"
 
 // clang-format off
@@ -138,6 +139,8 @@ void bracket(gimple_stmt_iterator& at, location_t location, const EntryNames& na
   noted_launch |= flags != 0;
   if (role_of(directive) == Role::data_start) flags = image::directive_opens_data;
   if (role_of(directive) == Role::data_end) flags = image::directive_closes_data;
+  if (symbol_name(gimple_call_fndecl(directive)).starts_with("GOACC_"))
+    flags |= image::directive_is_openacc;
   const expanded_location place = expand_location(
       LOCATION_LOCUS(location) != UNKNOWN_LOCATION ? location
                                                    : DECL_SOURCE_LOCATION(current_function_decl));

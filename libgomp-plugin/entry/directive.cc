@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-3.0-or-later WITH GCC-exception-3.1
 #include "libgomp-plugin/entry/directive.h"
 
+#include <openacc.h>
 #include <strings.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <optional>
 #include <utility>
@@ -16,6 +18,7 @@ namespace gangway::runtime {
 namespace {
 
 bool known_to_libgomp = false;
+std::atomic<bool> openacc_has_started = false;
 // The device on which this thread may have left regions running.
 thread_local std::optional<unsigned> chained_device;
 
@@ -47,6 +50,15 @@ void Directive::end_mapping() {
 
 void note_that_libgomp_uses_plugin() { known_to_libgomp = true; }
 
+void prepare_openacc() {
+  // A thread that is known to OpenACC by now has chosen the host.
+  if (!openacc_has_started && Process::has_opened_any() &&
+      libgomp::GOMP_PLUGIN_goacc_thread() == nullptr)
+    acc_set_device_type(acc_device_default);
+}
+
+void note_that_openacc_has_started() { openacc_has_started = true; }
+
 void run_synchronously(Accelerator& device, const LaunchRequest& request) {
   const unsigned ordinal = device.resources().ordinal;
   if (chained_device != ordinal) end_chain();
@@ -65,6 +77,7 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
   // A region that ran on the host was to have ended the chain.
   if (directive.is_region && !directive.has_launched) end_chain();
   [[maybe_unused]] static const bool checked = (check_that_libgomp_uses_plugin(), true);
+  if (has(image::directive_is_openacc)) prepare_openacc();
   if (file == nullptr) directive.end_mapping();
   if (file != nullptr) allocatables::follow();
   follow_data_constructs(flags);

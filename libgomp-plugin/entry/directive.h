@@ -32,6 +32,11 @@ extern constinit thread_local Directive directive;
 // Without this, the first directive reports that nothing is offloaded.
 void note_that_libgomp_uses_plugin();
 
+// libgomp stops if OpenACC starts on a device that OpenMP has opened, unless it is told to use it.
+// This comes before a use of OpenACC, and the second when libgomp has given it a device.
+void prepare_openacc();
+void note_that_openacc_has_started();
+
 // Launches the directive's region, and waits for it unless it may be chained.
 void run_synchronously(Accelerator& device, const LaunchRequest& request);
 

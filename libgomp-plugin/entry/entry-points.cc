@@ -322,6 +322,7 @@ void GOMP_OFFLOAD_openacc_async_queue_callback(Queue* queue, void (*function)(vo
 }
 
 void* GOMP_OFFLOAD_openacc_create_thread_data(int ordinal) {
+  note_that_openacc_has_started();
   return on_device(ordinal, [](Accelerator& device) {
     if (Interop* interop = device.resources().device->interop()) interop->activate();
     return &device.resources();

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "libgomp-plugin/entry/process.h"
+#include "libgomp-plugin/entry/directive.h"
 #include "libgomp-plugin/support/libgomp.h"
 #include "nvptx-target/image/registration.h"
 
@@ -49,6 +49,7 @@ Known& known() {
 // one of its own routines has to come first.
 std::optional<int> ordinal_of(int device) {
   if (device == image::openacc_device) {
+    prepare_openacc();
     acc_deviceptr(nullptr);
     if (acc_get_device_type() != acc_device_nvidia) return std::nullopt;
     return acc_get_device_num(acc_device_nvidia);

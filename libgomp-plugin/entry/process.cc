@@ -76,6 +76,8 @@ Process::Process() {
   pthread_atfork(nullptr, nullptr, after_fork);
 }
 
+bool Process::has_opened_any() { return any_opened; }
+
 void Process::open(unsigned ordinal) {
   if (devices_.at(ordinal).inherited) refuse_forked_child();
   if (pid_t none = 0; Profile::instance() != nullptr)

@@ -20,6 +20,7 @@ class Process {
   [[nodiscard]] bool is_open(unsigned ordinal) const {
     return devices_[ordinal].accelerator != nullptr;
   }
+  static bool has_opened_any();
   void open(unsigned ordinal);
   void close(unsigned ordinal);
   // Ends the program if a parent process opened the device.

@@ -23,6 +23,7 @@ enum DirectiveFlags : unsigned {
   directive_ends_chain = 8,
   directive_opens_data = 16,
   directive_closes_data = 32,
+  directive_is_openacc = 64,
 };
 
 // Compiled code calls this before it calls libgomp for a directive, and with a null file after.

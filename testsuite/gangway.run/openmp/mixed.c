@@ -2,6 +2,7 @@
 // Library calls in kernels that have no team, and OpenACC routines in kernels that have one.
 // { dg-options "-fopenacc -fopenmp" }
 #include <omp.h>
+#include <openacc.h>
 
 #include "check.h"
 
@@ -40,4 +41,10 @@ int main(void) {
 #pragma omp target parallel num_threads(8) map(from : sums)
   sums[omp_get_thread_num()] = triangle(100 + omp_get_thread_num());
   for (int i = 0; i < 8; i++) CHECK(sums[i] == (100 + i) * (99 + i) / 2);
+
+  // OpenMP has opened the device.
+  int is_on_device = 0;
+#pragma acc serial copyout(is_on_device)
+  is_on_device = acc_on_device(acc_device_nvidia);
+  CHECK(is_on_device);
 }
