@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "nvptx-target/analysis/aliasing.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/polyhedral/tuning.h"
 
@@ -165,7 +166,7 @@ std::optional<AffineReader::Number> AffineReader::expand(Value* value, const Set
   if (value->is_constant())
     return Number{value->immediate, std::abs(static_cast<double>(value->immediate))};
   if (const auto count = count_depths_.find(value); count != count_depths_.end())
-    return Number{Name{Family::counter, count->second}, parameter_limit};
+    return Number{Name{Family::counter, count->second}, static_cast<double>(limit_of(value->type))};
   if (!is_word(value->type)) return std::nullopt;
   const bool may_wrap = value->type == Type::i32 && !value->has(nsw);
   // Without overflow, the result is right if the operands are.
@@ -263,6 +264,14 @@ std::optional<AffineReader::Number> AffineReader::expand_choice(Value* value, co
 std::optional<Set> AffineReader::comparison(const Value& value, const Set& points) {
   if (value.op < Op::eq || value.op > Op::ule || !is_word(value.operand(0)->type))
     return std::nullopt;
+  // Fortran's `modulo` asks in this way whether two signs differ.
+  if (const Value* both = value.operand(0);
+      value.op == Op::slt && both->op == Op::bit_xor && value.operand(1)->is_constant(0)) {
+    const std::optional<Number> a = read(both->operand(0), points, Reading::as_signed);
+    const std::optional<Number> b = read(both->operand(1), points, Reading::as_signed);
+    if (!a || !b) return std::nullopt;
+    return ((a->quantity < 0) - (b->quantity < 0)) | ((b->quantity < 0) - (a->quantity < 0));
+  }
   const std::optional<Number> left = read(value.operand(0), points, Reading::as_signed);
   const std::optional<Number> right =
       left ? read(value.operand(1), points, Reading::as_signed) : std::nullopt;
@@ -446,6 +455,69 @@ std::optional<Quantity> AffineReader::quantity_of(const Polynomial& sum, const S
   }
   if (magnitude >= max_magnitude || total.pieces() > cost::max_affine_pieces) return std::nullopt;
   return total;
+}
+
+// The points in which `result` is a value that a remainder or a mask may have.
+std::optional<Set> AffineReader::remainders_of(const Value& value, const Quantity& result,
+                                               const Set& points) {
+  budget_ = cost::max_affine_steps;
+  const bool is_mask = value.op == Op::bit_and;
+  Value* divisor = value.operand(!is_mask || varies(value.operand(0)));
+  const std::int64_t greatest = limit_of(value.type) - 1;
+  const auto bound = varies(divisor) ? std::nullopt : read(divisor, points, Reading::as_signed);
+  if (!bound || !require(bound->quantity, points, is_mask ? 0 : 1, greatest)) return std::nullopt;
+  const Quantity end = bound->quantity + is_mask;
+  const Set natural = (Quantity(0) <= result) & (result < end);
+  if (value.op != Op::srem) return points & natural;
+  if (const std::optional<Number> dividend = read(value.operand(0), points, Reading::as_signed))
+    return points &
+           (natural | ((dividend->quantity <= result) & (end * -1 < result) & (result < 0)));
+  const std::optional<Sum> dividend = sum_of(value.operand(0), points);
+  if (!dividend || !require(dividend->polynomial, points, 0, greatest)) return std::nullopt;
+  return points & natural;
+}
+
+// Makes each remainder that is not affine a further counter, which runs over its possible values.
+void AffineReader::free_remainders(Value* value, Set& points, std::set<const Value*>& seen) {
+  if (!varies(value) || !value->is(OpInfo::pure) || value->is_phi() ||
+      seen.size() > cost::max_affine_steps || !seen.insert(value).second)
+    return;
+  for (Value* operand : value->operands()) free_remainders(operand, points, seen);
+  const Op op = value->op;
+  if (!is_word(value->type) || (op != Op::srem && op != Op::urem && op != Op::bit_and)) return;
+  budget_ = cost::max_affine_steps;
+  if (modular(value, points)) return;
+  const Name name{Family::counter, counters_.size() + count_depths_.size()};
+  if (const auto values = attempt([&] { return remainders_of(*value, name, points); })) {
+    points = *values;
+    count_depths_[value] = name.number;
+  }
+}
+
+std::optional<Box> AffineReader::reach_of(const Value& access, Set points) {
+  std::set<const Value*> seen;
+  std::optional<Box> result = attempt([&]() -> std::optional<Box> {
+    free_remainders(access.operand(0), points, seen);
+    const std::optional<Polynomial> offset = offset_of(access.operand(0), points);
+    if (!offset) return std::nullopt;
+    Polynomial fixed = *offset;
+    std::vector<Polynomial> factors;
+    for (Value* atom : offset->atoms()) {
+      if (!varies(atom)) continue;
+      const std::optional<Quantity> quantity = quantity_of(Polynomial::atom(atom), points);
+      if (!quantity) return std::nullopt;
+      points &= quantity->equals(Name{Family::element, factors.size()});
+      factors.push_back(offset->coefficient_of(atom));
+      fixed = fixed - factors.back() * Polynomial::atom(atom);
+    }
+    std::optional<Box> box = box_around(points, factors);
+    if (!box) return std::nullopt;
+    box->sides.push_back({fixed, 1, 1});
+    box->sides.push_back({Polynomial(1), 0, analysis::bytes_accessed(access) - 1});
+    return box;
+  });
+  for (const Value* value : seen) count_depths_.erase(value);
+  return result;
 }
 
 }  // namespace gangway::polyhedral

@@ -2,6 +2,8 @@
 // Reads the IR's integers as mathematical ones, and keeps a list of what that assumes.
 #pragma once
 
+#include <set>
+
 #include "nvptx-target/analysis/loops.h"
 #include "nvptx-target/analysis/polynomial.h"
 #include "nvptx-target/polyhedral/presburger.h"
@@ -62,6 +64,9 @@ class AffineReader {
   std::optional<analysis::Polynomial> offset_of(ir::Value* pointer, const Set& points);
   // For terms of such an offset that have one atom or none.
   std::optional<Quantity> quantity_of(const analysis::Polynomial& sum, const Set& points);
+  // Holds the offsets of all the bytes of an access, whose address may also depend on remainders
+  // and masks such as `(i + 1) % n`.
+  std::optional<Box> reach_of(const ir::Value& access, Set points);
 
  private:
   struct Number {
@@ -97,6 +102,9 @@ class AffineReader {
                std::int64_t greatest);
   bool require(const analysis::Polynomial& sum, const Set& points, std::int64_t least,
                std::int64_t greatest);
+  void free_remainders(ir::Value* value, Set& points, std::set<const ir::Value*>& seen);
+  std::optional<Set> remainders_of(const ir::Value& value, const Quantity& result,
+                                   const Set& points);
   // Runs `step`, and forgets what it required if it gives nothing.
   template <class Step>
   auto attempt(const Step& step);

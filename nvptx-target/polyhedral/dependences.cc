@@ -59,7 +59,8 @@ Set runs_before(std::size_t common_depth, bool stands_before) {
 
 bool needs_overlap_test(Model& model, const Array& a, const Array& b) {
   const auto is_known = [&](const Array& array) {
-    return array.is_bounded && !model.reader.varies(array.base);
+    return (array.is_bounded || (!array.reach.empty() && a.base != b.base)) &&
+           !model.reader.varies(array.base);
   };
   return &a != &b && (a.is_written || b.is_written) && is_known(a) && is_known(b) &&
          !model.are_apart(a, b);

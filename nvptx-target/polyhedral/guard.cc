@@ -92,6 +92,12 @@ Guard::Interval Guard::sum_of(const std::vector<Interval>& sides,
   return sum;
 }
 
+Guard::Interval Guard::values_in(const Box& box) {
+  std::vector<Polynomial> factors;
+  for (const Box::Side& side : box.sides) factors.push_back(side.factor);
+  return sum_of(sides_of({box}, factors.size()), factors);
+}
+
 Guard::Interval Guard::bytes_of(const Array& array, const std::vector<Box>& boxes) {
   // Loops may see the array in different shapes, so a box around their boxes would be too large.
   const auto bytes_in = [&](const std::vector<Box>& some) {
@@ -110,7 +116,9 @@ Guard::Interval Guard::bytes_of(const Array& array, const std::vector<Box>& boxe
 
 Guard::Interval Guard::bytes_of(const Array& array) {
   const auto [entry, is_new] = bytes_.try_emplace(&array);
-  if (is_new) entry->second = bytes_of(array, array.boxes);
+  if (!is_new) return entry->second;
+  entry->second = array.reach.empty() ? bytes_of(array, array.boxes) : nothing();
+  for (const Box& box : array.reach) widen(entry->second, values_in(box));
   return entry->second;
 }
 
@@ -171,9 +179,7 @@ Value* Guard::build_for_extents() {
       demand(builder_.binary_constant(Op::ult, magnitude(parameter), parameter_limit));
   for (const auto& [values, least, greatest] : model_.reader.requirements()) {
     if (values.sides.empty()) continue;
-    std::vector<Polynomial> factors;
-    for (const Box::Side& side : values.sides) factors.push_back(side.factor);
-    const Interval sum = sum_of(sides_of({values}, factors.size()), factors);
+    const Interval sum = values_in(values);
     demand_if(sum.exists, builder_.binary(Op::sle, builder_.i64(least), sum.least));
     demand_if(sum.exists, builder_.binary_constant(Op::sle, sum.greatest, greatest));
   }

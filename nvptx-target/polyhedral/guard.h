@@ -18,7 +18,7 @@ class Guard {
     ir::Value* least;
     ir::Value* greatest;
   };
-  // The bytes that the boxes of an array cover, from its base.
+  // The bytes that the boxes or the reach of an array cover, from its base.
   Interval bytes_of(const Array& array);
   Interval bytes_of(const Array& array, const std::vector<Box>& boxes);
   static ir::Value* length(ir::Builder& builder, const Interval& interval);
@@ -43,6 +43,7 @@ class Guard {
   std::vector<Interval> sides_of(const std::vector<Box>& boxes, std::size_t rank);
   Interval sum_of(const std::vector<Interval>& sides,
                   const std::vector<analysis::Polynomial>& factors);
+  Interval values_in(const Box& box);
   void demand_no_overlap(const Array& a, const Array& b);
 
   Model& model_;

@@ -55,6 +55,23 @@ Model::Model(const Loop& nest, const analysis::Loops& loops)
   find_arrays(*this);
   const std::size_t written = std::ranges::count_if(arrays, &Array::is_written);
   if (written * arrays.size() > cost::max_array_pairs) give_up();
+  for (Array& array : arrays) find_reach(array);
+}
+
+// It adds to what the guard requires, so it is only for reads that would otherwise be in the way.
+void Model::find_reach(Array& array) {
+  const auto may_overlap = [&](const Array& other) {
+    return other.is_written && other.is_bounded && other.base != array.base &&
+           !are_apart(array, other);
+  };
+  if (array.is_bounded || array.is_written || reader.varies(array.base) ||
+      std::ranges::none_of(arrays, may_overlap))
+    return;
+  for (const Access* access : array.accesses) {
+    std::optional<Box> box = reader.reach_of(*access->instruction, access->domain.points);
+    if (!box) return array.reach.clear();
+    array.reach.push_back(std::move(*box));
+  }
 }
 
 Domain Model::domain_of_edge(const Block* from, const Block* to) {

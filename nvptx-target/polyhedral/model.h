@@ -35,6 +35,7 @@ struct Array {
   std::vector<Box> boxes = {};  // around the elements of the affine accesses
   bool is_bounded = true;       // the boxes hold every access
   bool is_written = false;
+  std::vector<Box> reach = {};  // failing that, these may hold the bytes that are read
 };
 
 class Model {
@@ -68,6 +69,7 @@ class Model {
   Domain domain_of(const ir::Block* block);
   Domain domain_of_edge(const ir::Block* from, const ir::Block* to);
   void add(ir::Value* instruction, const Domain& domain);
+  void find_reach(Array& array);
 
   analysis::Aliasing aliasing_;
   std::map<const analysis::Loop*, Domain> bodies_;
