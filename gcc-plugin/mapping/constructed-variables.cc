@@ -2,26 +2,21 @@
 #include "gcc-plugin/mapping/constructed-variables.h"
 
 #include "gcc-plugin/gimple/emitter.h"
+#include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/usage.h"
 #include "nvptx-target/image/registration.h"
-
-#include "output.h"
 
 namespace gangway::plugin {
 namespace {
 
-// The addresses in a constant initializer are right for the device, and the host's are not.
-bool may_be_constructed(tree variable, const Use& use) {
-  if (!VAR_P(variable) || !TREE_STATIC(variable) || DECL_EXTERNAL(variable) ||
-      TREE_READONLY(variable) || !has_attribute(variable, "omp declare target"))
-    return false;
-  tree initial = DECL_INITIAL(variable);
-  return use.itself.written ||
-         (use.itself.escapes && (!initial || compute_reloc_for_constant(initial) == 0));
+bool is_declared_here(tree variable) {
+  return VAR_P(variable) && TREE_STATIC(variable) && !DECL_EXTERNAL(variable) &&
+         !TREE_READONLY(variable) && has_attribute(variable, "omp declare target");
 }
 
 // A unit that only defines variables may be linked without the registration object.
 void announce(Emitter& out, tree variable) {
+  mark_addressable(variable);
   tree call = library_call(GANGWAY_CONSTRUCTED_HOOK, void_type_node,
                            {build_fold_addr_expr(variable), DECL_SIZE_UNIT(variable)});
   tree hook = get_callee_fndecl(call);
@@ -37,12 +32,24 @@ void announce_constructed_variables(gimple_seq body) {
       !name_in_source(current_function_decl).starts_with("__static_initialization_and_destruction"))
     return;
   gbind* outermost = gimple_seq_first_stmt_as_a_bind(body);
-  const Usage usage(body);
+  const auto may_be_constructed = [](const auto& entry) {
+    const Access& access = entry.second.itself;
+    return is_declared_here(entry.first) && (access.written || access.escapes);
+  };
+  if (const Usage usage(body); std::ranges::none_of(usage.all(), may_be_constructed)) return;
+
+  // A constructor may set other variables too.
   const Temporaries temporaries(outermost);
-  Emitter out(DECL_SOURCE_LOCATION(current_function_decl));
-  for (const auto& [variable, use] : usage.all())
-    if (may_be_constructed(variable, use)) announce(out, variable);
-  gimple_bind_add_seq(outermost, out.take());
+  const auto announcements = [] {
+    Emitter out(DECL_SOURCE_LOCATION(current_function_decl));
+    varpool_node* node = nullptr;
+    FOR_EACH_DEFINED_VARIABLE(node) {
+      if (is_declared_here(node->decl)) announce(out, node->decl);
+    }
+    return out.take();
+  };
+  prepend(outermost, announcements());
+  gimple_bind_add_seq(outermost, announcements());
 }
 
 }  // namespace gangway::plugin

@@ -7,8 +7,8 @@
 
 namespace gangway::plugin {
 
-// If the current function is the one that initialises a unit's variables, has it end by telling the
-// runtime of each.
+// If the current function is the one that initialises a unit's variables, and it sets such a one,
+// has it show the runtime all that the unit declares, before and after.
 void announce_constructed_variables(gimple_seq body);
 
 }  // namespace gangway::plugin

@@ -31,7 +31,7 @@ void gangway_release_variable(std::uintptr_t address) {
 // A device is open if an earlier constructor has used it, or if this is a library's.
 void gangway_note_construction(void* variable, std::size_t bytes) {
   using namespace gangway::runtime;
-  if (!constructed_variables::add(reinterpret_cast<std::uintptr_t>(variable))) return;
+  if (!constructed_variables::observe({static_cast<const char*>(variable), bytes})) return;
   for (unsigned ordinal = 0; ordinal < Process::instance().device_count(); ++ordinal) {
     if (!Process::instance().is_open(ordinal)) continue;
     if (void* copy = libgomp::translate(ordinal, variable); copy != variable)

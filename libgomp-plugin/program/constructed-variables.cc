@@ -2,6 +2,7 @@
 #include "libgomp-plugin/program/constructed-variables.h"
 
 #include <mutex>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace gangway::runtime::constructed_variables {
@@ -10,6 +11,7 @@ namespace {
 struct Known {
   std::mutex mutex;
   std::unordered_set<std::uintptr_t> addresses;
+  std::unordered_map<std::uintptr_t, std::size_t> hashes_before;
   bool has_loaded = false;
 };
 
@@ -21,8 +23,12 @@ Known& known() {
 
 }  // namespace
 
-bool add(std::uintptr_t address) {
+bool observe(std::string_view variable) {
+  const auto address = reinterpret_cast<std::uintptr_t>(variable.data());
+  const std::size_t hash = std::hash<std::string_view>()(variable);
   const std::lock_guard lock(known().mutex);
+  if (known().hashes_before.try_emplace(address, hash).second) return false;
+  if (known().hashes_before.extract(address).mapped() == hash) return false;
   known().addresses.insert(address);
   return known().has_loaded;
 }

@@ -4,11 +4,13 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace gangway::runtime::constructed_variables {
 
-// Returns whether some image has been loaded already, which may have missed the variable.
-bool add(std::uintptr_t address);
+// Called before and after the code that may set it.  Returns true if that has changed it and some
+// image has been loaded already, which may have missed the variable.
+bool observe(std::string_view variable);
 void forget(std::uintptr_t address);
 // For each variable of an image that is being loaded.
 bool must_be_copied(std::uintptr_t address);

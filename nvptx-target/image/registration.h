@@ -56,8 +56,8 @@ struct MapTables {
 // array of an OpenACC `declare` directive.
 #define GANGWAY_ALLOCATABLE_HOOK "__gangway_watch_allocatable"
 
-// void (void* variable, std::size_t bytes): called once the host has run the initializer of a C++
-// `declare` variable.  Callers refer to it weakly.
+// void (void* variable, std::size_t bytes): called before and after the host runs initializers
+// that may set this C++ `declare` variable.  Callers refer to it weakly.
 #define GANGWAY_CONSTRUCTED_HOOK "__gangway_note_construction"
 
 // The next four take OpenMP's number for a device, or this for OpenACC's current one.

@@ -5,8 +5,11 @@
 
 static volatile int seven = 7;
 
+int scales;
+#pragma omp declare target(scales)
+
 struct Scale {
-  Scale() : factor(seven) {}
+  Scale() : factor(seven) { scales++; }
   int factor;
 };
 
@@ -35,6 +38,6 @@ int early = read_early();
 int main() {
   double sum = 0;
 #pragma omp target map(from : sum)
-  sum = scale.factor + step + lengths[0] + lengths[1] + *pointer;
-  CHECK(sum == 20.125);
+  sum = scale.factor + step + lengths[0] + lengths[1] + *pointer + scales;
+  CHECK(sum == 21.125);
 }
