@@ -7,6 +7,7 @@
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/mapping/clause-repairs.h"
+#include "gcc-plugin/mapping/common-blocks.h"
 #include "gcc-plugin/mapping/constructed-variables.h"
 #include "gcc-plugin/mapping/declared-allocatables.h"
 #include "gcc-plugin/mapping/decomposition.h"
@@ -60,6 +61,7 @@ void refuse_if_too_large(gimple* statement) {
 
 void repair_mapping(gimple_seq body) {
   for_each_statement(body, repair_update);
+  for_each_statement(body, repair_common_blocks);
   for_each_statement(body, localize_variables_of_parts);
   repair_implicit_clauses(body);
   map_pointees(&body);
