@@ -46,6 +46,13 @@ bool is_control(tree clause) {
 
 tree bytes_of(tree place) { return fold_convert(size_type_node, TYPE_SIZE_UNIT(TREE_TYPE(place))); }
 
+// libgomp writes a pointer only for its first attachment, and never the rest of a descriptor.
+tree refreshing_call(tree slot, tree member, tree target, tree is_new, tree device) {
+  return library_call(
+      GANGWAY_REFRESH_HOOK, void_type_node,
+      {slot, bytes_of(member), target, fold_convert(integer_type_node, is_new), device});
+}
+
 // The values that one item has before its directive.
 struct Link {
   const StoredPointer& item;
@@ -143,12 +150,9 @@ class Rewriter {
     return {item, slot, target, bias, is_needed, is_needed, is_new};
   }
 
-  // libgomp writes a pointer only for its first attachment, and never the rest of a descriptor.
   void refresh(Block& out, const Link& link) const {
     out.run_if(link.has_target,
-               library_call(GANGWAY_REFRESH_HOOK, void_type_node,
-                            {link.slot, bytes_of(link.item.member), link.target,
-                             fold_convert(integer_type_node, link.is_new), device_}));
+               refreshing_call(link.slot, link.item.member, link.target, link.is_new, device_));
   }
 
   tree entry(Block& out, gomp_map_kind kind, const Link& link, tree condition) const {
@@ -282,6 +286,26 @@ bool is_left_to_front_end(tree directive, tree member) {
          (is_this(root) || DECL_ARTIFICIAL(root) || DECL_HAS_VALUE_EXPR_P(root));
 }
 
+// Those rules don't follow a member of *this that has changed, as when two buffers are swapped.
+tree with_fresh_members(tree directive, tree statement, const std::vector<tree>& members) {
+  Block out(EXPR_LOCATION(directive));
+  tree& chain = *clause_chain(directive);
+  for (tree clause : clauses_in(chain))
+    if (is_control(clause))
+      OMP_CLAUSE_OPERAND(clause, 0) = out.value(OMP_CLAUSE_OPERAND(clause, 0));
+  tree offloads = out.value(is_offloading(chain));
+  tree device = out.value(device_number(chain, /*is_openacc=*/false));
+  for (tree member : members) {
+    tree slot = out.value(build_fold_addr_expr(unshare_expr(member)));
+    tree target = out.value(build_fold_indirect_ref(slot));
+    tree is_set = both(offloads, compare(NE_EXPR, target, null_pointer_node));
+    out.run_if(both(is_set, is_present(target, device)),
+               refreshing_call(slot, member, target, boolean_false_node, device));
+  }
+  out.run(statement);
+  return out.finish();
+}
+
 }  // namespace
 
 void rewrite_attachments(tree* body) {
@@ -301,8 +325,15 @@ void rewrite_attachments(tree* body) {
     tree directive = *place;
     if (role_of(directive) == Role::enter || role_of(directive) == Role::exit)
       drop_class_containers(directive);
-    std::vector<StoredPointer> items = take_stored_pointers(
-        directive, [&](tree member) { return is_left_to_front_end(directive, member); });
+    std::vector<tree> own_members;
+    std::vector<StoredPointer> items = take_stored_pointers(directive, [&](tree member) {
+      const bool stays = is_left_to_front_end(directive, member);
+      tree object = stays ? base_pointer(member) : NULL_TREE;
+      if (object && is_variable(object) && is_this(object) &&
+          !is_closure(TREE_TYPE(holder_of(member))))
+        own_members.push_back(member);
+      return stays;
+    });
     if (role_of(directive) == Role::region) {
       regions.push_back(directive);
     } else {
@@ -310,6 +341,7 @@ void rewrite_attachments(tree* body) {
         if (tree pointer = pointer_to_parent(item.member)) parents.insert(pointer);
     }
     if (!items.empty()) *place = Rewriter(directive, std::move(items)).rewrite();
+    if (!own_members.empty()) *place = with_fresh_members(directive, *place, own_members);
   }
   for (tree region : regions) map_parents(region, parents);
 }
