@@ -26,6 +26,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
   gcc-plugin/front-end/routine-constants.cc gcc-plugin/front-end/routine-constants.h \
   gcc-plugin/front-end/section-reductions.cc gcc-plugin/front-end/section-reductions.h \
+  gcc-plugin/front-end/shifts.cc gcc-plugin/front-end/shifts.h \
   gcc-plugin/front-end/stored-pointers.cc gcc-plugin/front-end/stored-pointers.h \
   gcc-plugin/gcc-versions.h \
   gcc-plugin/gcc.h \

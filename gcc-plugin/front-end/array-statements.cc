@@ -3,8 +3,11 @@
 #include "gcc-plugin/front-end/array-statements.h"
 
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/shifts.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/trees.h"
+
+#include "real.h"
 
 namespace gangway::plugin {
 namespace {
@@ -16,10 +19,6 @@ bool is_named(tree node, std::string_view prefix) {
 
 bool assigns(tree statement, std::string_view prefix) {
   return TREE_CODE(statement) == MODIFY_EXPR && is_named(TREE_OPERAND(statement, 0), prefix);
-}
-
-tree assignment(tree variable, tree value) {
-  return build2(MODIFY_EXPR, void_type_node, variable, fold_convert(TREE_TYPE(variable), value));
 }
 
 tree nothing() { return build_empty_stmt(UNKNOWN_LOCATION); }
@@ -107,6 +106,82 @@ void remove_early_exit(tree node) {
     *all[1] = nothing();
 }
 
+// In a chain of `.and.` or of `.or.`, all but the operand `flag`; null if that is none of them.
+tree without_operand(tree chain, tree_code code, tree flag) {
+  if (TREE_CODE(chain) != code) return NULL_TREE;
+  tree left = TREE_OPERAND(chain, 0);
+  tree right = TREE_OPERAND(chain, 1);
+  if (operand_equal_p(left, flag)) return right;
+  if (operand_equal_p(right, flag)) return left;
+  tree rest = without_operand(left, code, flag);
+  return rest ? build2(code, TREE_TYPE(chain), rest, right) : NULL_TREE;
+}
+
+// `ok = ok .and. test` becomes `if (.not. test) ok = .false.`, as Fortran may evaluate both sides.
+void set_flag_by_test(tree& node) {
+  if (TREE_CODE(node) != MODIFY_EXPR) return;
+  tree flag = TREE_OPERAND(node, 0);
+  tree chain = TREE_OPERAND(node, 1);
+  const tree_code code = TREE_CODE(chain);
+  const bool is_or = code == TRUTH_OR_EXPR || code == TRUTH_ORIF_EXPR;
+  if ((!is_or && code != TRUTH_AND_EXPR && code != TRUTH_ANDIF_EXPR) || TREE_SIDE_EFFECTS(chain) ||
+      !DECL_P(INDIRECT_REF_P(flag) ? TREE_OPERAND(flag, 0) : flag))
+    return;
+  tree test = without_operand(chain, code, flag);
+  if (!test) return;
+  Block block(EXPR_LOCATION(node));
+  block.run_if(is_or ? test : invert_truthvalue(test),
+               assignment(flag, constant_boolean_node(is_or, TREE_TYPE(flag))));
+  node = block.finish();
+}
+
+// `norm2` is `sqrt(sum) * scale`, and rescales its sum at each element that is the largest so far.
+// Instead, the elements whose squares might overflow get a second sum, with a fixed scale.
+void rewrite_norm(tree scale, tree sum, std::span<tree* const> later) {
+  tree* step = nullptr;
+  const auto nest = std::ranges::find_if(later, [&](tree* statement) {
+    return step = find_node(statement, [&](tree candidate) {
+             return TREE_CODE(candidate) == COND_EXPR &&
+                    TREE_CODE(COND_EXPR_COND(candidate)) == GT_EXPR &&
+                    TREE_OPERAND(COND_EXPR_COND(candidate), 1) == scale;
+           });
+  });
+  if (!step || TREE_CODE(**nest) != BIND_EXPR) return;
+  tree type = TREE_TYPE(sum);
+  const auto power_of_two = [&](int eighths_of_range) {
+    REAL_VALUE_TYPE value;
+    real_ldexp(&value, &dconst1, REAL_MODE_FORMAT(TYPE_MODE(type))->emax / 8 * eighths_of_range);
+    return build_real(type, value);
+  };
+  const auto shrunk = [&](tree x) {
+    return build1(PAREN_EXPR, type, build2(MULT_EXPR, type, x, power_of_two(-5)));
+  };
+  const auto add_square = [&](tree total, tree x) {
+    return assignment(total,
+                      build2(PLUS_EXPR, type, total, build2(MULT_EXPR, type, x, unshare_expr(x))));
+  };
+  Block block(EXPR_LOCATION(*step));
+  tree large = block.variable(type);
+  tree element = TREE_OPERAND(COND_EXPR_COND(*step), 0);
+  TREE_OPERAND(COND_EXPR_COND(*step), 1) = power_of_two(2);
+  COND_EXPR_THEN(*step) = add_square(large, shrunk(element));
+  COND_EXPR_ELSE(*step) = add_square(sum, element);
+  block.run(assignment(large, build_zero_cst(type)));
+  block.run(**nest);
+  tree has_large = build2(NE_EXPR, boolean_type_node, large, build_zero_cst(type));
+  block.run_if(has_large, assignment(sum, build2(PLUS_EXPR, type, large, shrunk(shrunk(sum)))));
+  block.run_if(has_large, assignment(scale, power_of_two(5)));
+  **nest = block.finish();
+}
+
+void rewrite_norms(tree node) {
+  const Statements all = statements_of(node);
+  for (std::size_t i = 0; i + 1 < all.size(); i++)
+    if (assigns(*all[i], "scale.") && assigns(*all[i + 1], "val."))
+      rewrite_norm(TREE_OPERAND(*all[i], 0), TREE_OPERAND(*all[i + 1], 0),
+                   std::span(all).subspan(i));
+}
+
 bool calls(tree node, built_in_function builtin) {
   tree call = tree_strip_nop_conversions(node);
   tree callee = TREE_CODE(call) == CALL_EXPR ? get_callee_fndecl(call) : NULL_TREE;
@@ -165,15 +240,66 @@ void keep_storage(tree node) {
   }
 }
 
+// The user's variable that holds a descriptor, or null.
+tree holder_of(tree place) {
+  while (TREE_CODE(place) == COMPONENT_REF || INDIRECT_REF_P(place) || CONVERT_EXPR_P(place))
+    place = TREE_OPERAND(place, 0);
+  return DECL_P(place) && !DECL_ARTIFICIAL(place) ? place : NULL_TREE;
+}
+
 // In `descriptor.data = realloc(...)`, the variable that holds the descriptor.
 tree reallocated_variable(tree node) {
   if (TREE_CODE(node) != MODIFY_EXPR || !calls(TREE_OPERAND(node, 1), BUILT_IN_REALLOC))
     return NULL_TREE;
   tree place = owner_of_data(TREE_OPERAND(node, 0));
-  if (!place) return NULL_TREE;
-  while (TREE_CODE(place) == COMPONENT_REF || INDIRECT_REF_P(place) || CONVERT_EXPR_P(place))
-    place = TREE_OPERAND(place, 0);
-  return DECL_P(place) && !DECL_ARTIFICIAL(place) ? place : NULL_TREE;
+  return place ? holder_of(place) : NULL_TREE;
+}
+
+// The last of the statements that assigns to a place that `is_wanted`, or null.
+tree last_assignment(std::span<tree* const> statements,
+                     const std::function<bool(tree)>& is_wanted) {
+  tree found = NULL_TREE;
+  for (const tree* statement : statements)
+    if (TREE_CODE(*statement) == MODIFY_EXPR && is_wanted(TREE_OPERAND(*statement, 0)))
+      found = *statement;
+  return found;
+}
+
+// gfortran puts the addresses that it passes into variables first.
+std::vector<tree> arguments_of(tree call, std::span<tree* const> earlier) {
+  std::vector<tree> arguments;
+  for (int i = 0; i < call_expr_nargs(call); i++) {
+    tree argument = CALL_EXPR_ARG(call, i);
+    tree source = last_assignment(earlier, [&](tree place) { return place == argument; });
+    tree address = source ? tree_strip_nop_conversions(TREE_OPERAND(source, 1)) : argument;
+    const bool is_fixed = TREE_CODE(address) == PARM_DECL ||
+                          (TREE_CODE(address) == ADDR_EXPR && DECL_P(TREE_OPERAND(address, 0)));
+    arguments.push_back(is_fixed && source ? TREE_OPERAND(source, 1) : argument);
+  }
+  return arguments;
+}
+
+bool mentions(tree* statement, tree variable) {
+  return find_node(statement, [&](tree node) { return node == variable; });
+}
+
+// A region that takes a descriptor's address does not get its bounds as arguments.
+void remove_unused_arguments(tree call, const Statements& all) {
+  for (int i = 0; i < call_expr_nargs(call); i++) {
+    tree argument = CALL_EXPR_ARG(call, i);
+    if (!VAR_P(argument) || DECL_NAME(argument)) continue;
+    Statements users = all;
+    std::erase_if(users, [&](tree* statement) { return !mentions(statement, argument); });
+    if (users.size() == 1 && TREE_CODE(*users[0]) == MODIFY_EXPR &&
+        TREE_OPERAND(*users[0], 0) == argument && !TREE_SIDE_EFFECTS(TREE_OPERAND(*users[0], 1)))
+      *users[0] = nothing();
+  }
+}
+
+bool is_part_of(tree place, tree whole) {
+  for (; handled_component_p(place); place = TREE_OPERAND(place, 0))
+    if (operand_equal_p(TREE_OPERAND(place, 0), whole)) return true;
+  return false;
 }
 
 tree runtime_error(location_t location, const std::string& message) {
@@ -197,7 +323,10 @@ class KernelsRegion {
     walk_nodes(&OMP_BODY(directive_), [&](tree& node) {
       note_own_variables(node);
       remove_early_exit(node);
+      set_flag_by_test(node);
+      rewrite_norms(node);
       forbid_reallocation(node);
+      expand_shifts(node);
       return true;
     });
   }
@@ -227,14 +356,61 @@ class KernelsRegion {
     for (tree* statement : reallocation) {
       const tree* growth = find_node(statement, reallocated_variable);
       if (!growth || own_.contains(reallocated_variable(*growth))) continue;
-      tree error =
-          runtime_error(EXPR_LOC_OR_LOC(*growth, EXPR_LOCATION(directive_)),
-                        std::string("An assignment in a kernels region cannot allocate '") +
-                            IDENTIFIER_POINTER(DECL_NAME(reallocated_variable(*growth))) +
-                            "' or change its shape");
+      tree error = refusal(*growth, reallocated_variable(*growth));
       for (tree* other : reallocation) *other = other == statement ? error : nothing();
       return;
     }
+  }
+
+  tree refusal(tree statement, tree variable) const {
+    return runtime_error(EXPR_LOC_OR_LOC(statement, EXPR_LOCATION(directive_)),
+                         std::string("An assignment in a kernels region cannot allocate '") +
+                             IDENTIFIER_POINTER(DECL_NAME(variable)) + "' or change its shape");
+  }
+
+  void expand_shifts(tree node) const {
+    const Statements all = statements_of(node);
+    for (std::size_t i = 0; i < all.size(); i++)
+      if (TREE_CODE(*all[i]) == CALL_EXPR) expand_shift(all, i);
+  }
+
+  // The result is a section, a temporary with or without storage, or a copy of the descriptor of
+  // an allocatable array, which then takes the storage as `keep_storage` describes.
+  void expand_shift(const Statements& all, std::size_t position) const {
+    tree call = *all[position];
+    const auto earlier = std::span(all).first(position);
+    const std::optional<Shift> shift = Shift::of(call, arguments_of(call, earlier));
+    if (!shift) return;
+    tree result = shift->result();
+    tree storage =
+        last_assignment(earlier, [&](tree place) { return owner_of_data(place) == result; });
+    if (!storage) return;
+    Block block(EXPR_LOC_OR_LOC(storage, EXPR_LOCATION(directive_)));
+    if (is_named(result, "atmp.") || is_named(result, "parm.")) {
+      if (integer_zerop(TREE_OPERAND(storage, 1))) shift->allocate_result(block);
+      shift->store_in(result, block);
+    } else {
+      tree copy = last_assignment(earlier, [&](tree place) { return place == result; });
+      tree array = copy ? TREE_OPERAND(copy, 1) : NULL_TREE;
+      tree variable = array ? holder_of(array) : NULL_TREE;
+      const auto frees_array = [&](const tree* statement) {
+        tree freed = calls(*statement, BUILT_IN_FREE)
+                         ? owner_of_data(CALL_EXPR_ARG(tree_strip_nop_conversions(*statement), 0))
+                         : NULL_TREE;
+        return freed && operand_equal_p(freed, array);
+      };
+      if (!variable || own_.contains(variable) || std::ranges::none_of(all, frees_array)) return;
+      for (tree* statement : all) {
+        const bool changes_descriptor =
+            TREE_CODE(*statement) == MODIFY_EXPR && is_part_of(TREE_OPERAND(*statement, 0), array);
+        if (changes_descriptor || mentions(statement, result) || frees_array(statement))
+          *statement = nothing();
+      }
+      block.run_if(shift->does_not_fit(array), refusal(storage, variable));
+      shift->store_in(array, block);
+    }
+    *all[position] = block.finish();
+    remove_unused_arguments(call, all);
   }
 
   tree directive_;
@@ -259,12 +435,13 @@ void rewrite_array_statements(tree* body, bool has_plain_loops) {
   if (has_attribute(current_function_decl, "omp declare target")) keep_all_storage(body);
   walk_nodes(body, [&](tree& node) {
     const tree_code code = TREE_CODE(node);
+    if (code == OACC_KERNELS) {
+      rewrite_extremes(&OMP_BODY(node));
+      KernelsRegion(node).rewrite();
+    }
     if (code == OACC_PARALLEL || code == OACC_SERIAL || code == OACC_KERNELS || code == OMP_TARGET)
       keep_all_storage(&OMP_BODY(node));
-    if (code != OACC_KERNELS) return true;
-    rewrite_extremes(&OMP_BODY(node));
-    KernelsRegion(node).rewrite();
-    return false;
+    return code != OACC_KERNELS;
   });
 }
 

@@ -27,6 +27,10 @@ tree new_variable(tree type) {
   return variable;
 }
 
+tree assignment(tree place, tree value) {
+  return build2(MODIFY_EXPR, void_type_node, place, fold_convert(TREE_TYPE(place), value));
+}
+
 tree bind(tree variables, tree body) {
   tree result = build3(BIND_EXPR, void_type_node, variables, body, make_node(BLOCK));
   TREE_SIDE_EFFECTS(result) = 1;
@@ -66,12 +70,17 @@ void Block::run_if(tree condition, tree statement) {
              build_empty_stmt(location_)));
 }
 
+tree Block::variable(tree type) {
+  tree result = new_variable(TYPE_MAIN_VARIANT(type));
+  DECL_CHAIN(result) = std::exchange(variables_, result);
+  return result;
+}
+
 tree Block::value(tree expression) {
   if (CONSTANT_CLASS_P(expression)) return expression;
-  tree variable = new_variable(TYPE_MAIN_VARIANT(TREE_TYPE(expression)));
-  DECL_CHAIN(variable) = std::exchange(variables_, variable);
-  run(build2(MODIFY_EXPR, void_type_node, variable, unshare_expr(expression)));
-  return variable;
+  tree copy = variable(TREE_TYPE(expression));
+  run(build2(MODIFY_EXPR, void_type_node, copy, unshare_expr(expression)));
+  return copy;
 }
 
 }  // namespace gangway::plugin

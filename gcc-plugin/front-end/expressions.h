@@ -16,6 +16,8 @@ tree reference_of(tree node);
 
 // It belongs to the current function, and has yet to be declared.
 tree new_variable(tree type);
+// Converts the value to the type of the place.
+tree assignment(tree place, tree value);
 // Declares a chain of variables for `body`.
 tree bind(tree variables, tree body);
 // Its body, if it is to have one, is left to the caller.
@@ -33,8 +35,10 @@ class Block {
 
   void run(tree statement);
   void run_if(tree condition, tree statement);
+  tree variable(tree type);
   // What the expression is here: a constant, or a variable that nothing else assigns.
   tree value(tree expression);
+  [[nodiscard]] location_t location() const { return location_; }
   [[nodiscard]] tree finish() const { return bind(variables_, statements_); }
 
  private:

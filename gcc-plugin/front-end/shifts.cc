@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/front-end/shifts.h"
+
+#include "gcc-plugin/gimple/structures.h"
+
+namespace gangway::plugin {
+namespace {
+
+tree number(HOST_WIDE_INT value) { return build_int_cst(long_integer_type_node, value); }
+
+tree as_index(tree value) { return fold_convert(long_integer_type_node, unshare_expr(value)); }
+
+tree compute(tree_code code, tree a, tree b) {
+  const bool is_test = TREE_CODE_CLASS(code) == tcc_comparison;
+  return fold_build2(code, is_test ? boolean_type_node : long_integer_type_node, as_index(a),
+                     as_index(b));
+}
+
+tree choice(tree test, tree yes, tree no) {
+  return fold_build3(COND_EXPR, TREE_TYPE(no), test, yes, no);
+}
+
+tree extent_of(const ArrayDimension& dimension) {
+  tree last = compute(MINUS_EXPR, dimension.upper, dimension.lower);
+  return compute(MAX_EXPR, compute(PLUS_EXPR, last, number(1)), number(0));
+}
+
+// Null unless the elements are numbers or logical values.  Their type is known only by the name of
+// the descriptor's, such as `array02_real(kind=4)`.
+tree element_type_of(tree descriptor) {
+  if (!is_descriptor(TREE_TYPE(descriptor))) return NULL_TREE;
+  std::string_view name = type_name(TREE_TYPE(descriptor));
+  name.remove_prefix(name.find('_') + 1);
+  for (tree declared = lang_hooks.decls.getdecls(); declared; declared = DECL_CHAIN(declared)) {
+    tree type = TREE_TYPE(declared);
+    if (TREE_CODE(declared) == TYPE_DECL && (INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type)) &&
+        type_name(type) == name)
+      return type;
+  }
+  return NULL_TREE;
+}
+
+// `positions` count from zero.  What does not depend on them is computed in `block`.
+tree element_of(tree descriptor, tree type, const std::vector<tree>& positions, Block& block) {
+  const std::vector<ArrayDimension> dimensions = dimensions_of(descriptor);
+  tree index = number(0);
+  for (std::size_t d = 0; d < positions.size(); d++)
+    index = compute(PLUS_EXPR, index,
+                    compute(MULT_EXPR, positions[d], block.value(dimensions[d].stride)));
+  tree data = block.value(fold_convert(build_pointer_type(type), data_of(descriptor)));
+  return build_fold_indirect_ref(
+      fold_build_pointer_plus(data, compute(MULT_EXPR, index, TYPE_SIZE_UNIT(type))));
+}
+
+tree counted_loop(tree counter, tree count, tree statement, location_t location) {
+  Block body(location);
+  body.run(build1(EXIT_EXPR, void_type_node, compute(GE_EXPR, counter, count)));
+  body.run(statement);
+  body.run(assignment(counter, compute(PLUS_EXPR, counter, number(1))));
+  Block loop(location);
+  loop.run(assignment(counter, number(0)));
+  loop.run(build1(LOOP_EXPR, void_type_node, body.finish()));
+  return loop.finish();
+}
+
+}  // namespace
+
+std::optional<Shift> Shift::of(tree call, const std::vector<tree>& arguments) {
+  tree callee = get_callee_fndecl(call);
+  const std::string_view name = callee ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
+  const bool is_circular = name == "_gfortran_cshift0_4" || name == "_gfortran_cshift0_8";
+  if (!is_circular && name != "_gfortran_eoshift0_4" && name != "_gfortran_eoshift0_8")
+    return std::nullopt;
+  Shift shift;
+  shift.result_ = build_fold_indirect_ref(arguments[0]);
+  shift.source_ = build_fold_indirect_ref(arguments[1]);
+  shift.distance_ = build_fold_indirect_ref(arguments[2]);
+  shift.element_type_ = element_type_of(shift.source_);
+  if (!shift.element_type_ || !INTEGRAL_TYPE_P(TREE_TYPE(shift.distance_))) return std::nullopt;
+  if (!integer_zerop(arguments.back())) {
+    tree given = build_fold_indirect_ref(arguments.back());
+    if (VAR_P(given) && TREE_READONLY(given) && DECL_INITIAL(given)) given = DECL_INITIAL(given);
+    if (!tree_fits_uhwi_p(given)) return std::nullopt;
+    shift.dimension_ = tree_to_uhwi(given) - 1;
+  }
+  if (shift.dimension_ >= dimensions_of(shift.source_).size()) return std::nullopt;
+  if (is_circular) return shift;
+  // The boundary may be an absent optional argument.
+  tree pointer = fold_convert(build_pointer_type(shift.element_type_), arguments[3]);
+  shift.boundary_ =
+      choice(fold_build2(NE_EXPR, boolean_type_node, pointer, build_zero_cst(TREE_TYPE(pointer))),
+             build_fold_indirect_ref(unshare_expr(pointer)), build_zero_cst(shift.element_type_));
+  return shift;
+}
+
+void Shift::allocate_result(Block& block) const {
+  const std::vector<ArrayDimension> from = dimensions_of(source_);
+  const std::vector<ArrayDimension> to = dimensions_of(result_);
+  tree count = number(1);
+  for (std::size_t d = 0; d < from.size(); d++) {
+    tree extent = block.value(extent_of(from[d]));
+    block.run(assignment(to[d].stride, count));
+    block.run(assignment(to[d].lower, number(0)));
+    block.run(assignment(to[d].upper, compute(MINUS_EXPR, extent, number(1))));
+    count = block.value(compute(MULT_EXPR, count, extent));
+  }
+  tree bytes =
+      compute(MAX_EXPR, compute(MULT_EXPR, count, TYPE_SIZE_UNIT(element_type_)), number(1));
+  block.run(assignment(data_of(result_), build_call_expr(builtin_decl_explicit(BUILT_IN_MALLOC), 1,
+                                                         fold_convert(size_type_node, bytes))));
+}
+
+tree Shift::does_not_fit(tree descriptor) const {
+  const std::vector<ArrayDimension> from = dimensions_of(source_);
+  const std::vector<ArrayDimension> to = dimensions_of(descriptor);
+  tree test = compute(EQ_EXPR, data_of(descriptor), number(0));
+  for (std::size_t d = 0; d < from.size(); d++)
+    test = build2(TRUTH_ORIF_EXPR, boolean_type_node, test,
+                  compute(NE_EXPR, extent_of(from[d]), extent_of(to[d])));
+  return test;
+}
+
+void Shift::store_in(tree descriptor, Block& block) const {
+  std::vector<tree> extents;
+  std::vector<tree> counters;
+  for (const ArrayDimension& dimension : dimensions_of(source_)) {
+    extents.push_back(block.value(extent_of(dimension)));
+    counters.push_back(block.variable(long_integer_type_node));
+  }
+  tree extent = extents[dimension_];
+  tree distance = block.value(as_index(distance_));
+  std::vector<tree> positions = counters;
+  tree& position = positions[dimension_];
+  tree value = NULL_TREE;
+  if (boundary_) {
+    distance = compute(MAX_EXPR, distance, compute(MINUS_EXPR, number(0), extent));
+    position = compute(PLUS_EXPR, position, block.value(compute(MIN_EXPR, distance, extent)));
+    tree is_inside =
+        build2(TRUTH_AND_EXPR, boolean_type_node, compute(GE_EXPR, position, number(0)),
+               compute(LT_EXPR, position, extent));
+    value = choice(is_inside, element_of(source_, element_type_, positions, block),
+                   block.value(boundary_));
+  } else {
+    tree rest =
+        block.value(compute(TRUNC_MOD_EXPR, distance, compute(MAX_EXPR, extent, number(1))));
+    distance =
+        choice(compute(LT_EXPR, rest, number(0)), compute(PLUS_EXPR, rest, extent), as_index(rest));
+    position = compute(PLUS_EXPR, position, block.value(distance));
+    position = compute(MINUS_EXPR, position,
+                       choice(compute(LT_EXPR, position, extent), number(0), as_index(extent)));
+    value = element_of(source_, element_type_, positions, block);
+  }
+  tree nest = assignment(element_of(descriptor, element_type_, counters, block), value);
+  for (std::size_t d = 0; d < counters.size(); d++)
+    nest = counted_loop(counters[d], extents[d], nest, block.location());
+  block.run(nest);
+}
+
+}  // namespace gangway::plugin
