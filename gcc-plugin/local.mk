@@ -19,8 +19,11 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/preparation.cc gcc-plugin/clone/preparation.h \
   gcc-plugin/clone/scalar-passes.cc gcc-plugin/clone/scalar-passes.h \
   gcc-plugin/clone/variants.cc gcc-plugin/clone/variants.h \
+  gcc-plugin/front-end/array-reductions.cc gcc-plugin/front-end/array-reductions.h \
   gcc-plugin/front-end/array-statements.cc gcc-plugin/front-end/array-statements.h \
+  gcc-plugin/front-end/array-storage.cc gcc-plugin/front-end/array-storage.h \
   gcc-plugin/front-end/attachments.cc gcc-plugin/front-end/attachments.h \
+  gcc-plugin/front-end/expansions.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
@@ -68,6 +71,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/mapping/decomposition.cc gcc-plugin/mapping/decomposition.h \
   gcc-plugin/mapping/empty-sections.cc gcc-plugin/mapping/empty-sections.h \
   gcc-plugin/mapping/enclosing-closure.cc gcc-plugin/mapping/enclosing-closure.h \
+  gcc-plugin/mapping/frames.cc gcc-plugin/mapping/frames.h \
   gcc-plugin/mapping/implicit-clauses.cc gcc-plugin/mapping/implicit-clauses.h \
   gcc-plugin/mapping/lasting-data.cc gcc-plugin/mapping/lasting-data.h \
   gcc-plugin/mapping/pointees.cc gcc-plugin/mapping/pointees.h \

@@ -23,8 +23,11 @@ bool Remarks::explains(const ir::Location& location) const {
 }
 
 void Remarks::print(std::ostream& out) const {
-  for (const auto& [place, lines] : lines_)
+  for (const auto& [place, lines] : lines_) {
+    // The user can do nothing about the loops of the device library.
+    if (std::get<std::string>(place).starts_with("nvptx-target/device-lib/")) continue;
     for (const std::string& line : lines) out << line << '\n';
+  }
 }
 
 std::string advise(std::string_view directive) {

@@ -20,11 +20,6 @@ tree choice(tree test, tree yes, tree no) {
   return fold_build3(COND_EXPR, TREE_TYPE(no), test, yes, no);
 }
 
-tree extent_of(const ArrayDimension& dimension) {
-  tree last = compute(MINUS_EXPR, dimension.upper, dimension.lower);
-  return compute(MAX_EXPR, compute(PLUS_EXPR, last, number(1)), number(0));
-}
-
 // Null unless the elements are numbers or logical values.  Their type is known only by the name of
 // the descriptor's, such as `array02_real(kind=4)`.
 tree element_type_of(tree descriptor) {

@@ -98,14 +98,21 @@ std::vector<ArrayDimension> dimensions_of(tree descriptor) {
   return dimensions.size() < most_dimensions ? dimensions : std::vector<ArrayDimension>{};
 }
 
-tree emit_data_bytes(Emitter& out, tree descriptor) {
+tree extent_of(const ArrayDimension& dimension) {
+  tree last = in_long(MINUS_EXPR, unshare_expr(dimension.upper), unshare_expr(dimension.lower));
+  return in_long(MAX_EXPR, in_long(PLUS_EXPR, last, long_constant(1)), long_constant(0));
+}
+
+tree bytes_in(tree descriptor) {
   tree bytes = element_bytes_of(descriptor);
-  for (const ArrayDimension& dimension : dimensions_of(descriptor)) {
-    tree extent =
-        in_long(PLUS_EXPR, in_long(MINUS_EXPR, dimension.upper, dimension.lower), long_constant(1));
-    bytes = in_long(MULT_EXPR, bytes, in_long(MAX_EXPR, extent, long_constant(0)));
-  }
-  bytes = in_long(MULT_EXPR, bytes, compare(NE_EXPR, data_of(descriptor), null_pointer_node));
+  for (const ArrayDimension& dimension : dimensions_of(descriptor))
+    bytes = in_long(MULT_EXPR, bytes, extent_of(dimension));
+  return fold_convert(size_type_node, bytes);
+}
+
+tree emit_data_bytes(Emitter& out, tree descriptor) {
+  tree is_allocated = compare(NE_EXPR, data_of(descriptor), null_pointer_node);
+  tree bytes = in_long(MULT_EXPR, bytes_in(descriptor), is_allocated);
   return out.value(fold_convert(size_type_node, bytes));
 }
 

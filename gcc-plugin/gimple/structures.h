@@ -40,7 +40,10 @@ struct ArrayDimension {
 };
 // None if the rank is assumed.
 std::vector<ArrayDimension> dimensions_of(tree descriptor);
-// Zero if it is not allocated.
+tree extent_of(const ArrayDimension& dimension);
+// Of all its elements.
+tree bytes_in(tree descriptor);
+// The same, or zero if it is not allocated.
 tree emit_data_bytes(Emitter& out, tree descriptor);
 // If it is allocated, makes it point to what `allocate` gives for a size, with or without the old
 // contents.

@@ -12,6 +12,7 @@
 #include "gcc-plugin/mapping/declared-allocatables.h"
 #include "gcc-plugin/mapping/decomposition.h"
 #include "gcc-plugin/mapping/empty-sections.h"
+#include "gcc-plugin/mapping/frames.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
 #include "gcc-plugin/mapping/lasting-data.h"
 #include "gcc-plugin/mapping/pointees.h"
@@ -65,6 +66,7 @@ void repair_mapping(gimple_seq body) {
   for_each_statement(body, localize_variables_of_parts);
   repair_implicit_clauses(body);
   map_pointees(&body);
+  for_each_statement(body, repair_frame);
   trim_strided_arrays(&body);
   repair_empty_sections(&body);
   repair_lasting_data(body);

@@ -4,6 +4,7 @@
 #include "gcc-plugin/gimple/array-accesses.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/lower/arguments/argument-block.h"
+#include "gcc-plugin/mapping/frames.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
 
 #include "tree-dfa.h"
@@ -47,13 +48,6 @@ void sort_members(tree structure) {
   OMP_CLAUSE_CHAIN(last) = OMP_CLAUSE_CHAIN(members.back());
   for (const auto& [offset, member] : by_offset)
     insert_clause_after(std::exchange(last, member), member);
-}
-
-// GCC keeps the variables that an internal procedure shares with its host in one structure.
-bool is_in_frame(tree node) {
-  if (TREE_CODE(node) != COMPONENT_REF) return false;
-  tree name = TYPE_IDENTIFIER(TREE_TYPE(TREE_OPERAND(node, 0)));
-  return name && std::string_view(IDENTIFIER_POINTER(name)).starts_with("FRAME.");
 }
 
 // For a clause of kind `struct`, where a frame holds its structure or the pointer to that; or null.

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// Recognises what gfortran expands array statements to.  The expansions are known by their
+// variables, whose names hold a dot or start with an underscore, as no user's can.
+#pragma once
+
+#include "gcc-plugin/front-end/expressions.h"
+
+namespace gangway::plugin {
+
+inline bool is_named(tree node, std::string_view prefix) {
+  return VAR_P(node) && DECL_NAME(node) &&
+         std::string_view(IDENTIFIER_POINTER(DECL_NAME(node))).starts_with(prefix);
+}
+
+inline bool assigns(tree statement, std::string_view prefix) {
+  return TREE_CODE(statement) == MODIFY_EXPR && is_named(TREE_OPERAND(statement, 0), prefix);
+}
+
+inline tree nothing() { return build_empty_stmt(UNKNOWN_LOCATION); }
+
+// The place of the first node that `is_wanted`, or null.
+inline tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted) {
+  tree* found = nullptr;
+  walk_nodes(root, [&](tree& node) {
+    if (!found && is_wanted(node)) found = &node;
+    return !found;
+  });
+  return found;
+}
+
+using Statements = std::vector<tree*>;
+
+inline Statements statements_of(tree list) {
+  Statements result;
+  if (TREE_CODE(list) == STATEMENT_LIST)
+    for (auto at = tsi_start(list); !tsi_end_p(at); tsi_next(&at))
+      result.push_back(tsi_stmt_ptr(at));
+  return result;
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/mapping/frames.h"
+
+#include "gcc-plugin/gimple/structures.h"
+#include "gcc-plugin/gimple/usage.h"
+#include "gcc-plugin/lower/arguments/map-kinds.h"
+
+namespace gangway::plugin {
+namespace {
+
+bool is_frame(tree type) { return type_name(type).starts_with("FRAME."); }
+
+// For a variable that stands for a place in a frame, that place; else the operand itself.
+tree place_of(tree operand) {
+  tree variable = root_of(operand);
+  return variable && VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) ? DECL_VALUE_EXPR(variable)
+                                                                        : operand;
+}
+
+// The frame's member that an operand is part of; null if none.
+tree member_of(tree operand) {
+  while (EXPR_P(operand) && !is_in_frame(operand)) operand = TREE_OPERAND(operand, 0);
+  return is_in_frame(operand) ? TREE_OPERAND(operand, 1) : NULL_TREE;
+}
+
+// What the procedures that a region calls do with the frame.
+class FrameUse {
+ public:
+  // `base` is the frame, or the pointer to it.
+  FrameUse(gomp_target* region, tree base) {
+    for_each_statement(gimple_omp_body(region), [&](gimple* statement) {
+      for (tree& operand : operands_of(statement))
+        if (root_of(operand) == base && !follow_call(statement, operand)) is_direct = true;
+    });
+  }
+
+  [[nodiscard]] bool has_calls() const { return !callees_.empty(); }
+
+  bool is_direct = false;  // the region's own statements go through the frame
+  bool only_reads_scalars = true;
+  VariableSet members;
+
+ private:
+  static std::span<tree> operands_of(gimple* statement) {
+    return {gimple_ops(statement), gimple_num_ops(statement)};
+  }
+
+  bool follow_call(gimple* statement, const tree& operand) {
+    auto* call = dyn_cast<gcall*>(statement);
+    tree callee =
+        call && &operand == gimple_call_chain_ptr(call) ? gimple_call_fndecl(call) : nullptr;
+    function* body = callee ? DECL_STRUCT_FUNCTION(callee) : nullptr;
+    if (!body) return false;
+    if (!callees_.insert(callee).second || !body->static_chain_decl) return true;
+    const auto add = [&](gimple* inner) { add_statement(inner, body->static_chain_decl); };
+    for_each_statement(body->gimple_body, add);
+    basic_block block = nullptr;
+    if (body->cfg) {
+      FOR_EACH_BB_FN(block, body) for_each_statement(bb_seq(block), add);
+    }
+    return true;
+  }
+
+  void add_statement(gimple* statement, tree chain) {
+    for (tree& operand : operands_of(statement)) {
+      if (root_of(place_of(operand)) != chain || follow_call(statement, operand)) continue;
+      if (tree member = member_of(place_of(operand))) members.insert(member);
+      only_reads_scalars &= gimple_assign_single_p(statement) && is_in_frame(operand) &&
+                            &operand == gimple_assign_rhs1_ptr(statement) &&
+                            is_gimple_reg_type(TREE_TYPE(operand));
+    }
+  }
+
+  VariableSet callees_;
+};
+
+void drop_clauses(gomp_target* region, tree frame) {
+  const auto drop = [&](gimple* statement) {
+    if (tree* chain = clause_chain(statement))
+      remove_clauses(chain, [&](tree clause) { return named_variable(clause) == frame; });
+  };
+  drop(region);
+  for_each_statement(gimple_omp_body(region), drop);
+}
+
+// Whether the region changes its mapped copy of one of the members.
+bool changes_any(gomp_target* region, const VariableSet& members) {
+  const Usage usage(gimple_omp_body(region));
+  return std::ranges::any_of(clauses_of(region), [&](tree clause) {
+    tree variable = maps_data(clause) ? named_variable(clause) : NULL_TREE;
+    tree member = variable ? member_of(place_of(variable)) : NULL_TREE;
+    return member && members.contains(member) && usage.of(variable).itself.may_change();
+  });
+}
+
+// Nothing translates the pointers in a frame that is mapped as a whole.
+void refuse_pointers(gomp_target* region, VariableSet members, bool is_mapped) {
+  for (tree clause : clauses_of(region)) {
+    if (!is_mapped || !is_map(clause, {GOMP_MAP_TO_PSET})) continue;
+    if (tree member = member_of(place_of(OMP_CLAUSE_DECL(clause)))) members.insert(member);
+  }
+  for (tree member : members) {
+    if (!is_descriptor(TREE_TYPE(member)) && TREE_CODE(TREE_TYPE(member)) != REFERENCE_TYPE)
+      continue;
+    sorry_at(gimple_location(region),
+             "a region that needs %qD cannot call an internal procedure that uses the variables of "
+             "its host; pass them as arguments",
+             member);
+    return;
+  }
+}
+
+}  // namespace
+
+bool is_in_frame(tree node) {
+  return TREE_CODE(node) == COMPONENT_REF && is_frame(TREE_TYPE(TREE_OPERAND(node, 0)));
+}
+
+void repair_frame(gimple* statement) {
+  if (!is_offloaded(statement)) return;
+  auto* region = as_a<gomp_target*>(statement);
+  for (tree clause : clauses_of(region)) {
+    tree base = maps_data(clause) ? named_variable(clause) : NULL_TREE;
+    const bool is_chain = base && base == cfun->static_chain_decl;
+    if (!base || (!is_chain && !is_frame(TREE_TYPE(base)))) continue;
+    const FrameUse use(region, base);
+    if (use.is_direct) continue;
+    if (!use.has_calls()) {
+      if (!is_chain) drop_clauses(region, base);
+      continue;
+    }
+    const bool is_private = use.only_reads_scalars && !changes_any(region, use.members);
+    refuse_pointers(region, use.members, !is_private);
+    OMP_CLAUSE_SET_MAP_KIND(clause, is_private ? stand_in::firstprivate : GOMP_MAP_TOFROM);
+    if (!is_chain) continue;
+    OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(base);
+    OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(base)));
+    insert_clause_after(clause,
+                        build_pointer_clause(base, size_zero_node, gimple_location(region)));
+  }
+}
+
+}  // namespace gangway::plugin

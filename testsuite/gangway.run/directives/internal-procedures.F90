@@ -1,0 +1,129 @@
+! SPDX-License-Identifier: GPL-3.0-or-later
+! Regions on variables that internal procedures share with their host, in the host and in them.
+! { dg-option-sets "-O0 -fopenacc" "-O2 -fopenacc" "-O0 -fopenmp" "-O2 -fopenmp" }
+subroutine with_arguments(n, x, step)
+  implicit none
+  integer :: n, x(n), step, i, automatic(n), fixed(100)
+  integer, allocatable :: own(:)
+  allocate (own(n))
+  own = 1; automatic = 2; fixed = 3; x = 0
+  !$acc data copy(x, fixed)
+  !$omp target data map(x, fixed)
+  !$acc parallel loop
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    x(i) = step + automatic(i) + own(i) + fixed(i)
+  end do
+  call again
+  !$omp end target data
+  !$acc end data
+  if (any(x /= 2 * (step + 6))) stop 1
+contains
+  subroutine again
+    !$acc parallel loop
+    !$omp target teams distribute parallel do
+    do i = 1, n
+      x(i) = x(i) + step + automatic(i) + own(i) + fixed(i)
+    end do
+  end subroutine
+end subroutine
+
+subroutine with_writing_routine
+  implicit none
+  integer :: cells(100), value, i
+  value = 7
+  !$acc parallel loop
+  !$omp target teams distribute parallel do
+  do i = 1, 100
+    call put(i)
+  end do
+  if (any(cells /= 7)) stop 2
+  value = 8
+  call again
+  if (any(cells /= 8)) stop 3
+contains
+  subroutine put(k)
+    !$acc routine seq
+    !$omp declare target
+    integer :: k
+    cells(k) = value
+  end subroutine
+
+  subroutine again
+    integer :: k
+    !$acc parallel loop
+    !$omp target teams distribute parallel do
+    do k = 1, 100
+      call put(k)
+    end do
+  end subroutine
+end subroutine
+
+program internal_procedures
+  implicit none
+  type block
+    integer :: cells(100) = 0
+  end type
+  type(block) :: b
+  integer, allocatable :: v(:), x(:)
+  integer, pointer :: p(:)
+  integer :: i, n, scale, total, t
+  n = 100; total = 0; scale = 3
+  allocate (v(n), x(n), p(n))
+  v = 1; p = 2
+
+  !$acc parallel loop reduction(+:total) private(t) copy(b%cells)
+  !$omp target teams distribute parallel do reduction(+:total) private(t) map(b%cells)
+  do i = 1, n
+    t = v(i) + p(i)
+    x(i) = twice(t)
+    b%cells(i) = t
+    total = total + t
+  end do
+  if (total /= 300 .or. any(b%cells /= 3)) stop 4
+  call expect(6)
+
+  !$acc data copy(x)
+  !$omp target data map(x)
+  !$acc parallel loop
+  !$omp target teams distribute parallel do
+  do i = 1, n
+    x(i) = x(i) + scaled(v(i))
+  end do
+  scale = 5
+  call advance
+  !$omp end target data
+  !$acc end data
+  call expect(22)
+
+  call with_arguments(n, x, 4)
+  call with_writing_routine
+contains
+  integer function twice(k)
+    !$acc routine seq
+    !$omp declare target
+    integer :: k
+    twice = 2 * k
+  end function
+
+  integer function scaled(k)
+    !$acc routine seq
+    !$omp declare target
+    integer :: k
+    scaled = twice(k) * scale
+  end function
+
+  subroutine advance
+    !$acc parallel loop private(t)
+    !$omp target teams distribute parallel do private(t)
+    do i = 1, n
+      t = scaled(v(i))
+      x(i) = x(i) + t
+    end do
+  end subroutine
+
+  subroutine expect(value)
+    integer :: value
+    if (any(x /= value) .or. any(p /= 2) .or. sum(b%cells) /= total) stop 5
+  end subroutine
+end program
