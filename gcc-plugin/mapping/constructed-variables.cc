@@ -36,7 +36,13 @@ void announce_constructed_variables(gimple_seq body) {
     const Access& access = entry.second.itself;
     return is_declared_here(entry.first) && (access.written || access.escapes);
   };
-  if (const Usage usage(body); std::ranges::none_of(usage.all(), may_be_constructed)) return;
+  const auto calls_device_function = [](gimple* statement) {
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    return callee && has_attribute(callee, "omp declare target block");
+  };
+  if (const Usage usage(body); std::ranges::none_of(usage.all(), may_be_constructed) &&
+                               !any_statement(body, calls_device_function))
+    return;
 
   // A constructor may set other variables too.
   const Temporaries temporaries(outermost);

@@ -50,13 +50,14 @@ class Aliasing {
   bool may_overlap(ir::Value* a, ir::Value* b, bool in_other_iterations = false);
   // The same for two accesses, without the rule that an ordered one conflicts with all others.
   bool may_touch_same_bytes(ir::Value* a, ir::Value* b, bool in_other_iterations);
+  // By their addresses alone.  A store may give memory a new type.
+  bool may_overlap_at(ir::Value* a, ir::Value* b, bool in_other_iterations);
   Polynomials& polynomials() { return polynomials_; }
 
  private:
   ir::Value* origin_of(ir::Value* pointer);
   bool is_hidden_slot(ir::Value* origin);
   bool are_apart(ir::Value* a, ir::Value* b);
-  bool may_overlap_at(ir::Value* a, ir::Value* b, bool in_other_iterations);
 
   const ir::Function& function_;
   Polynomials polynomials_;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // In `for (k...) c[i] += a[k]`, the loads of c[i] can go if no other store may write it, and the
-// stores too if no other load may read it.
+// stores too if no other load may read it, and no store give it another type.
 #include <algorithm>
 
 #include "nvptx-target/analysis/aliasing.h"
@@ -21,7 +21,7 @@ bool promote(Value* store, const Loop& loop, const std::vector<Value*>& touches,
   Value* address = store->operand(0);
   const Type type = store->operand(1)->type;
   std::vector<Value*> own;
-  bool is_read_by_others = false;
+  bool must_stay = false;
   for (Value* other : touches) {
     if (!other->block()) continue;
     const bool is_own = analysis::is_plain(*other) && other->operand(0) == address &&
@@ -29,14 +29,15 @@ bool promote(Value* store, const Loop& loop, const std::vector<Value*>& touches,
     if (is_own)
       own.push_back(other);
     else if (!aliasing.may_overlap(store, other))
-      continue;
+      must_stay |= other->op == Op::store && other->alias != store->alias &&
+                   aliasing.may_overlap_at(store, other, /*in_other_iterations=*/false);
     else if (analysis::writes_memory(*other))
       return false;
     else
-      is_read_by_others = true;
+      must_stay = true;
   }
   const bool is_read = std::ranges::count(own, Op::load, &Value::op) != 0;
-  if (is_read_by_others && !is_read) return false;
+  if (must_stay && !is_read) return false;
 
   Builder before(loop.entries.front()->last());
   Value* runs = runs_at_all(before, *loop.counted());
@@ -50,14 +51,14 @@ bool promote(Value* store, const Loop& loop, const std::vector<Value*>& touches,
   const Variable word(before, is_read ? guarded_like_store(before.load(type, address))
                                       : before.function().undefined(type));
   Builder after(loop.header->successors()[1]->first_ordinary());
-  if (!is_read_by_others) guarded_like_store(after.store(address, word.get(after)));
+  if (!must_stay) guarded_like_store(after.store(address, word.get(after)));
   for (Value* access : own) {
     Builder here(access);
     if (access->op == Op::load) {
       access->replace_with(word.get(here));
     } else {
       word.set(here, access->operand(1));
-      if (!is_read_by_others) access->erase();
+      if (!must_stay) access->erase();
     }
   }
   return true;
