@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/gimple/statements.h"
 
+#include "gcc-plugin/gimple/structures.h"
+
 #include "gimplify-me.h"
 
 namespace gangway::plugin {
@@ -57,6 +59,12 @@ std::string name_in_source(tree variable) {
 }
 
 bool is_optional(tree variable) {
+  // In a frame, all that tells an optional scalar is that its pointer is no reference.
+  tree type = TREE_TYPE(variable);
+  if (lang_GNU_Fortran() && lives_in_frame(variable)) {
+    return TREE_CODE(type) == POINTER_TYPE && TREE_CODE(TREE_TYPE(type)) != ARRAY_TYPE &&
+           omp_privatize_by_reference(variable);
+  }
   return lang_hooks.decls.omp_check_optional_argument(variable, true) != NULL_TREE;
 }
 

@@ -42,6 +42,17 @@ std::string_view type_name(tree type) {
   return name ? IDENTIFIER_POINTER(name) : "";
 }
 
+bool is_frame(tree type) { return type_name(type).starts_with("FRAME."); }
+
+bool is_in_frame(tree node) {
+  return TREE_CODE(node) == COMPONENT_REF && is_frame(TREE_TYPE(TREE_OPERAND(node, 0)));
+}
+
+bool lives_in_frame(tree variable) {
+  tree place = VAR_P(variable) ? DECL_VALUE_EXPR(variable) : NULL_TREE;  // hidden or not
+  return place && is_in_frame(place);
+}
+
 // This is the C++ front end's IDENTIFIER_LAMBDA_P, whose header the other compilers cannot use.
 bool is_closure(tree type) {
   tree name = TREE_CODE(type) == RECORD_TYPE ? TYPE_IDENTIFIER(TYPE_MAIN_VARIANT(type)) : NULL_TREE;

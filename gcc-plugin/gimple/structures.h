@@ -19,6 +19,12 @@ bool is_closure(tree type);
 // In a member function, or in a lambda that has captured it.
 bool is_this(tree variable);
 
+// GCC keeps the variables that internal procedures share with their host in one structure, the
+// frame.  These are for its type, a place in it, and a variable that stands for such a place.
+bool is_frame(tree type);
+bool is_in_frame(tree node);
+bool lives_in_frame(tree variable);
+
 // The types in which gfortran keeps an array, and a polymorphic variable.  Both start with the
 // pointer to the data.
 bool is_descriptor(tree type);

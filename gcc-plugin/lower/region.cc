@@ -211,6 +211,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
 
   PlainVariables plain;
   plain.hide_definitions(arguments->meanings());
+  plain.hide_definitions(clauses_of(region));
   const std::vector<Reduction> reductions = take_reductions(region);
   const gimple* misfit = is_openacc ? nullptr : find_misfit(region);
   gbind* device =

@@ -8,8 +8,6 @@
 namespace gangway::plugin {
 namespace {
 
-bool is_frame(tree type) { return type_name(type).starts_with("FRAME."); }
-
 // For a variable that stands for a place in a frame, that place; else the operand itself.
 tree place_of(tree operand) {
   tree variable = root_of(operand);
@@ -112,8 +110,14 @@ void refuse_pointers(gomp_target* region, VariableSet members, bool is_mapped) {
 
 }  // namespace
 
-bool is_in_frame(tree node) {
-  return TREE_CODE(node) == COMPONENT_REF && is_frame(TREE_TYPE(TREE_OPERAND(node, 0)));
+void restore_array_pointers(gimple_seq body) {
+  if (!lang_GNU_Fortran()) return;
+  for (tree variable : declared_variables(body)) {
+    tree type = TREE_TYPE(variable);
+    if (lives_in_frame(variable) && DECL_NAME(variable) && TREE_CODE(type) == POINTER_TYPE &&
+        TREE_CODE(TREE_TYPE(type)) == ARRAY_TYPE)
+      DECL_ARTIFICIAL(variable) = 0;
+  }
 }
 
 void repair_frame(gimple* statement) {

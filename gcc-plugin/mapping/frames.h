@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// GCC keeps the variables that internal procedures share with their host in one structure, the
-// frame.  A region of the host that names any of them maps it whole, beside the variables
-// themselves.  One in an internal procedure maps only the pointer to it.
+// If a region names a variable that lives in a frame, GCC also maps the whole frame; or in an
+// internal procedure, only the pointer to it.
 #pragma once
 
 #include "gcc-plugin/gcc.h"
 
 namespace gangway::plugin {
 
-// Whether it is the place of one of those variables.
-bool is_in_frame(tree node);
+// In a frame, gfortran forgets that its own pointer to an assumed-shape array stands for the array.
+// It does know that of a pointer which is not artificial.
+void restore_array_pointers(gimple_seq body);
 
 // For any statement.  A region gets the frame only if it needs that, and then as a private copy if
 // the procedures that it calls only read scalars.

@@ -177,7 +177,15 @@ void watch_implicit_clauses() {
 
 tree implicit_variable(tree clause) {
   const auto found = implicit_variables.find({clause, OMP_CLAUSE_LOCATION(clause)});
-  return found == implicit_variables.end() ? NULL_TREE : found->second;
+  if (found == implicit_variables.end()) return NULL_TREE;
+  // If it has moved to a frame since, the item's clauses name another in its place.
+  do {
+    tree named = named_variable(clause);
+    if (named && lives_in_frame(named) && DECL_NAME(named) == DECL_NAME(found->second))
+      return named;
+    clause = OMP_CLAUSE_CHAIN(clause);
+  } while (clause && continues_item(clause));
+  return found->second;
 }
 
 void repair_implicit_clauses(gimple_seq body) {

@@ -14,6 +14,11 @@
 namespace gangway::plugin {
 namespace {
 
+// Of a common block, or the like.
+bool is_member(tree variable) {
+  return DECL_HAS_VALUE_EXPR_P(variable) && !lives_in_frame(variable);
+}
+
 struct Member {
   tree variable;  // the structure, or the pointer to it
   HOST_WIDE_INT offset;
@@ -49,7 +54,7 @@ bool Arguments::pass_descriptor_members(Group group) {
   }
   tree descriptor = named_variable(group.size() == 4 ? group[3] : group[1]);
   if (!descriptor || !is_named_once(descriptor) || usage_.of(descriptor).mentioned() ||
-      DECL_HAS_VALUE_EXPR_P(descriptor) || is_optional(descriptor) || !has_descriptor(descriptor)) {
+      is_member(descriptor) || is_optional(descriptor) || !has_descriptor(descriptor)) {
     return false;
   }
 
@@ -98,7 +103,7 @@ bool Arguments::pass_array_base(Group group) {
   tree bias = OMP_CLAUSE_SIZE(last);
   const bool is_array = TREE_CODE(type) == ARRAY_TYPE;
   const bool is_fixed = is_array || (POINTER_TYPE_P(type) && is_read_only(Object::direct(pointer)));
-  if (!is_fixed || !is_named_once(pointer) || DECL_HAS_VALUE_EXPR_P(pointer) ||
+  if (!is_fixed || !is_named_once(pointer) || is_member(pointer) ||
       (is_optional(pointer) && !integer_zerop(bias))) {
     return false;
   }

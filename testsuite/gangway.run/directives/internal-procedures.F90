@@ -59,7 +59,41 @@ contains
   end subroutine
 end subroutine
 
+module dummies
+  implicit none
+  type square
+    integer :: side = 2
+  end type
+contains
+  subroutine with_descriptors(x, scratch, table, empty, void, object, extra)
+    integer :: x(:), scratch(:), empty(:), void(:), i
+    integer, allocatable :: table(:)
+    class(square) :: object
+    integer, optional :: extra
+    call enter
+    call add
+    !$acc exit data copyout(x)
+    !$omp target exit data map(from: x)
+  contains
+    subroutine enter
+      !$acc enter data copyin(x)
+      !$omp target enter data map(to: x)
+    end subroutine
+
+    subroutine add
+      !$acc parallel loop private(scratch) firstprivate(table)
+      !$omp target teams distribute parallel do private(scratch) firstprivate(table)
+      do i = 1, size(x)
+        scratch = object%side
+        x(i) = x(i) + sum(scratch) + table(1) + sum(empty) + sum(void)
+        if (present(extra)) x(i) = x(i) + extra
+      end do
+    end subroutine
+  end subroutine
+end module
+
 program internal_procedures
+  use dummies
   implicit none
   type block
     integer :: cells(100) = 0
@@ -98,6 +132,10 @@ program internal_procedures
 
   call with_arguments(n, x, 4)
   call with_writing_routine
+  x = 0
+  call with_descriptors(x, p(1:3), v, p(5:4), p(9:8), square(2))
+  call with_descriptors(x, p(1:3), v, p(5:4), p(9:8), square(3), 100)
+  call expect(117)
 contains
   integer function twice(k)
     !$acc routine seq
