@@ -24,6 +24,10 @@ bool is_this(tree variable);
 bool is_frame(tree type);
 bool is_in_frame(tree node);
 bool lives_in_frame(tree variable);
+// Whether it stands for any other expression, such as a part of a common block.
+inline bool is_member(tree variable) {
+  return DECL_HAS_VALUE_EXPR_P(variable) && !lives_in_frame(variable);
+}
 
 // The types in which gfortran keeps an array, and a polymorphic variable.  Both start with the
 // pointer to the data.

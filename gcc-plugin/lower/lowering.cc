@@ -61,7 +61,8 @@ void refuse_if_too_large(gimple* statement) {
 }
 
 void repair_mapping(gimple_seq body) {
-  restore_array_pointers(body);
+  restore_frame_variables(body);
+  repair_device_addresses(&body);
   for_each_statement(body, repair_update);
   for_each_statement(body, repair_common_blocks);
   for_each_statement(body, localize_variables_of_parts);

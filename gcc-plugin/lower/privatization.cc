@@ -178,6 +178,8 @@ void privatize_allocatables_in_place(gimple_seq* statements) {
                  OMP_CLAUSE_PRIVATE_OUTER_REF(clause);
         });
     if (clauses.empty()) return false;
+    PlainVariables plain;
+    plain.hide_definitions(clauses);
     gbind* around = make_bind();
     gsi_replace(&at, around, false);
     const Temporaries temporaries(around);

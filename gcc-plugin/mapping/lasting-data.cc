@@ -30,14 +30,18 @@ void drop_argument_pointers(gimple* directive) {
   });
 }
 
+bool is_of_main_program(tree variable) {
+  tree host = lives_in_frame(variable) ? decl_function_context(current_function_decl) : NULL_TREE;
+  return symbol_name(host ?: current_function_decl) == "MAIN__";
+}
+
 // So would the descriptor of a local pointer, if its procedure leaves the target on the device.
 void drop_local_descriptors(gimple* enter, const VariableSet& exiting) {
-  if (symbol_name(current_function_decl) == "MAIN__") return;
   VariableSet pointers;
   remove_clauses(clause_chain(enter), [&](tree clause) {
     tree variable = is_map(clause, {GOMP_MAP_TO_PSET}) ? named_variable(clause) : NULL_TREE;
     if (variable && !is_global_var(variable) && !is_allocatable(variable) &&
-        !exiting.contains(variable)) {
+        !exiting.contains(variable) && !is_of_main_program(variable)) {
       pointers.insert(variable);
       return true;
     }

@@ -4,6 +4,7 @@
 #include "gcc-plugin/gimple/array-accesses.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/lower/arguments/argument-block.h"
+#include "gcc-plugin/mapping/frames.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
 
 #include "tree-dfa.h"
@@ -121,16 +122,7 @@ class Pointees {
       if (!place) continue;
       const bool is_argument = POINTER_TYPE_P(TREE_TYPE(place));
       tree pointer = host.value(is_argument ? place : build_fold_addr_expr(place));
-      for_each_statement(body_, [&](gimple* statement) {
-        for (unsigned i = 0; i < gimple_num_ops(statement); ++i) {
-          tree* part = gimple_op_ptr(statement, i);
-          while (*part && EXPR_P(*part) && !is_in_frame(*part)) part = &TREE_OPERAND(*part, 0);
-          if (!*part || !is_in_frame(*part) || TREE_OPERAND(*part, 1) != TREE_OPERAND(place, 1))
-            continue;
-          *part = is_argument ? pointer : build_simple_mem_ref(pointer);
-          refresh_rhs_code(statement);
-        }
-      });
+      replace_in_frame(body_, place, is_argument ? pointer : build_simple_mem_ref(pointer));
       map_whole(clause, build_simple_mem_ref(pointer));
     }
   }
@@ -265,7 +257,7 @@ class Pointees {
   [[nodiscard]] bool leads_to_aggregate(tree pointer) const {
     if (!points_to_object(pointer) || maps_members(pointer)) return false;
     if (lang_GNU_Fortran()) {
-      return !DECL_ARTIFICIAL(pointer) && !DECL_HAS_VALUE_EXPR_P(pointer) &&
+      return !DECL_ARTIFICIAL(pointer) && !is_member(pointer) &&
              !omp_privatize_by_reference(pointer) && !is_declared_on_device(pointer) &&
              !Usage(body_).of(pointer).itself.may_change();
     }

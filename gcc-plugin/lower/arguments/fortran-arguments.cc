@@ -14,11 +14,6 @@
 namespace gangway::plugin {
 namespace {
 
-// Of a common block, or the like.
-bool is_member(tree variable) {
-  return DECL_HAS_VALUE_EXPR_P(variable) && !lives_in_frame(variable);
-}
-
 struct Member {
   tree variable;  // the structure, or the pointer to it
   HOST_WIDE_INT offset;

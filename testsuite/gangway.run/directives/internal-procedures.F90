@@ -59,6 +59,50 @@ contains
   end subroutine
 end subroutine
 
+subroutine with_local_pointers
+  use iso_c_binding
+  implicit none
+  integer, target :: cells(100), own
+  integer, pointer :: p
+  integer, allocatable :: scalar
+  integer, allocatable, target :: values(:)
+  integer :: i, queue
+  allocate (scalar)
+  allocate (values(5))
+  queue = 1
+  call fill
+  if (sum(cells) /= 10100) stop 6
+  call find(c_loc(cells(1)), c_loc(values(5)))
+contains
+  subroutine fill
+    !$acc parallel loop private(p, own, scalar) async(queue)
+    !$omp target teams distribute parallel do private(p, own, scalar)
+    do i = 1, 100
+      p => own
+      p = i
+      scalar = i
+      cells(i) = own + scalar
+    end do
+    !$acc wait
+  end subroutine
+
+  subroutine find(cell, value)
+    type(c_ptr) :: cell, value
+    !$acc data copy(cells)
+    !$omp target data map(cells, values)
+    !$acc host_data use_device(cells)
+    !$omp target data use_device_addr(cells, values)
+    if (c_associated(cell, c_loc(cells(1))) .or. size(values) /= 5) stop 7
+#ifdef _OPENMP
+    if (c_associated(value, c_loc(values(5)))) stop 8
+#endif
+    !$omp end target data
+    !$acc end host_data
+    !$omp end target data
+    !$acc end data
+  end subroutine
+end subroutine
+
 module dummies
   implicit none
   type square
@@ -132,6 +176,7 @@ program internal_procedures
 
   call with_arguments(n, x, 4)
   call with_writing_routine
+  call with_local_pointers
   x = 0
   call with_descriptors(x, p(1:3), v, p(5:4), p(9:8), square(2))
   call with_descriptors(x, p(1:3), v, p(5:4), p(9:8), square(3), 100)
