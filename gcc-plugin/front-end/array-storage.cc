@@ -168,19 +168,6 @@ bool is_part_of(tree place, tree whole) {
   return false;
 }
 
-tree runtime_error(location_t location, const std::string& message) {
-  const auto literal = [](const std::string& text) {
-    return build_string_literal(text.size() + 1, text.c_str());
-  };
-  tree function = build_fn_decl(
-      "_gfortran_runtime_error_at",
-      build_varargs_function_type_list(void_type_node, ptr_type_node, ptr_type_node, NULL_TREE));
-  TREE_THIS_VOLATILE(function) = 1;
-  const std::string place =
-      "At line " + std::to_string(LOCATION_LINE(location)) + " of file " + LOCATION_FILE(location);
-  return build_call_expr_loc(location, function, 2, literal(place), literal(message));
-}
-
 class KernelsRegion {
  public:
   explicit KernelsRegion(tree directive) : directive_(directive) {}
@@ -226,7 +213,7 @@ class KernelsRegion {
   }
 
   tree refusal(tree statement, tree variable) const {
-    return runtime_error(EXPR_LOC_OR_LOC(statement, EXPR_LOCATION(directive_)),
+    return fortran_error(EXPR_LOC_OR_LOC(statement, EXPR_LOCATION(directive_)),
                          std::string("An assignment in a kernels region cannot allocate '") +
                              IDENTIFIER_POINTER(DECL_NAME(variable)) + "' or change its shape");
   }

@@ -213,4 +213,17 @@ tree library_call(const char* name, tree result, std::vector<tree> arguments) {
   return build_call_expr_loc_array(UNKNOWN_LOCATION, function, count, arguments.data());
 }
 
+tree fortran_error(location_t location, const std::string& message) {
+  const auto literal = [](const std::string& text) {
+    return build_string_literal(text.size() + 1, text.c_str());
+  };
+  tree function = build_fn_decl(
+      "_gfortran_runtime_error_at",
+      build_varargs_function_type_list(void_type_node, ptr_type_node, ptr_type_node, NULL_TREE));
+  TREE_THIS_VOLATILE(function) = 1;
+  const std::string place =
+      "At line " + std::to_string(LOCATION_LINE(location)) + " of file " + LOCATION_FILE(location);
+  return build_call_expr_loc(location, function, 2, literal(place), literal(message));
+}
+
 }  // namespace gangway::plugin

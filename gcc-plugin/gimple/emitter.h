@@ -85,5 +85,7 @@ tree to_bits(tree value);
 tree from_bits(tree type, tree bits);
 // A call of a function of libgomp's or of Gangway's, which takes just the arguments' types.
 tree library_call(const char* name, tree result, std::vector<tree> arguments);
+// A call that stops a Fortran program.
+tree fortran_error(location_t location, const std::string& message);
 
 }  // namespace gangway::plugin

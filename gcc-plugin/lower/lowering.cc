@@ -68,7 +68,7 @@ void repair_mapping(gimple_seq body) {
   for_each_statement(body, localize_variables_of_parts);
   repair_implicit_clauses(body);
   map_pointees(&body);
-  for_each_statement(body, repair_frame);
+  repair_frames(&body);
   trim_strided_arrays(&body);
   repair_empty_sections(&body);
   repair_lasting_data(body);

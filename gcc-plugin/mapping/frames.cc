@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/mapping/frames.h"
 
+#include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/gimple/usage.h"
 #include "gcc-plugin/lower/arguments/map-kinds.h"
@@ -127,6 +128,46 @@ void refuse_pointers(gomp_target* region, VariableSet members, bool is_mapped) {
   }
 }
 
+// A private copy has the host's values, and the device may have newer ones.
+void require_absence(Emitter& host, gomp_target* region, tree frame, const VariableSet& members) {
+  tree clauses = gimple_omp_target_clauses(region);
+  for (tree member : members) {
+    if (DECL_NONADDRESSABLE_P(member)) continue;
+    tree place = build3(COMPONENT_REF, TREE_TYPE(member), unshare_expr(frame), member, NULL_TREE);
+    tree device = device_number(clauses, is_gimple_omp_oacc(region));
+    host.when(both(is_offloading(clauses), is_present(build_fold_addr_expr(place), device)), [&] {
+      host.run(fortran_error(gimple_location(region),
+                             "An internal procedure cannot read the device's copy of '" +
+                                 name_in_source(member) + "'; pass it as an argument"));
+    });
+  }
+}
+
+void repair_frame(Emitter& host, gomp_target* region) {
+  for (tree clause : clauses_of(region)) {
+    tree base = maps_data(clause) ? named_variable(clause) : NULL_TREE;
+    const bool is_chain = base && base == cfun->static_chain_decl;
+    if (!base || (!is_chain && !is_frame(TREE_TYPE(base)))) continue;
+    const FrameUse use(region, base);
+    if (use.is_direct) continue;
+    if (!use.has_calls()) {
+      drop_clauses(region, base);
+      continue;
+    }
+    const bool is_private =
+        lang_GNU_Fortran() && use.only_reads_scalars && !changes_any(region, use.members);
+    refuse_pointers(region, use.members, !is_private);
+    OMP_CLAUSE_SET_MAP_KIND(clause, is_private ? stand_in::firstprivate : GOMP_MAP_TOFROM);
+    tree frame = is_chain ? build_simple_mem_ref(base) : base;
+    if (is_private) require_absence(host, region, frame, use.members);
+    if (!is_chain) continue;
+    OMP_CLAUSE_DECL(clause) = frame;
+    OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(base)));
+    insert_clause_after(clause,
+                        build_pointer_clause(base, size_zero_node, gimple_location(region)));
+  }
+}
+
 }  // namespace
 
 void restore_frame_variables(gimple_seq body) {
@@ -185,28 +226,10 @@ void repair_device_addresses(gimple_seq* body) {
   });
 }
 
-void repair_frame(gimple* statement) {
-  if (!is_offloaded(statement)) return;
-  auto* region = as_a<gomp_target*>(statement);
-  for (tree clause : clauses_of(region)) {
-    tree base = maps_data(clause) ? named_variable(clause) : NULL_TREE;
-    const bool is_chain = base && base == cfun->static_chain_decl;
-    if (!base || (!is_chain && !is_frame(TREE_TYPE(base)))) continue;
-    const FrameUse use(region, base);
-    if (use.is_direct) continue;
-    if (!use.has_calls()) {
-      drop_clauses(region, base);
-      continue;
-    }
-    const bool is_private = use.only_reads_scalars && !changes_any(region, use.members);
-    refuse_pointers(region, use.members, !is_private);
-    OMP_CLAUSE_SET_MAP_KIND(clause, is_private ? stand_in::firstprivate : GOMP_MAP_TOFROM);
-    if (!is_chain) continue;
-    OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(base);
-    OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(base)));
-    insert_clause_after(clause,
-                        build_pointer_clause(base, size_zero_node, gimple_location(region)));
-  }
+void repair_frames(gimple_seq* body) {
+  emit_before_directives(body, [](Emitter& host, gomp_target* directive) {
+    if (is_offloaded(directive)) repair_frame(host, directive);
+  });
 }
 
 }  // namespace gangway::plugin

@@ -19,8 +19,8 @@ void replace_in_frame(gimple_seq statements, tree place, tree replacement);
 // addresses and straight to the frame.
 void repair_device_addresses(gimple_seq* body);
 
-// For any statement.  A region gets the frame only if it needs that, and then as a private copy if
+// A region gets the frame only if it needs that, and then as a private copy if
 // the procedures that it calls only read scalars.
-void repair_frame(gimple* statement);
+void repair_frames(gimple_seq* body);
 
 }  // namespace gangway::plugin
