@@ -143,6 +143,14 @@ void require_absence(Emitter& host, gomp_target* region, tree frame, const Varia
   }
 }
 
+// In OpenACC, libgomp makes room for a private copy only if some other item is absent.
+void map_spare_byte(Emitter& host, gomp_target* region) {
+  tree spare = create_tmp_var(char_type_node);
+  TREE_ADDRESSABLE(spare) = 1;
+  append_clause(region, build_optional_map(GOMP_MAP_ALLOC, host.value(build_fold_addr_expr(spare)),
+                                           size_one_node, gimple_location(region)));
+}
+
 void repair_frame(Emitter& host, gomp_target* region) {
   for (tree clause : clauses_of(region)) {
     tree base = maps_data(clause) ? named_variable(clause) : NULL_TREE;
@@ -160,6 +168,7 @@ void repair_frame(Emitter& host, gomp_target* region) {
     OMP_CLAUSE_SET_MAP_KIND(clause, is_private ? stand_in::firstprivate : GOMP_MAP_TOFROM);
     tree frame = is_chain ? build_simple_mem_ref(base) : base;
     if (is_private) require_absence(host, region, frame, use.members);
+    if (is_private && is_gimple_omp_oacc(region)) map_spare_byte(host, region);
     if (!is_chain) continue;
     OMP_CLAUSE_DECL(clause) = frame;
     OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(base)));

@@ -161,8 +161,8 @@ program internal_procedures
   if (total /= 300 .or. any(b%cells /= 3)) stop 4
   call expect(6)
 
-  !$acc data copy(x)
-  !$omp target data map(x)
+  !$acc data copy(x, v)
+  !$omp target data map(x, v)
   !$acc parallel loop
   !$omp target teams distribute parallel do
   do i = 1, n
