@@ -107,7 +107,7 @@ void keep_storage_of_product(tree node) {
 }
 
 // The user's variable that holds a descriptor, or null.
-tree holder_of(tree place) {
+tree variable_holding(tree place) {
   while (TREE_CODE(place) == COMPONENT_REF || INDIRECT_REF_P(place) || CONVERT_EXPR_P(place))
     place = TREE_OPERAND(place, 0);
   return DECL_P(place) && !DECL_ARTIFICIAL(place) ? place : NULL_TREE;
@@ -118,7 +118,7 @@ tree reallocated_variable(tree node) {
   if (TREE_CODE(node) != MODIFY_EXPR || !calls(TREE_OPERAND(node, 1), BUILT_IN_REALLOC))
     return NULL_TREE;
   tree place = owner_of_data(TREE_OPERAND(node, 0));
-  return place ? holder_of(place) : NULL_TREE;
+  return place ? variable_holding(place) : NULL_TREE;
 }
 
 // The last of the statements that assigns to a place that `is_wanted`, or null.
@@ -242,7 +242,7 @@ class KernelsRegion {
     } else {
       tree copy = last_assignment(earlier, [&](tree place) { return place == result; });
       tree array = copy ? TREE_OPERAND(copy, 1) : NULL_TREE;
-      tree variable = array ? holder_of(array) : NULL_TREE;
+      tree variable = array ? variable_holding(array) : NULL_TREE;
       const auto frees_array = [&](const tree* statement) {
         tree freed = calls(*statement, BUILT_IN_FREE)
                          ? owner_of_data(CALL_EXPR_ARG(tree_strip_nop_conversions(*statement), 0))

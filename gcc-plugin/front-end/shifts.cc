@@ -6,8 +6,6 @@
 namespace gangway::plugin {
 namespace {
 
-tree number(HOST_WIDE_INT value) { return build_int_cst(long_integer_type_node, value); }
-
 tree as_index(tree value) { return fold_convert(long_integer_type_node, unshare_expr(value)); }
 
 tree compute(tree_code code, tree a, tree b) {
@@ -38,7 +36,7 @@ tree element_type_of(tree descriptor) {
 // `positions` count from zero.  What does not depend on them is computed in `block`.
 tree element_of(tree descriptor, tree type, const std::vector<tree>& positions, Block& block) {
   const std::vector<ArrayDimension> dimensions = dimensions_of(descriptor);
-  tree index = number(0);
+  tree index = long_constant(0);
   for (std::size_t d = 0; d < positions.size(); d++)
     index = compute(PLUS_EXPR, index,
                     compute(MULT_EXPR, positions[d], block.value(dimensions[d].stride)));
@@ -51,9 +49,9 @@ tree counted_loop(tree counter, tree count, tree statement, location_t location)
   Block body(location);
   body.run(build1(EXIT_EXPR, void_type_node, compute(GE_EXPR, counter, count)));
   body.run(statement);
-  body.run(assignment(counter, compute(PLUS_EXPR, counter, number(1))));
+  body.run(assignment(counter, compute(PLUS_EXPR, counter, long_constant(1))));
   Block loop(location);
-  loop.run(assignment(counter, number(0)));
+  loop.run(assignment(counter, long_constant(0)));
   loop.run(build1(LOOP_EXPR, void_type_node, body.finish()));
   return loop.finish();
 }
@@ -91,16 +89,16 @@ std::optional<Shift> Shift::of(tree call, const std::vector<tree>& arguments) {
 void Shift::allocate_result(Block& block) const {
   const std::vector<ArrayDimension> from = dimensions_of(source_);
   const std::vector<ArrayDimension> to = dimensions_of(result_);
-  tree count = number(1);
+  tree count = long_constant(1);
   for (std::size_t d = 0; d < from.size(); d++) {
     tree extent = block.value(extent_of(from[d]));
     block.run(assignment(to[d].stride, count));
-    block.run(assignment(to[d].lower, number(0)));
-    block.run(assignment(to[d].upper, compute(MINUS_EXPR, extent, number(1))));
+    block.run(assignment(to[d].lower, long_constant(0)));
+    block.run(assignment(to[d].upper, compute(MINUS_EXPR, extent, long_constant(1))));
     count = block.value(compute(MULT_EXPR, count, extent));
   }
   tree bytes =
-      compute(MAX_EXPR, compute(MULT_EXPR, count, TYPE_SIZE_UNIT(element_type_)), number(1));
+      compute(MAX_EXPR, compute(MULT_EXPR, count, TYPE_SIZE_UNIT(element_type_)), long_constant(1));
   block.run(assignment(data_of(result_), build_call_expr(builtin_decl_explicit(BUILT_IN_MALLOC), 1,
                                                          fold_convert(size_type_node, bytes))));
 }
@@ -108,7 +106,7 @@ void Shift::allocate_result(Block& block) const {
 tree Shift::does_not_fit(tree descriptor) const {
   const std::vector<ArrayDimension> from = dimensions_of(source_);
   const std::vector<ArrayDimension> to = dimensions_of(descriptor);
-  tree test = compute(EQ_EXPR, data_of(descriptor), number(0));
+  tree test = compute(EQ_EXPR, data_of(descriptor), long_constant(0));
   for (std::size_t d = 0; d < from.size(); d++)
     test = build2(TRUTH_ORIF_EXPR, boolean_type_node, test,
                   compute(NE_EXPR, extent_of(from[d]), extent_of(to[d])));
@@ -128,21 +126,22 @@ void Shift::store_in(tree descriptor, Block& block) const {
   tree& position = positions[dimension_];
   tree value = NULL_TREE;
   if (boundary_) {
-    distance = compute(MAX_EXPR, distance, compute(MINUS_EXPR, number(0), extent));
+    distance = compute(MAX_EXPR, distance, compute(MINUS_EXPR, long_constant(0), extent));
     position = compute(PLUS_EXPR, position, block.value(compute(MIN_EXPR, distance, extent)));
     tree is_inside =
-        build2(TRUTH_AND_EXPR, boolean_type_node, compute(GE_EXPR, position, number(0)),
+        build2(TRUTH_AND_EXPR, boolean_type_node, compute(GE_EXPR, position, long_constant(0)),
                compute(LT_EXPR, position, extent));
     value = choice(is_inside, element_of(source_, element_type_, positions, block),
                    block.value(boundary_));
   } else {
     tree rest =
-        block.value(compute(TRUNC_MOD_EXPR, distance, compute(MAX_EXPR, extent, number(1))));
-    distance =
-        choice(compute(LT_EXPR, rest, number(0)), compute(PLUS_EXPR, rest, extent), as_index(rest));
+        block.value(compute(TRUNC_MOD_EXPR, distance, compute(MAX_EXPR, extent, long_constant(1))));
+    distance = choice(compute(LT_EXPR, rest, long_constant(0)), compute(PLUS_EXPR, rest, extent),
+                      as_index(rest));
     position = compute(PLUS_EXPR, position, block.value(distance));
-    position = compute(MINUS_EXPR, position,
-                       choice(compute(LT_EXPR, position, extent), number(0), as_index(extent)));
+    position =
+        compute(MINUS_EXPR, position,
+                choice(compute(LT_EXPR, position, extent), long_constant(0), as_index(extent)));
     value = element_of(source_, element_type_, positions, block);
   }
   tree nest = assignment(element_of(descriptor, element_type_, counters, block), value);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The ways to write a maximum differ in what they do with a NaN, and with a tie of +0 and -0:
 //
-//   m = fmax(m, x)      a NaN loses                                     either zero
-//   m = x > m ? x : m   a NaN in x loses, and one in m stays            the first; with >=, the
-//   last m = m > x ? m : x   a NaN in x wins, until the next x replaces it   the last; with >=, the
-//   first
+//   m = fmax(m, x)      a NaN loses                              either zero
+//   m = x > m ? x : m   a NaN in x loses, and one in m stays     the first; with >=, the last
+//   m = m > x ? m : x   a NaN in x wins, until the next x comes  the last; with >=, the first
 //
 // Threads start from an infinity and are joined by `fmax`, which would lose every NaN and know no
 // order.  So the reduction runs over keys: a NaN's always wins or always loses, and a zero's holds
