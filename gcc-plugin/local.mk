@@ -26,6 +26,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/expansions.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
+  gcc-plugin/front-end/initializers.cc gcc-plugin/front-end/initializers.h \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
   gcc-plugin/front-end/routine-constants.cc gcc-plugin/front-end/routine-constants.h \
   gcc-plugin/front-end/section-reductions.cc gcc-plugin/front-end/section-reductions.h \
@@ -66,7 +67,6 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/lower/wide-indexes.cc gcc-plugin/lower/wide-indexes.h \
   gcc-plugin/mapping/clause-repairs.cc gcc-plugin/mapping/clause-repairs.h \
   gcc-plugin/mapping/common-blocks.cc gcc-plugin/mapping/common-blocks.h \
-  gcc-plugin/mapping/constructed-variables.cc gcc-plugin/mapping/constructed-variables.h \
   gcc-plugin/mapping/declared-allocatables.cc gcc-plugin/mapping/declared-allocatables.h \
   gcc-plugin/mapping/decomposition.cc gcc-plugin/mapping/decomposition.h \
   gcc-plugin/mapping/empty-sections.cc gcc-plugin/mapping/empty-sections.h \

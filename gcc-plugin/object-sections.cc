@@ -138,13 +138,13 @@ void suppress_gcc_offloading() {
   };
 }
 
-void write_object_sections(const std::string& ir_text, const std::vector<HostEntry>& functions,
-                           const std::vector<HostEntry>& variables) {
+void write_object_sections(const std::string& ir_text, const std::vector<HostEntry>& regions,
+                           const std::vector<HostEntry>& static_data) {
   vec_safe_truncate(offload_funcs, 0);
   vec_safe_truncate(offload_vars, 0);
-  std::vector<HostEntry> entries = functions;
-  entries.insert(entries.end(), variables.begin(), variables.end());
-  const bool needs_runtime = !functions.empty() || calls_device_api();
+  std::vector<HostEntry> entries = regions;
+  entries.insert(entries.end(), static_data.begin(), static_data.end());
+  const bool needs_runtime = !regions.empty() || calls_device_api();
   if (!needs_runtime && entries.empty() && !g->have_offload) return;
 
   const std::string unit = unit_name(ir_text);

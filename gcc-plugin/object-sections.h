@@ -26,8 +26,8 @@ void suppress_gcc_offloading();
 
 // Writes the unit's IR and host table.  Called from a simple IPA pass, once for every unit: one
 // that only calls the device API needs the runtime too.  A unit with no use for it gets nothing.
-void write_object_sections(const std::string& ir_text, const std::vector<HostEntry>& functions,
-                           const std::vector<HostEntry>& variables);
+void write_object_sections(const std::string& ir_text, const std::vector<HostEntry>& regions,
+                           const std::vector<HostEntry>& static_data);
 
 // Takes the place of that for a unit with no device code, because no device meets its `requires`.
 void write_unmet_requirements(unsigned clauses);

@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/clone/preparation.h"
 #include "gcc-plugin/clone/scalar-passes.h"
+#include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/requirements.h"
 #include "gcc-plugin/translate/unit.h"
@@ -47,14 +48,15 @@ void compile_device_code(AutoMode mode) {
     if (varpool_node::get(decl)) unit.require(decl);
   cgraph_node* function = nullptr;
   FOR_EACH_DEFINED_FUNCTION(function) {
-    if (is_exported_routine(*function)) unit.require(function->decl);
+    if (is_exported_routine(*function) || is_device_initializer(function->decl))
+      unit.require(function->decl);
   }
   PlainLoops plain_loops(mode, unit);
   ir::Module module = unit.finish();
   plain_loops.finish(module, regions);
   if (!module.globals.empty()) g->have_offload = true;  // so that the IR is written
   ir::verify(module, "translation from GIMPLE");
-  write_object_sections(ir::print(module), regions, unit.mapped_variables());
+  write_object_sections(ir::print(module), regions, unit.static_data());
 }
 
 const pass_data offload_pass_data = {

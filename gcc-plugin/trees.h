@@ -10,6 +10,11 @@ inline bool has_attribute(const_tree decl, const char* name) {
   return lookup_attribute(name, DECL_ATTRIBUTES(decl)) != NULL_TREE;
 }
 
+inline void add_attribute(tree decl, const char* name) {
+  if (!has_attribute(decl, name))
+    DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(name), NULL_TREE, DECL_ATTRIBUTES(decl));
+}
+
 inline bool is_region(const_tree decl) { return has_attribute(decl, "omp target entrypoint"); }
 
 // The levels that an OpenACC routine may use; none for any other function.

@@ -36,6 +36,7 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/entry/allocatables.cc libgomp-plugin/entry/allocatables.h \
   libgomp-plugin/entry/directive.cc libgomp-plugin/entry/directive.h \
   libgomp-plugin/entry/entry-points.cc \
+  libgomp-plugin/entry/initializers.cc libgomp-plugin/entry/initializers.h \
   libgomp-plugin/entry/layout.cc libgomp-plugin/entry/layout.h \
   libgomp-plugin/entry/plain-loops.cc \
   libgomp-plugin/entry/pointers.cc libgomp-plugin/entry/pointers.h \
@@ -51,8 +52,6 @@ lib_gangway_libgomp_plugin_nvptx_so_1_SOURCES = \
   libgomp-plugin/launch/followed-pointers.cc libgomp-plugin/launch/followed-pointers.h \
   libgomp-plugin/launch/launcher.cc libgomp-plugin/launch/launcher.h \
   libgomp-plugin/launch/shadow.cc libgomp-plugin/launch/shadow.h \
-  libgomp-plugin/program/constructed-variables.cc \
-  libgomp-plugin/program/constructed-variables.h \
   libgomp-plugin/program/launch-facts.cc libgomp-plugin/program/launch-facts.h \
   libgomp-plugin/program/plan.cc libgomp-plugin/program/plan.h \
   libgomp-plugin/program/program.cc libgomp-plugin/program/program.h \

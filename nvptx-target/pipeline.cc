@@ -2,6 +2,8 @@
 #include "nvptx-target/pipeline.h"
 
 #include <algorithm>
+#include <iostream>
+#include <regex>
 
 #include "nvptx-target/analysis/reach.h"
 #include "nvptx-target/data-segment.h"
@@ -114,6 +116,15 @@ image::Region compile_region(const Program& program, const ir::Function& source,
   return region;
 }
 
+// With no region for it, the runtime copies what the host has computed.
+void warn_of_host_initializer(const ir::Function& initializer, const CompileError& cause) {
+  std::cerr << diagnostic(initializer.location, "warning",
+                          "only the host can initialize this file's 'declare target' variables, so "
+                          "addresses in them stay the host's")
+            << '\n'
+            << std::regex_replace(cause.what(), std::regex(": error: "), ": note: ") << '\n';
+}
+
 }  // namespace
 
 std::string compile_variant(ir::Module kernel, const std::vector<std::string>& facts,
@@ -144,7 +155,11 @@ CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir:
     if (function->role != ir::Role::region) continue;
     try {
       result.image.regions.push_back(compile_region(program, *function, data, options));
-    } catch (const CompileError&) {
+    } catch (const CompileError& error) {
+      if (function->initializer) {
+        warn_of_host_initializer(*function, error);
+        continue;
+      }
       // No one asked for a plain loop to be offloaded, and an empty plan leaves it to the host.
       if (function->construct != ir::Construct::automatic) throw;
       result.image.regions.emplace_back();

@@ -4,6 +4,7 @@
 #include "gcc-plugin/front-end/array-statements.h"
 #include "gcc-plugin/front-end/attachments.h"
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
 #include "gcc-plugin/front-end/stored-pointers.h"
@@ -93,8 +94,7 @@ tree declare_if_stream(tree* node, int* /*walk_inside*/, void* /*data*/) {
       has_attribute(variable, "omp declare target"))
     return NULL_TREE;
   if (const std::string name = name_in_source(variable); name == "stdout" || name == "stderr") {
-    DECL_ATTRIBUTES(variable) =
-        tree_cons(get_identifier("omp declare target"), NULL_TREE, DECL_ATTRIBUTES(variable));
+    add_attribute(variable, "omp declare target");
     varpool_node::get_create(variable)->offloadable = 1;
   }
   return NULL_TREE;
@@ -141,6 +141,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
   lang_hooks.parse_file = [] {
     parse_file();
     if (seen_error()) return;
+    share_initializers();
     cgraph_node* node = nullptr;
     FOR_EACH_FUNCTION(node) {
       if (flag_openacc) declare_constants_of_routine(node->decl);

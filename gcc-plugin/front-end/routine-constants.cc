@@ -9,9 +9,8 @@ namespace {
 tree declare_if_constant(tree* operand, int* /*walk_subtrees*/, void* /*data*/) {
   tree decl = *operand;
   if (VAR_P(decl) && is_global_var(decl) && is_constant_data(decl) &&
-      !has_attribute(decl, "omp declare target") && !has_attribute(decl, "omp declare target link"))
-    DECL_ATTRIBUTES(decl) =
-        tree_cons(get_identifier("omp declare target"), NULL_TREE, DECL_ATTRIBUTES(decl));
+      !has_attribute(decl, "omp declare target link"))
+    add_attribute(decl, "omp declare target");
   return NULL_TREE;
 }
 

@@ -8,7 +8,6 @@
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/mapping/clause-repairs.h"
 #include "gcc-plugin/mapping/common-blocks.h"
-#include "gcc-plugin/mapping/constructed-variables.h"
 #include "gcc-plugin/mapping/declared-allocatables.h"
 #include "gcc-plugin/mapping/decomposition.h"
 #include "gcc-plugin/mapping/empty-sections.h"
@@ -73,7 +72,6 @@ void repair_mapping(gimple_seq body) {
   repair_empty_sections(&body);
   repair_lasting_data(body);
   watch_declared_allocatables(&body);
-  announce_constructed_variables(body);
 }
 
 void lower_function(gimple_seq body) {

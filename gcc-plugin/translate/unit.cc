@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/translate/unit.h"
 
+#include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/translate/context.h"
 #include "gcc-plugin/translate/initializer.h"
 
@@ -228,7 +229,7 @@ void Unit::define_variable(tree decl) {
   // An empty variable may have its neighbour's address.
   if (is_mapped(decl) && !integer_zerop(DECL_SIZE_UNIT(decl))) {
     global.host_key = host_key(decl);
-    mapped_.push_back({decl, global.host_key});
+    static_data_.push_back({decl, global.host_key});
   }
   if (is_linked(decl)) {
     global.bytes = global.align = ir::bytes_of(ir::Type::ptr);
@@ -263,6 +264,7 @@ ir::Function& Unit::translate(cgraph_node& node, const std::string& name, Expans
 void Unit::define_function(cgraph_node& node) {
   ir::Function& function = translate(node, symbol_name(node.decl), Expansion::lowered);
   if (is_region(node.decl)) return define_region(node, function);
+  if (is_device_initializer(node.decl)) return define_initializer(node, function);
   function.no_inline = has_attribute(node.decl, "noinline");
   function.outlined = node.parallelized_function;
   function.routine_levels = routine_levels(node.decl);
@@ -270,7 +272,7 @@ void Unit::define_function(cgraph_node& node) {
 
 void Unit::define_region(cgraph_node& node, ir::Function& function) {
   function.host_key = host_key(node.decl);
-  function.slots = slot_count(node);
+  function.slots = function.initializer ? 0 : slot_count(node);
   if (function.role != ir::Role::region) {  // it had no `region` marker
     function.role = ir::Role::region;
     function.construct = ir::Construct::target_general;
@@ -278,6 +280,13 @@ void Unit::define_region(cgraph_node& node, ir::Function& function) {
              calls_unknown_code(bodies_.body(node))) {
     function.general_body = translate(node, function.name + ".general", Expansion::by_gcc).name;
   }
+}
+
+void Unit::define_initializer(cgraph_node& node, ir::Function& function) {
+  function.add_parameter(ir::Type::ptr);
+  function.initializer = true;
+  define_region(node, function);
+  static_data_.push_back({node.decl, function.host_key});
 }
 
 }  // namespace gangway::plugin

@@ -24,20 +24,21 @@ class Unit {
   void check_access(tree variable) const;
 
   ir::Module finish();
-  // The host variables that libgomp ties to the finished module's.
-  [[nodiscard]] const std::vector<HostEntry>& mapped_variables() const { return mapped_; }
+  // The host's variables and initializers that are tied to the finished module's.
+  [[nodiscard]] const std::vector<HostEntry>& static_data() const { return static_data_; }
 
  private:
   std::string define_constant(tree value);
   void define_variable(tree decl);
   void define_function(cgraph_node& node);
   void define_region(cgraph_node& node, ir::Function& function);
+  void define_initializer(cgraph_node& node, ir::Function& function);
   ir::Function& translate(cgraph_node& node, const std::string& name, Expansion expansion);
   [[nodiscard]] bool exists_on_device(tree variable) const;
 
   ir::Module module_;
   DeviceBodies bodies_;
-  std::vector<HostEntry> mapped_;
+  std::vector<HostEntry> static_data_;
   std::set<std::string> required_;
   std::deque<tree> pending_;
   // Equal literals share a global, found by their bytes and alignment.

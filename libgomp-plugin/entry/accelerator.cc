@@ -47,7 +47,7 @@ Launcher& Accelerator::launcher() {
   return *last_launcher;
 }
 
-const Program& Accelerator::load(const image::Registration& registration) {
+Program& Accelerator::load(const image::Registration& registration) {
   const std::lock_guard lock(mutex_);
   return programs_.try_emplace(&registration, resources_, registration, variable_homes_)
       .first->second;
@@ -57,6 +57,11 @@ void Accelerator::unload(const image::Registration& registration) {
   wait_for_all();
   const std::lock_guard lock(mutex_);
   programs_.erase(&registration);
+}
+
+DeviceAddress Accelerator::home_of(std::uintptr_t host_address) {
+  const std::lock_guard lock(mutex_);
+  return variable_homes_.at(host_address).lock()->extent.address;
 }
 
 bool Accelerator::release(DeviceAddress address) {

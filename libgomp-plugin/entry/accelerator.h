@@ -24,8 +24,10 @@ class Accelerator {
   // The calling thread's.
   Launcher& launcher();
 
-  const Program& load(const image::Registration& registration);
+  Program& load(const image::Registration& registration);
   void unload(const image::Registration& registration);
+  // Of a `declare` variable of a loaded image.
+  DeviceAddress home_of(std::uintptr_t host_address);
 
   // False if no block begins at `address`.
   bool release(DeviceAddress address);

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "libgomp-plugin/entry/directive.h"
+#include "libgomp-plugin/entry/initializers.h"
 #include "libgomp-plugin/entry/pointers.h"
 #include "libgomp-plugin/entry/process.h"
 #include "libgomp-plugin/entry/repeated-items.h"
@@ -177,7 +178,7 @@ int GOMP_OFFLOAD_load_image(int ordinal, unsigned version, const image::Registra
         "this program or one of its libraries holds device code from another compiler, such as "
         "GCC's own offloading; compile and link it again with Gangway");
   return on_device(ordinal, [&](Accelerator& device) {
-    const std::vector<Extent>& entries = device.load(*registration).table();
+    const std::vector<Extent>& entries = load_and_initialize(device, *registration).table();
     *table = static_cast<libgomp::AddressPair*>(
         libgomp::GOMP_PLUGIN_malloc((entries.size() + 1) * sizeof **table));
     std::ranges::transform(entries, *table, [](const Extent& entry) {

@@ -5,9 +5,6 @@
 #include <unordered_set>
 
 #include "libgomp-plugin/entry/allocatables.h"
-#include "libgomp-plugin/entry/process.h"
-#include "libgomp-plugin/program/constructed-variables.h"
-#include "libgomp-plugin/support/libgomp.h"
 #include "nvptx-target/image/registration.h"
 
 namespace {
@@ -25,17 +22,4 @@ bool gangway_claim_variable(std::uintptr_t address) { return claimed().insert(ad
 void gangway_release_variable(std::uintptr_t address) {
   claimed().erase(address);
   gangway::runtime::allocatables::forget(address);
-  gangway::runtime::constructed_variables::forget(address);
-}
-
-// A device is open if an earlier constructor has used it, or if this is a library's.
-void gangway_note_construction(void* variable, std::size_t bytes) {
-  using namespace gangway::runtime;
-  if (!constructed_variables::observe({static_cast<const char*>(variable), bytes})) return;
-  for (unsigned ordinal = 0; ordinal < Process::instance().device_count(); ++ordinal) {
-    if (!Process::instance().is_open(ordinal)) continue;
-    if (void* copy = libgomp::translate(ordinal, variable); copy != variable)
-      libgomp::omp_target_memcpy(copy, variable, bytes, 0, 0, static_cast<int>(ordinal),
-                                 libgomp::omp_get_num_devices());
-  }
 }

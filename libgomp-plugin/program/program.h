@@ -64,6 +64,8 @@ class Program {
   // In the order of the host table: for each function its Region, then each variable.
   [[nodiscard]] const std::vector<Extent>& table() const { return table_; }
 
+  std::size_t initializer_steps = 0;  // how many the device has repeated
+
  private:
   friend Region;
 

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <set>
 
-#include "libgomp-plugin/program/constructed-variables.h"
 #include "libgomp-plugin/support/messages.h"
 
 namespace gangway::runtime {
@@ -70,12 +69,6 @@ StaticData::StaticData(Resources& resources, image::DataSegment description,
   if (!initial.empty()) stream.copy_to_device(address(), initial.data(), initial.size());
   if (initial.size() < description.bytes)
     stream.clear(address() + initial.size(), description.bytes - initial.size());
-  for (std::size_t index = 0; index < variables_.size(); ++index) {
-    const std::uintptr_t host = host_addresses[index];
-    if (constructed_variables::must_be_copied(host) && variables_[index]->segment == segment_)
-      stream.copy_to_device(variable(index).address, reinterpret_cast<const void*>(host),
-                            variable(index).bytes);
-  }
   stream.synchronize();
 }
 

@@ -13,7 +13,9 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <span>
+#include <utility>
 
 #include "nvptx-target/driver/object-format.h"
 
@@ -64,7 +66,9 @@ decltype(&gangway_refresh_pointer) refresh_pointer;
 decltype(&gangway_is_attached) is_attached;
 decltype(&gangway_named_section) named_section;
 decltype(&gangway_is_device_address) is_device_address;
-decltype(&gangway_note_construction) note_construction;
+decltype(&gangway_add_initializer) add_initializer;
+decltype(&gangway_watch_variable) watch_variable;
+decltype(&gangway_forget_initializers) forget_initializers;
 decltype(&gangway_offload_loop) offload_loop;
 decltype(&gangway_claim_variable) claim_variable;
 decltype(&gangway_release_variable) release_variable;
@@ -100,7 +104,9 @@ bool load_runtime() {
   find(is_attached, "gangway_is_attached");
   find(named_section, "gangway_named_section");
   find(is_device_address, "gangway_is_device_address");
-  find(note_construction, "gangway_note_construction");
+  find(add_initializer, "gangway_add_initializer");
+  find(watch_variable, "gangway_watch_variable");
+  find(forget_initializers, "gangway_forget_initializers");
   find(offload_loop, "gangway_offload_loop");
   find(claim_variable, "gangway_claim_variable");
   find(release_variable, "gangway_release_variable");
@@ -180,7 +186,8 @@ void build_tables() {
 
 // The first priority that programs may use, since their own constructors can offload.
 [[gnu::constructor(101)]] void register_image() {
-  if (GOMP_offload_register_ver == nullptr) return;
+  static bool was_tried;
+  if (std::exchange(was_tried, true) || GOMP_offload_register_ver == nullptr) return;
   if (!load_runtime()) return report_missing_runtime();
   if (register_unmet_requirements() || payload().symbol_count == 0) return;
   build_tables();
@@ -195,7 +202,15 @@ void build_tables() {
   for (auto* variable = host_table.variables; variable != host_table.variables_end; variable += 2) {
     release_variable(*variable);
   }
+  forget_initializers(&registration);
   std::free(storage);
+}
+
+std::optional<std::size_t> index_of_region(const void* host_address) {
+  if (!registered) return std::nullopt;
+  const std::span table(host_table.functions, host_table.functions_end);
+  const auto entry = std::ranges::find(table, reinterpret_cast<std::uintptr_t>(host_address));
+  return entry == table.end() ? std::nullopt : std::optional(entry - table.begin());
 }
 
 }  // namespace
@@ -258,10 +273,18 @@ int is_on_device(void* address, int device) {
   return is_device_address != nullptr ? is_device_address(address, device) : 0;
 }
 
-[[gnu::visibility("hidden")]] void after_constructing(void* variable, std::size_t bytes) asm(
-    GANGWAY_CONSTRUCTED_HOOK);
-void after_constructing(void* variable, std::size_t bytes) {
-  if (note_construction != nullptr) note_construction(variable, bytes);
+[[gnu::visibility("hidden")]] bool offer_initializer(void* function) asm(GANGWAY_INITIALIZER_HOOK);
+bool offer_initializer(void* function) {
+  register_image();  // its priority may be the same
+  const std::optional<std::size_t> index = index_of_region(function);
+  if (index) add_initializer(&registration, *index);
+  return index.has_value();
+}
+
+[[gnu::visibility("hidden")]] void watch(void* variable, std::size_t bytes,
+                                         image::Watch stage) asm(GANGWAY_WATCH_HOOK);
+void watch(void* variable, std::size_t bytes, image::Watch stage) {
+  if (registered) watch_variable(&registration, variable, bytes, stage);
 }
 
 [[gnu::visibility("hidden")]] bool try_loop(image::LoopSite* site, const std::uint64_t* slots,
@@ -273,11 +296,8 @@ bool try_loop(image::LoopSite* site, const std::uint64_t* slots, bool always) {
     skips.store(left - 1, std::memory_order_relaxed);
     return false;
   }
-  if (!registered) return false;
-  const std::uintptr_t* entry = std::find(host_table.functions, host_table.functions_end,
-                                          reinterpret_cast<std::uintptr_t>(site));
-  return entry != host_table.functions_end &&
-         offload_loop(&registration, entry - host_table.functions, site, slots, always);
+  const std::optional<std::size_t> index = index_of_region(site);
+  return index && offload_loop(&registration, *index, site, slots, always);
 }
 
 }  // namespace gangway::driver

@@ -12,7 +12,7 @@
 namespace gangway::image {
 
 // Raised whenever anything in this file changes its meaning.
-inline constexpr std::uint32_t format_version = 4;
+inline constexpr std::uint32_t format_version = 5;
 
 // A launch plan is a program over 64-bit registers.  Below, a, b and c are the registers that a
 // step's operands name, and n is its immediate.  Division by zero gives zero.

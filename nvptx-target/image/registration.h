@@ -56,9 +56,14 @@ struct MapTables {
 // array of an OpenACC `declare` directive.
 #define GANGWAY_ALLOCATABLE_HOOK "__gangway_watch_allocatable"
 
-// void (void* variable, std::size_t bytes): called before and after the host runs initializers
-// that may set this C++ `declare` variable.  Callers refer to it weakly.
-#define GANGWAY_CONSTRUCTED_HOOK "__gangway_note_construction"
+// Callers refer to the next two weakly.
+// bool (void* function): called as this function starts to initialize a C++ file's variables.  True
+// if devices will run it too.
+#define GANGWAY_INITIALIZER_HOOK "__gangway_offer_initializer"
+// void (void* variable, std::size_t bytes, Watch): what the host changes in a `declare` variable
+// between `begin` and `end` goes to the devices, at each `look` and at the end.
+#define GANGWAY_WATCH_HOOK "__gangway_watch_variable"
+enum class Watch : int { begin, look, end };
 
 // The next four take OpenMP's number for a device, or this for OpenACC's current one.
 inline constexpr int openacc_device = -1000;
@@ -108,15 +113,21 @@ extern "C" const std::uint16_t* gangway_note_map(const gangway::image::MapTables
 extern "C" void gangway_await_downloads(void* host, std::size_t bytes);
 // The same, behind GANGWAY_ALLOCATABLE_HOOK.
 extern "C" void gangway_watch_allocatable(void* descriptor, std::size_t bytes);
-// The same, behind GANGWAY_CONSTRUCTED_HOOK.
-extern "C" void gangway_note_construction(void* variable, std::size_t bytes);
+// The same, behind GANGWAY_INITIALIZER_HOOK and GANGWAY_WATCH_HOOK, and as the image goes.  `index`
+// is a place among the functions of the host table.
+extern "C" void gangway_add_initializer(const gangway::image::Registration* registration,
+                                        std::size_t index);
+extern "C" void gangway_watch_variable(const gangway::image::Registration* registration,
+                                       void* variable, std::size_t bytes,
+                                       gangway::image::Watch stage);
+extern "C" void gangway_forget_initializers(const gangway::image::Registration* registration);
 // The same, behind GANGWAY_REFRESH_HOOK and the three hooks after it.
 extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* target, int is_new,
                                         int device);
 extern "C" int gangway_is_attached(void** pointer, int device);
 extern "C" void* gangway_named_section(void** pointer, int device);
 extern "C" int gangway_is_device_address(void* address, int device);
-// The same.  `index` is the loop's place among the functions of the host table.
+// The same, behind GANGWAY_LOOP_HOOK.
 extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,
                                      std::size_t index, gangway::image::LoopSite* site,
                                      const std::uint64_t* slots, bool always);

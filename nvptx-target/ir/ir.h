@@ -19,7 +19,7 @@
 namespace gangway::ir {
 
 // Raised whenever the IR changes its meaning; objects of another version must be recompiled.
-inline constexpr unsigned version = 2;
+inline constexpr unsigned version = 3;
 
 enum class Type : std::uint8_t { none, i1, i8, i16, i32, i64, i128, f16, f32, f64, ptr, tuple };
 
@@ -305,8 +305,9 @@ struct FunctionAttributes {
   // For regions, and for the functions made from them.
   Construct construct = Construct::parallel;
   std::array<std::int64_t, axis_count> sizes{};
-  unsigned slots = 0;    // in the argument block, used or not
-  std::string host_key;  // ties it to its entry in the host table
+  unsigned slots = 0;        // in the argument block, used or not
+  std::string host_key;      // ties it to its entry in the host table
+  bool initializer = false;  // of a C++ file's variables; it is no directive's
   // For Construct::target: the same body as GCC expands it, a plain function of the argument
   // block, to use if a callee turns out to need the OpenMP device library.
   std::string general_body;

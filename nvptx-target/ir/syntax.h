@@ -94,6 +94,7 @@ void function_fields(Visitor& v, Owner& f) {
   v.field("num_lanes", f.sizes[vector], size_unspecified);
   v.field("slots", f.slots, base.slots);
   v.field("host_key", f.host_key, base.host_key);
+  v.field("initializer", f.initializer, base.initializer);
   v.field("general_body", f.general_body, base.general_body);
   v.field("vector_length", f.axes.vector_length, base.axes.vector_length);
   v.field("vector_length_varies", f.axes.vector_length_varies, base.axes.vector_length_varies);

@@ -23,6 +23,7 @@ std::string demangled(const std::string& name) {
 }
 
 std::string title(const Function& function) {
+  if (function.initializer) return "the file's initializers";
   const std::string name =
       function.source_name.empty() ? demangled(function.name) : function.source_name;
   return (function.role == Role::function && !function.outlined ? "'" : "the region in '") + name +
@@ -88,6 +89,8 @@ std::optional<std::string> find_obstacle(const Function& function, const Module&
       for (const Value* operand : value->operands()) {
         if (operand->op != Op::symbol) continue;
         const std::string& name = operand->text;
+        if (function.initializer && name.starts_with("GOMP_target"))
+          return report(steps, at, *value, "a 'target' directive is for the host");
         if (const Function* named = module.function(name)) {
           if (seen.insert(named).second) steps.push_back({named, value, at});
         } else if (!module.globals.contains(name) && !program.module.globals.contains(name) &&
