@@ -23,6 +23,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/array-statements.cc gcc-plugin/front-end/array-statements.h \
   gcc-plugin/front-end/array-storage.cc gcc-plugin/front-end/array-storage.h \
   gcc-plugin/front-end/attachments.cc gcc-plugin/front-end/attachments.h \
+  gcc-plugin/front-end/captures.cc gcc-plugin/front-end/captures.h \
   gcc-plugin/front-end/expansions.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
@@ -70,7 +71,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/mapping/declared-allocatables.cc gcc-plugin/mapping/declared-allocatables.h \
   gcc-plugin/mapping/decomposition.cc gcc-plugin/mapping/decomposition.h \
   gcc-plugin/mapping/empty-sections.cc gcc-plugin/mapping/empty-sections.h \
-  gcc-plugin/mapping/enclosing-closure.cc gcc-plugin/mapping/enclosing-closure.h \
+  gcc-plugin/mapping/frame-variables.cc gcc-plugin/mapping/frame-variables.h \
   gcc-plugin/mapping/frames.cc gcc-plugin/mapping/frames.h \
   gcc-plugin/mapping/implicit-clauses.cc gcc-plugin/mapping/implicit-clauses.h \
   gcc-plugin/mapping/lasting-data.cc gcc-plugin/mapping/lasting-data.h \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // What cc1, cc1plus and f951 call when they load the plugin.
 #include "gcc-plugin/clone/variants.h"
+#include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/repairs.h"
 #include "gcc-plugin/gcc-versions.h"
@@ -83,6 +84,7 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   suppress_gcc_offloading();
   silence_host_loop_remarks();
   allow_static_members();
+  disguise_lambdas();
   watch_implicit_clauses();
   repair_unit_once_parsed(mode != AutoMode::off);
   register_callback(
@@ -90,7 +92,10 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
       [](void* decl, void* /*data*/) { label_initializer(static_cast<tree>(decl)); }, nullptr);
   register_callback(
       plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION,
-      [](void* function, void* /*data*/) { repair_template(static_cast<tree>(function)); },
+      [](void* function, void* /*data*/) {
+        end_disguise(static_cast<tree>(function));
+        repair_template(static_cast<tree>(function));
+      },
       nullptr);
   register_callback(
       plugin->base_name, PLUGIN_PRE_GENERICIZE,

@@ -13,6 +13,31 @@ void walk_nodes(tree* root, std::function<bool(tree&)> visit) {
   walk_tree_1(root, step, &visit, nullptr, nullptr);
 }
 
+void visit_nodes(tree root, const std::function<void(tree)>& visit) {
+  hash_set<tree> visited;
+  walk_nodes(&root, [&](tree& node) {
+    if (visited.add(node)) return false;
+    visit(node);
+    return true;
+  });
+}
+
+tree first_node(tree root, const std::function<bool(tree)>& test) {
+  tree found = NULL_TREE;
+  visit_nodes(root, [&](tree node) {
+    if (!found && test(node)) found = node;
+  });
+  return found;
+}
+
+bool is_device_directive(tree node) {
+  constexpr std::array codes{
+      OACC_KERNELS,          OACC_PARALLEL,        OACC_SERIAL,      OACC_DATA,  OACC_HOST_DATA,
+      OACC_ENTER_DATA,       OACC_EXIT_DATA,       OACC_UPDATE,      OMP_TARGET, OMP_TARGET_DATA,
+      OMP_TARGET_ENTER_DATA, OMP_TARGET_EXIT_DATA, OMP_TARGET_UPDATE};
+  return std::ranges::count(codes, static_cast<tree_code>(TREE_CODE(node))) != 0;
+}
+
 tree reference_of(tree node) {
   tree operand = TREE_CODE(node) == INDIRECT_REF ? TREE_OPERAND(node, 0) : NULL_TREE;
   if (operand) STRIP_ANY_LOCATION_WRAPPER(operand);

@@ -10,6 +10,13 @@ namespace gangway::plugin {
 
 // Goes inside a node if `visit` returns true.  `visit` may replace the node.
 void walk_nodes(tree* root, std::function<bool(tree&)> visit);
+// Each once, parents before their children.
+void visit_nodes(tree root, const std::function<void(tree)>& visit);
+// The first of those that passes the test; null if none does.
+tree first_node(tree root, const std::function<bool(tree)>& test);
+
+// A region, or a directive about a device's data.
+bool is_device_directive(tree node);
 
 // For the target of a C++ reference, the reference; else null.
 tree reference_of(tree node);

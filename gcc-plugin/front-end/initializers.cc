@@ -38,15 +38,6 @@ bool holds_address(tree type) {
   return false;
 }
 
-tree first_node(tree root, const std::function<bool(tree)>& test) {
-  tree found = NULL_TREE;
-  walk_nodes(&root, [&](tree& node) {
-    if (!found && test(node)) found = node;
-    return !found;
-  });
-  return found;
-}
-
 // It does nothing, since a precompiled header may take it to a compiler without the plugin.
 tree make_label(tree variable) {
   tree address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(variable)), variable);

@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/front-end/array-statements.h"
 #include "gcc-plugin/front-end/attachments.h"
+#include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/routine-constants.h"
@@ -11,6 +12,9 @@
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
+
+// The C++ front end's.
+[[gnu::weak]] void clear_fold_cache();
 
 namespace gangway::plugin {
 namespace {
@@ -68,6 +72,37 @@ void privatize_members(tree* target) {
   }
 }
 
+// In OpenMP, `p[0:n]` attaches the pointer if that is mapped too.  If `p` is a reference, GCC
+// attaches the reference in a data directive, and crashes on a region.
+void attach_through_references(tree directive) {
+  tree* chain = clause_chain(directive);
+  const std::vector<tree> clauses = clauses_in(*chain);
+  for (tree base : clauses) {
+    const bool attaches = is_map(base, {GOMP_MAP_ATTACH_DETACH});
+    tree reference = attaches || is_map(base, {GOMP_MAP_FIRSTPRIVATE_POINTER})
+                         ? named_variable(base)
+                         : NULL_TREE;
+    if (!reference || TREE_CODE(TREE_TYPE(reference)) != REFERENCE_TYPE ||
+        !POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(reference))))
+      continue;
+    const auto whole = std::ranges::find_if(clauses, [&](tree clause) {
+      tree next = OMP_CLAUSE_CHAIN(clause);
+      return is_map(next, {GOMP_MAP_FIRSTPRIVATE_REFERENCE}) && OMP_CLAUSE_DECL(next) == reference;
+    });
+    if (whole != clauses.end()) {
+      // GCC would move the pointer ahead of the section, and leave the reference behind.
+      const std::array pointer{OMP_CLAUSE_CHAIN(*whole), *whole};
+      remove_clauses(chain, [&](tree clause) { return std::ranges::count(pointer, clause) != 0; });
+      for (tree clause : pointer) prepend_clause(chain, clause);
+    } else if (!attaches) {
+      continue;
+    }
+    OMP_CLAUSE_DECL(base) = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(reference)), reference);
+    OMP_CLAUSE_SET_MAP_KIND(
+        base, TREE_CODE(directive) == OMP_TARGET_EXIT_DATA ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
+  }
+}
+
 // C wraps some expressions until it folds them, which it forgets to do for an `async` clause.
 tree unwrap(tree* node, int* /*walk_inside*/, void* /*data*/) {
   while (TREE_CODE(*node) == C_MAYBE_CONST_EXPR && !TREE_OPERAND(*node, 0))
@@ -109,6 +144,10 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
     walk_tree(&OMP_CLAUSE_ASYNC_EXPR(*node), unwrap, nullptr, nullptr);
   }
   if (code == OACC_DATA) restore_host_data(*node);
+  if (code == OACC_DATA) show_clauses_to_lambdas(*node);
+  if (code == OMP_TARGET || code == OMP_TARGET_DATA || code == OMP_TARGET_ENTER_DATA ||
+      code == OMP_TARGET_EXIT_DATA)
+    attach_through_references(*node);
   if (code == OMP_TARGET) repair_target(*node);
   if (code == OMP_TARGET || code == OACC_KERNELS || code == OACC_PARALLEL || code == OACC_SERIAL)
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
@@ -128,10 +167,13 @@ void repair_directives(tree function) {
   repaired.insert(DECL_UID(function));
   // The variants of a constructor or destructor are copies of a body that has been here.
   if (seen_error() || DECL_ABSTRACT_ORIGIN(function)) return;
+  bypass_closure(function);
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
   if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
   rewrite_attachments(&DECL_SAVED_TREE(function));
+  // It remembers what expressions were before their operands were replaced.
+  if (lang_GNU_CXX()) clear_fold_cache();
 }
 
 // No plugin event falls between parsing and gimplification in every language.

@@ -8,12 +8,6 @@ namespace {
 
 tree as_index(tree value) { return fold_convert(long_integer_type_node, unshare_expr(value)); }
 
-tree compute(tree_code code, tree a, tree b) {
-  const bool is_test = TREE_CODE_CLASS(code) == tcc_comparison;
-  return fold_build2(code, is_test ? boolean_type_node : long_integer_type_node, as_index(a),
-                     as_index(b));
-}
-
 tree choice(tree test, tree yes, tree no) {
   return fold_build3(COND_EXPR, TREE_TYPE(no), test, yes, no);
 }
@@ -38,18 +32,18 @@ tree element_of(tree descriptor, tree type, const std::vector<tree>& positions, 
   const std::vector<ArrayDimension> dimensions = dimensions_of(descriptor);
   tree index = long_constant(0);
   for (std::size_t d = 0; d < positions.size(); d++)
-    index = compute(PLUS_EXPR, index,
-                    compute(MULT_EXPR, positions[d], block.value(dimensions[d].stride)));
+    index = in_long(PLUS_EXPR, index,
+                    in_long(MULT_EXPR, positions[d], block.value(dimensions[d].stride)));
   tree data = block.value(fold_convert(build_pointer_type(type), data_of(descriptor)));
   return build_fold_indirect_ref(
-      fold_build_pointer_plus(data, compute(MULT_EXPR, index, TYPE_SIZE_UNIT(type))));
+      fold_build_pointer_plus(data, in_long(MULT_EXPR, index, TYPE_SIZE_UNIT(type))));
 }
 
 tree counted_loop(tree counter, tree count, tree statement, location_t location) {
   Block body(location);
-  body.run(build1(EXIT_EXPR, void_type_node, compute(GE_EXPR, counter, count)));
+  body.run(build1(EXIT_EXPR, void_type_node, in_long(GE_EXPR, counter, count)));
   body.run(statement);
-  body.run(assignment(counter, compute(PLUS_EXPR, counter, long_constant(1))));
+  body.run(assignment(counter, in_long(PLUS_EXPR, counter, long_constant(1))));
   Block loop(location);
   loop.run(assignment(counter, long_constant(0)));
   loop.run(build1(LOOP_EXPR, void_type_node, body.finish()));
@@ -94,11 +88,11 @@ void Shift::allocate_result(Block& block) const {
     tree extent = block.value(extent_of(from[d]));
     block.run(assignment(to[d].stride, count));
     block.run(assignment(to[d].lower, long_constant(0)));
-    block.run(assignment(to[d].upper, compute(MINUS_EXPR, extent, long_constant(1))));
-    count = block.value(compute(MULT_EXPR, count, extent));
+    block.run(assignment(to[d].upper, in_long(MINUS_EXPR, extent, long_constant(1))));
+    count = block.value(in_long(MULT_EXPR, count, extent));
   }
   tree bytes =
-      compute(MAX_EXPR, compute(MULT_EXPR, count, TYPE_SIZE_UNIT(element_type_)), long_constant(1));
+      in_long(MAX_EXPR, in_long(MULT_EXPR, count, TYPE_SIZE_UNIT(element_type_)), long_constant(1));
   block.run(assignment(data_of(result_), build_call_expr(builtin_decl_explicit(BUILT_IN_MALLOC), 1,
                                                          fold_convert(size_type_node, bytes))));
 }
@@ -106,10 +100,10 @@ void Shift::allocate_result(Block& block) const {
 tree Shift::does_not_fit(tree descriptor) const {
   const std::vector<ArrayDimension> from = dimensions_of(source_);
   const std::vector<ArrayDimension> to = dimensions_of(descriptor);
-  tree test = compute(EQ_EXPR, data_of(descriptor), long_constant(0));
+  tree test = in_long(EQ_EXPR, data_of(descriptor), long_constant(0));
   for (std::size_t d = 0; d < from.size(); d++)
     test = build2(TRUTH_ORIF_EXPR, boolean_type_node, test,
-                  compute(NE_EXPR, extent_of(from[d]), extent_of(to[d])));
+                  in_long(NE_EXPR, extent_of(from[d]), extent_of(to[d])));
   return test;
 }
 
@@ -126,22 +120,22 @@ void Shift::store_in(tree descriptor, Block& block) const {
   tree& position = positions[dimension_];
   tree value = NULL_TREE;
   if (boundary_) {
-    distance = compute(MAX_EXPR, distance, compute(MINUS_EXPR, long_constant(0), extent));
-    position = compute(PLUS_EXPR, position, block.value(compute(MIN_EXPR, distance, extent)));
+    distance = in_long(MAX_EXPR, distance, in_long(MINUS_EXPR, long_constant(0), extent));
+    position = in_long(PLUS_EXPR, position, block.value(in_long(MIN_EXPR, distance, extent)));
     tree is_inside =
-        build2(TRUTH_AND_EXPR, boolean_type_node, compute(GE_EXPR, position, long_constant(0)),
-               compute(LT_EXPR, position, extent));
+        build2(TRUTH_AND_EXPR, boolean_type_node, in_long(GE_EXPR, position, long_constant(0)),
+               in_long(LT_EXPR, position, extent));
     value = choice(is_inside, element_of(source_, element_type_, positions, block),
                    block.value(boundary_));
   } else {
     tree rest =
-        block.value(compute(TRUNC_MOD_EXPR, distance, compute(MAX_EXPR, extent, long_constant(1))));
-    distance = choice(compute(LT_EXPR, rest, long_constant(0)), compute(PLUS_EXPR, rest, extent),
+        block.value(in_long(TRUNC_MOD_EXPR, distance, in_long(MAX_EXPR, extent, long_constant(1))));
+    distance = choice(in_long(LT_EXPR, rest, long_constant(0)), in_long(PLUS_EXPR, rest, extent),
                       as_index(rest));
-    position = compute(PLUS_EXPR, position, block.value(distance));
+    position = in_long(PLUS_EXPR, position, block.value(distance));
     position =
-        compute(MINUS_EXPR, position,
-                choice(compute(LT_EXPR, position, extent), long_constant(0), as_index(extent)));
+        in_long(MINUS_EXPR, position,
+                choice(in_long(LT_EXPR, position, extent), long_constant(0), as_index(extent)));
     value = element_of(source_, element_type_, positions, block);
   }
   tree nest = assignment(element_of(descriptor, element_type_, counters, block), value);

@@ -169,7 +169,9 @@ tree long_constant(std::int64_t number) { return build_int_cst(long_integer_type
 
 tree in_long(tree_code code, tree left, tree right) {
   tree type = long_integer_type_node;
-  return fold_build2(code, type, fold_convert(type, left), fold_convert(type, right));
+  return fold_build2(code, TREE_CODE_CLASS(code) == tcc_comparison ? boolean_type_node : type,
+                     fold_convert(type, unshare_expr(left)),
+                     fold_convert(type, unshare_expr(right)));
 }
 
 tree compare(tree_code code, tree left, tree right) {

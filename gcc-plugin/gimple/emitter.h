@@ -71,7 +71,7 @@ tree int_constant(Number number) {
   return build_int_cst(integer_type_node, static_cast<int>(number));
 }
 tree long_constant(std::int64_t number);
-// An operation on two integers or pointers, each taken as a `long`.
+// An operation or comparison on two integers or pointers, each taken as a `long`.
 tree in_long(tree_code code, tree left, tree right);
 tree compare(tree_code code, tree left, tree right);
 // These two evaluate `second` only if they have to.

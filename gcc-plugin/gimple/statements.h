@@ -28,6 +28,9 @@ inline bool is_directive(const gimple* statement, int kind) {
 inline bool is_offloaded(gimple* statement) {
   return is_a<gomp_target*>(statement) && is_gimple_omp_offloaded(statement);
 }
+inline std::span<tree> operands_of(gimple* statement) {
+  return {gimple_ops(statement), gimple_num_ops(statement)};
+}
 // The variable or SSA name that an operand is part of, or is reached through; null if none.
 tree root_of(tree operand);
 bool is_optional(tree variable);

@@ -60,7 +60,8 @@ bool is_closure(tree type) {
 }
 
 bool is_this(tree variable) {
-  return lang_GNU_CXX() && DECL_NAME(variable) && id_equal(DECL_NAME(variable), "this");
+  tree name = lang_GNU_CXX() ? DECL_NAME(variable) : NULL_TREE;
+  return name && (id_equal(name, "this") || id_equal(name, captured_this));
 }
 
 // One is called `array02_real(kind=8)`, for instance.
@@ -110,7 +111,7 @@ std::vector<ArrayDimension> dimensions_of(tree descriptor) {
 }
 
 tree extent_of(const ArrayDimension& dimension) {
-  tree last = in_long(MINUS_EXPR, unshare_expr(dimension.upper), unshare_expr(dimension.lower));
+  tree last = in_long(MINUS_EXPR, dimension.upper, dimension.lower);
   return in_long(MAX_EXPR, in_long(PLUS_EXPR, last, long_constant(1)), long_constant(0));
 }
 

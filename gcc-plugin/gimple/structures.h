@@ -18,6 +18,8 @@ bool is_closure(tree type);
 
 // In a member function, or in a lambda that has captured it.
 bool is_this(tree variable);
+// Its name there, as C++ lets no variable with storage be called `this`.
+inline constexpr const char* captured_this = "__this";
 
 // GCC keeps the variables that internal procedures share with their host in one structure, the
 // frame.  These are for its type, a place in it, and a variable that stands for such a place.

@@ -11,6 +11,7 @@
 #include "gcc-plugin/mapping/declared-allocatables.h"
 #include "gcc-plugin/mapping/decomposition.h"
 #include "gcc-plugin/mapping/empty-sections.h"
+#include "gcc-plugin/mapping/frame-variables.h"
 #include "gcc-plugin/mapping/frames.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
 #include "gcc-plugin/mapping/lasting-data.h"

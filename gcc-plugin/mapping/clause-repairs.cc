@@ -3,7 +3,6 @@
 
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/gimple/usage.h"
-#include "gcc-plugin/mapping/enclosing-closure.h"
 
 #include "omp-low.h"
 
@@ -112,7 +111,6 @@ void repair_region(gomp_target* region) {
   if (lang_GNU_Fortran()) {
     drop_common_members(region, Usage(gimple_omp_body(region)));
   } else if (first && DECL_ARTIFICIAL(first) && POINTER_TYPE_P(TREE_TYPE(first))) {
-    if (is_closure(TREE_TYPE(TREE_TYPE(first)))) bypass_closure(region, first);
     map_reduced_members(region);
     point_members_at_sections(region);
     drop_second_values(region);

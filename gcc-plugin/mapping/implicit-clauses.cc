@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/mapping/implicit-clauses.h"
 
+#include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/gimple/copies.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/mapping/pointees.h"
@@ -68,15 +69,19 @@ void privatize_inner_scalars(gimple* region, const VariableSet& inner) {
   }
 }
 
-// GCC copies what a loop reduces out of a `parallel` region, but not out of a `serial` one.
-void copy_reduced_scalars(gimple* region) {
-  const VariableSet reduced = reduced_variables(region);
+// GCC copies what a loop reduces out of a `parallel` region, but not out of a `serial` one.  And it
+// does not see a data construct from inside a lambda.
+void copy_shared_scalars(gimple* region) {
+  const VariableSet reduced = is_directive(region, GF_OMP_TARGET_KIND_OACC_SERIAL)
+                                  ? reduced_variables(region)
+                                  : VariableSet{};
   const auto add = [&](gomp_map_kind kind, tree item, tree size) {
     tree clause = build_map_clause(kind, item, size, gimple_location(region));
     prepend_clause(region, clause);
   };
   for (tree clause : remove_clauses(clause_chain(region), [&](tree clause) {
-         return is_implicitly_private(clause) && reduced.contains(OMP_CLAUSE_DECL(clause));
+         return is_implicitly_private(clause) && (reduced.contains(OMP_CLAUSE_DECL(clause)) ||
+                                                  is_mapped_around_lambda(OMP_CLAUSE_DECL(clause)));
        })) {
     tree variable = OMP_CLAUSE_DECL(clause);
     const Object object(variable);
@@ -86,18 +91,42 @@ void copy_reduced_scalars(gimple* region) {
   }
 }
 
+// For a `serial` region, GCC maps a C++ reference and not its target.
+void map_targets_of_references(gimple* region) {
+  for (tree clause : clauses_of(region)) {
+    tree variable =
+        maps_data(clause) && implicit_variable(clause) ? named_variable(clause) : NULL_TREE;
+    if (!lang_GNU_CXX() || !variable || !omp_privatize_by_reference(variable)) continue;
+    const Object object(variable);
+    OMP_CLAUSE_DECL(clause) = object.place();
+    OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(object.type());
+    insert_clause_after(clause, build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, variable,
+                                                 size_zero_node, gimple_location(region)));
+  }
+}
+
+// The C or C++ pointer, or reference to one, that a clause maps itself; else null.
+tree mapped_pointer(tree clause) {
+  tree variable = maps_data(clause) && !lang_GNU_Fortran() ? mapped_variable(clause) : NULL_TREE;
+  if (!variable) return NULL_TREE;
+  const Object object(variable);
+  return TREE_CODE(object.type()) == POINTER_TYPE &&
+                 operand_equal_p(OMP_CLAUSE_DECL(clause), object.place(), OEP_ADDRESS_OF)
+             ? variable
+             : NULL_TREE;
+}
+
 // Programs for other compilers write `present(p)` for what a pointer leads to.
 bool is_present_pointer(tree clause) {
-  tree variable = is_map(clause, {GOMP_MAP_FORCE_PRESENT}) ? named_variable(clause) : NULL_TREE;
-  return variable && !lang_GNU_Fortran() && TREE_CODE(TREE_TYPE(variable)) == POINTER_TYPE;
+  return is_map(clause, {GOMP_MAP_FORCE_PRESENT}) && mapped_pointer(clause);
 }
 
 // The regions in a data construct would copy the pointer that it names.
 void force_pointer(gimple_seq body, tree pointer) {
   for_each_statement(body, [&](gimple* statement) {
     for (tree clause : clauses_of(statement)) {
-      if (is_map(clause, {GOMP_MAP_TOFROM}) && implicit_variable(clause) == pointer &&
-          named_variable(clause))
+      if (is_map(clause, {GOMP_MAP_TOFROM}) && implicit_variable(clause) &&
+          mapped_pointer(clause) == pointer)
         OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FORCE_TOFROM);
     }
   });
@@ -143,7 +172,7 @@ void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
       for (tree decl = gimple_bind_vars(bind); decl; decl = DECL_CHAIN(decl)) inner.insert(decl);
     } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_DATA)) {
       for (tree clause : remove_clauses(clause_chain(statement), is_present_pointer))
-        force_pointer(gimple_omp_body(statement), named_variable(clause));
+        force_pointer(gimple_omp_body(statement), mapped_pointer(clause));
       inherit_no_create(statement);
       VariableSet named;
       for (tree clause : clauses_of(statement))
@@ -154,11 +183,10 @@ void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
       inner.merge(named);
     } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_KERNELS)) {
       force_inner_scalars(statement, inner);
-    } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_PARALLEL)) {
+    } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_PARALLEL) ||
+               is_directive(statement, GF_OMP_TARGET_KIND_OACC_SERIAL)) {
       privatize_inner_scalars(statement, inner);
-    } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_SERIAL)) {
-      privatize_inner_scalars(statement, inner);
-      copy_reduced_scalars(statement);
+      copy_shared_scalars(statement);
     }
     return !is_a<gomp_target*>(statement);
   });
@@ -189,6 +217,10 @@ tree implicit_variable(tree clause) {
 }
 
 void repair_implicit_clauses(gimple_seq body) {
+  for_each_statement(body, [](gimple* statement) {
+    if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_SERIAL))
+      map_targets_of_references(statement);
+  });
   VariableSet inner;
   repair(body, inner, /*is_in_data=*/false);
 }

@@ -4,7 +4,7 @@
 #include "gcc-plugin/gimple/array-accesses.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/lower/arguments/argument-block.h"
-#include "gcc-plugin/mapping/frames.h"
+#include "gcc-plugin/mapping/frame-variables.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
 
 #include "tree-dfa.h"
