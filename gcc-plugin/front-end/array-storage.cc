@@ -176,6 +176,7 @@ class KernelsRegion {
     walk_nodes(&OMP_BODY(directive_), [&](tree& node) {
       note_own_variables(node);
       forbid_reallocation(node);
+      if (clears_bounds(node)) node = nothing();
       expand_shifts(node);
       return true;
     });
@@ -210,6 +211,20 @@ class KernelsRegion {
       for (tree* other : reallocation) *other = other == statement ? error : nothing();
       return;
     }
+  }
+
+  // Ahead of that, GCC 14 gives the array no elements if it is not allocated.
+  [[nodiscard]] bool clears_bounds(tree node) const {
+    tree test = TREE_CODE(node) == COND_EXPR ? COND_EXPR_COND(node) : NULL_TREE;
+    tree array =
+        test && TREE_CODE(test) == EQ_EXPR ? owner_of_data(TREE_OPERAND(test, 0)) : NULL_TREE;
+    if (!array || !variable_holding(array) || own_.contains(variable_holding(array))) return false;
+    const Statements all = statements_of(COND_EXPR_THEN(node));
+    return !all.empty() && std::ranges::all_of(all, [&](const tree* statement) {
+      return TREE_CODE(*statement) == MODIFY_EXPR &&
+             is_part_of(TREE_OPERAND(*statement, 0), array) &&
+             TREE_CODE(TREE_OPERAND(*statement, 1)) == INTEGER_CST;
+    });
   }
 
   tree refusal(tree statement, tree variable) const {
