@@ -44,8 +44,8 @@ class Captures {
  private:
   // The front end's variable for a member of the closure, which has no storage.
   [[nodiscard]] bool is_proxy(tree node) const {
-    return VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) &&
-           first_node(DECL_VALUE_EXPR(node), [&](tree part) { return part == closure_; });
+    tree value = VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) ? DECL_VALUE_EXPR(node) : NULL_TREE;
+    return find_node(&value, [&](tree part) { return part == closure_; });
   }
 
   [[nodiscard]] bool is_copy(tree node) const {
@@ -154,7 +154,7 @@ void end_disguise(tree function) {
 }
 
 void bypass_closure(tree function) {
-  if (is_lambda(function) && first_node(DECL_SAVED_TREE(function), is_device_directive))
+  if (is_lambda(function) && find_node(&DECL_SAVED_TREE(function), is_device_directive))
     Captures(DECL_ARGUMENTS(function)).bypass(&DECL_SAVED_TREE(function));
 }
 

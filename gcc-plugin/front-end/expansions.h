@@ -18,16 +18,6 @@ inline bool assigns(tree statement, std::string_view prefix) {
 
 inline tree nothing() { return build_empty_stmt(UNKNOWN_LOCATION); }
 
-// The place of the first node that `is_wanted`, or null.
-inline tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted) {
-  tree* found = nullptr;
-  walk_nodes(root, [&](tree& node) {
-    if (!found && is_wanted(node)) found = &node;
-    return !found;
-  });
-  return found;
-}
-
 using Statements = std::vector<tree*>;
 
 inline Statements statements_of(tree list) {

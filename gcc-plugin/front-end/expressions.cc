@@ -22,10 +22,12 @@ void visit_nodes(tree root, const std::function<void(tree)>& visit) {
   });
 }
 
-tree first_node(tree root, const std::function<bool(tree)>& test) {
-  tree found = NULL_TREE;
-  visit_nodes(root, [&](tree node) {
-    if (!found && test(node)) found = node;
+tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted) {
+  tree* found = nullptr;
+  hash_set<tree> visited;
+  walk_nodes(root, [&](tree& node) {
+    if (!found && is_wanted(node)) found = &node;
+    return !found && !visited.add(node);
   });
   return found;
 }

@@ -12,8 +12,8 @@ namespace gangway::plugin {
 void walk_nodes(tree* root, std::function<bool(tree&)> visit);
 // Each once, parents before their children.
 void visit_nodes(tree root, const std::function<void(tree)>& visit);
-// The first of those that passes the test; null if none does.
-tree first_node(tree root, const std::function<bool(tree)>& test);
+// The place of the first node that `is_wanted`, or null.
+tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted);
 
 // A region, or a directive about a device's data.
 bool is_device_directive(tree node);

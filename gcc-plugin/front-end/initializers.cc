@@ -38,6 +38,10 @@ bool holds_address(tree type) {
   return false;
 }
 
+tree first_variable(tree expression) {
+  return *find_node(&expression, [](tree node) { return VAR_P(node); });
+}
+
 // It does nothing, since a precompiled header may take it to a compiler without the plugin.
 tree make_label(tree variable) {
   tree address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(variable)), variable);
@@ -55,7 +59,7 @@ tree remove_label(tree* statement) {
   tree variable = NULL_TREE;
   walk_nodes(statement, [&](tree& node) {
     if (!variable && is_label(node)) {
-      variable = first_node(node, [](tree part) { return VAR_P(part); });
+      variable = first_variable(node);
       node = void_node;
     }
     return !variable;
@@ -93,8 +97,7 @@ void find_steps(tree* code, std::vector<Step>& steps) {
 // An inline variable, or a template's, is initialized by the first unit that finds its guard clear.
 void declare_guard(tree statement) {
   if (TREE_CODE(statement) != COND_EXPR) return;
-  tree guard = first_node(COND_EXPR_COND(statement), [](tree node) { return VAR_P(node); });
-  add_attribute(guard, "omp declare target");
+  add_attribute(first_variable(COND_EXPR_COND(statement)), "omp declare target");
 }
 
 tree sequence(const std::vector<tree>& statements) {
