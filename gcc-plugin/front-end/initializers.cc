@@ -77,7 +77,7 @@ struct Step {
 
 // GCC 12 passes the priority, and whether to destroy, to a function that serves them all.
 bool tests_parameter(tree statement) {
-  return TREE_CODE(statement) == COND_EXPR && first_node(COND_EXPR_COND(statement), [](tree node) {
+  return TREE_CODE(statement) == COND_EXPR && find_node(&COND_EXPR_COND(statement), [](tree node) {
            return TREE_CODE(node) == PARM_DECL;
          });
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/repairs.h"
 
+#include "gcc-plugin/front-end/aliases.h"
 #include "gcc-plugin/front-end/array-statements.h"
 #include "gcc-plugin/front-end/attachments.h"
 #include "gcc-plugin/front-end/captures.h"
@@ -42,6 +43,28 @@ void repair_target(tree target) {
   });
 }
 
+// C++ takes each reference member that a region uses for a reference to a pointer, and then
+// crashes.  What the others refer to is mapped as if no clause named it.
+void map_reference_members(tree target) {
+  for (tree data : clauses_in(OMP_TARGET_CLAUSES(target))) {
+    tree pointer = OMP_CLAUSE_CHAIN(data);
+    if (!lang_GNU_CXX() || !is_map(pointer, {GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION}))
+      continue;
+    tree object = OMP_CLAUSE_DECL(pointer);
+    tree type = TREE_TYPE(object);
+    if (POINTER_TYPE_P(type)) continue;
+    OMP_CLAUSE_CHAIN(data) = OMP_CLAUSE_CHAIN(pointer);
+    // Without the wrapper, the gimplifier takes it for a part of *this.
+    tree address = build_fold_addr_expr(object);
+    OMP_CLAUSE_DECL(data) =
+        build1(INDIRECT_REF, type, build1(NON_LVALUE_EXPR, TREE_TYPE(address), address));
+    OMP_CLAUSE_SIZE(data) = TYPE_SIZE_UNIT(type) ?: size_zero_node;
+    OMP_CLAUSE_SET_MAP_KIND(data, TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM);
+    OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data) = 0;
+    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
+  }
+}
+
 // On a lone `target`, the clause names a stand-in while the body goes on using the member.  This
 // gives both a local variable, if the type needs no constructor.
 void privatize_members(tree* target) {
@@ -51,8 +74,7 @@ void privatize_members(tree* target) {
     const omp_clause_code code = OMP_CLAUSE_CODE(clause);
     if (code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_FIRSTPRIVATE) continue;
     tree stand_in = OMP_CLAUSE_DECL(clause);
-    if (!VAR_P(stand_in) || !DECL_ARTIFICIAL(stand_in) || !DECL_HAS_VALUE_EXPR_P(stand_in))
-      continue;
+    if (!stands_for_own_member(stand_in)) continue;
     tree member = DECL_VALUE_EXPR(stand_in);
     const auto is_member = [&](tree node) {
       return TREE_CODE(node) == COMPONENT_REF && TREE_OPERAND(node, 1) == TREE_OPERAND(member, 1) &&
@@ -149,6 +171,7 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
       code == OMP_TARGET_EXIT_DATA)
     attach_through_references(*node);
   if (code == OMP_TARGET) repair_target(*node);
+  if (code == OMP_TARGET) map_reference_members(*node);
   if (code == OMP_TARGET || code == OACC_KERNELS || code == OACC_PARALLEL || code == OACC_SERIAL)
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
   if (code == OMP_TARGET) privatize_members(node);
@@ -167,7 +190,7 @@ void repair_directives(tree function) {
   repaired.insert(DECL_UID(function));
   // The variants of a constructor or destructor are copies of a body that has been here.
   if (seen_error() || DECL_ABSTRACT_ORIGIN(function)) return;
-  bypass_closure(function);
+  replace_aliases(&DECL_SAVED_TREE(function));
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
   if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));

@@ -4,8 +4,6 @@
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/gimple/usage.h"
 
-#include "omp-low.h"
-
 namespace gangway::plugin {
 namespace {
 
@@ -24,14 +22,23 @@ bool is_item(tree clause, tree member) {
          TREE_OPERAND(OMP_CLAUSE_DECL(clause), 1) == TREE_OPERAND(DECL_VALUE_EXPR(member), 1);
 }
 
+// Whether a construct in the region gives the variable a value from its private copies.
+bool gets_result(gomp_target* region, tree variable) {
+  return any_statement(gimple_omp_body(region), [&](gimple* statement) {
+    return std::ranges::any_of(clauses_of(statement), [&](tree clause) {
+      const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+      return named_variable(clause) == variable &&
+             (code == OMP_CLAUSE_REDUCTION || code == OMP_CLAUSE_LASTPRIVATE ||
+              code == OMP_CLAUSE_LINEAR);
+    });
+  });
+}
+
 // A reduction maps a member of *this, and then works on a firstprivate copy of it.
 void map_reduced_members(gomp_target* region) {
-  const std::vector<tree> clauses = clauses_of(region);
-  for (tree clause : clauses) {
-    tree member = named_variable(clause);
-    if (!is_implicitly_private(clause) || !omp_member_access_dummy_var(member)) continue;
-    const auto maps_it = [&](tree other) { return maps_data(other) && is_item(other, member); };
-    if (std::ranges::none_of(clauses, maps_it)) continue;
+  for (tree clause : clauses_of(region)) {
+    tree member = is_implicitly_private(clause) ? named_variable(clause) : NULL_TREE;
+    if (!member || !stands_for_own_member(member) || !gets_result(region, member)) continue;
     replace_clause(region, clause,
                    {build_map_clause(GOMP_MAP_TOFROM, member, DECL_SIZE_UNIT(member),
                                      OMP_CLAUSE_LOCATION(clause))});
@@ -47,7 +54,7 @@ void point_members_at_sections(gomp_target* region) {
     tree lookup = clauses[i - 1];
     tree member =
         is_map(pointer, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(pointer) : NULL_TREE;
-    if (!member || !omp_member_access_dummy_var(member) || !is_lookup(lookup)) continue;
+    if (!member || !stands_for_own_member(member) || !is_lookup(lookup)) continue;
     const auto section = std::ranges::find_if(clauses, [&](tree data) {
       tree next = OMP_CLAUSE_CHAIN(data);
       return maps_data(data) && is_map(next, {GOMP_MAP_ATTACH}) && is_item(next, member);

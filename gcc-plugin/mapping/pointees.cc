@@ -80,6 +80,7 @@ class Pointees {
     for (tree clause : clauses_of(directive_))
       if (is_map(clause, {GOMP_MAP_STRUCT})) sort_members(clause);
     const bool is_openacc_region = is_offloaded(directive_) && is_gimple_omp_oacc(directive_);
+    if (is_openacc_region) forget_this_beside_members();
     tree previous = NULL_TREE;
     for (tree clause : clauses_of(directive_)) {
       tree variable = named_variable(clause);
@@ -106,6 +107,9 @@ class Pointees {
       tree variable = named_variable(clause);
       tree next = OMP_CLAUSE_CHAIN(clause);
       tree pointer = sets_pointer(next) ? named_variable(next) : NULL_TREE;
+      // For a reference to a pointer, what is mapped is a step further on.
+      if (pointer && omp_privatize_by_reference(pointer) && POINTER_TYPE_P(Object(pointer).type()))
+        continue;
       if (variable && !usage) usage.emplace(body_);
       if (variable
               ? !is_global_var(variable) && !usage->of(variable).itself.may_change()
@@ -179,6 +183,16 @@ class Pointees {
     remove(pointer_clause_of(clause));
     remove(clause);
     map_implicitly(object);
+  }
+
+  // Where clauses name its members, GCC passes the host's `this`.
+  void forget_this_beside_members() const {
+    for (tree clause : clauses_of(directive_)) {
+      tree variable = named_variable(clause);
+      if (variable && is_this(variable) && is_unnamed_pointer(NULL_TREE, clause) &&
+          maps_members(variable))
+        remove(clause);
+    }
   }
 
   // For members of a dummy argument, GCC does not map the way to them.  All of `*this` is mapped.

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/front-end/aliases.h"
+
+#include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/stored-pointers.h"
+#include "gcc-plugin/gimple/structures.h"
+
+namespace gangway::plugin {
+namespace {
+
+class Aliases {
+ public:
+  explicit Aliases(tree directive) : directive_(directive), out_(EXPR_LOCATION(directive)) {
+    visit_nodes(directive, [&](tree node) { survey(node); });
+  }
+
+  // Gives what takes the directive's place.
+  tree replace() {
+    replace_in(&directive_);
+    if (variables_.empty()) return directive_;
+    out_.run(directive_);
+    for (tree statement : copies_back_) out_.run(statement);
+    return out_.finish();
+  }
+
+ private:
+  void survey(tree node) {
+    if (TREE_CODE(node) == BIND_EXPR)
+      for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
+        inner_.insert(variable);
+    if (TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == OMP_CLAUSE_MAP) {
+      tree item = OMP_CLAUSE_DECL(node);
+      if (is_map(node, {GOMP_MAP_FORCE_DEVICEPTR})) copied_.insert(item);
+      if (TREE_CODE(item) == COMPONENT_REF) copied_.insert(base_pointer(item));
+    }
+    const bool is_loop = TREE_CODE(node) >= OMP_FOR && TREE_CODE(node) <= OACC_LOOP;
+    tree starts = is_loop ? OMP_FOR_INIT(node) : NULL_TREE;
+    for (int i = 0; starts && i < TREE_VEC_LENGTH(starts); i++)
+      copied_.insert(TREE_OPERAND(TREE_VEC_ELT(starts, i), 0));
+  }
+
+  [[nodiscard]] bool is_alias(tree node) const {
+    return VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) && !is_global_var(node) &&
+           int_size_in_bytes(TREE_TYPE(node)) >= 0 && !stands_for_own_member(node) &&
+           !inner_.contains(node);
+  }
+
+  // Whether it is to be an object, and not a pointer or reference that can just be copied.
+  [[nodiscard]] bool is_object(tree node) const {
+    return is_alias(node) && TREE_CODE(TREE_TYPE(node)) != REFERENCE_TYPE && !is_this(node);
+  }
+
+  [[nodiscard]] bool needs_reference(tree node) const {
+    return is_object(node) && !copied_.contains(node) &&
+           !contains_bitfld_component_ref_p(DECL_VALUE_EXPR(node));
+  }
+
+  tree variable_for(tree alias) {
+    tree& variable = variables_[alias];
+    if (variable) return variable;
+    const bool refers = needs_reference(alias);
+    variable = out_.variable(refers ? build_reference_type(TREE_TYPE(alias)) : TREE_TYPE(alias));
+    DECL_NAME(variable) = is_this(alias) ? get_identifier(captured_this) : DECL_NAME(alias);
+    DECL_SOURCE_LOCATION(variable) = DECL_SOURCE_LOCATION(alias);
+    DECL_ARTIFICIAL(variable) = is_this(alias);
+    if (refers) {
+      TREE_ADDRESSABLE(alias) = 1;
+      mark_addressable(DECL_VALUE_EXPR(alias));
+    } else if (is_object(alias)) {
+      TREE_ADDRESSABLE(variable) = TREE_ADDRESSABLE(alias);
+      if (!TYPE_READONLY(TREE_TYPE(alias))) copies_back_.push_back(assignment(alias, variable));
+    }
+    out_.run(assignment(variable, refers ? build_fold_addr_expr(alias) : alias));
+    return variable;
+  }
+
+  // Gives a clause the form that the front end has for references.
+  void refer_to_item(tree clause) {
+    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    tree alias = named_variable(clause);
+    if (!alias || !needs_reference(alias)) return;
+    tree reference = variable_for(alias);
+    const bool is_about_data =
+        code == OMP_CLAUSE_MAP || code == OMP_CLAUSE_TO || code == OMP_CLAUSE_FROM;
+    if (!is_about_data || is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_ATTACH_DETACH})) {
+      OMP_CLAUSE_DECL(clause) = reference;
+      return;
+    }
+    OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(reference);
+    if (is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_DETACH})) return;
+    OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(alias));
+    if (code == OMP_CLAUSE_MAP) {
+      insert_clause_after(clause, build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, reference,
+                                                   size_zero_node, OMP_CLAUSE_LOCATION(clause)));
+    }
+  }
+
+  void replace_in(tree* root) {
+    walk_nodes(root, [&](tree& node) {
+      // `atomic` knows its variable by the identity of the address.
+      if (TREE_CODE(node) == ADDR_EXPR && needs_reference(TREE_OPERAND(node, 0))) {
+        node = variable_for(TREE_OPERAND(node, 0));
+      } else if (needs_reference(node)) {
+        node = build1(INDIRECT_REF, TREE_TYPE(node), variable_for(node));
+      } else if (is_alias(node)) {
+        node = variable_for(node);
+      }
+      if (visited_.add(node)) return false;
+      if (VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node)) {
+        tree value = DECL_VALUE_EXPR(node);
+        replace_in(&value);
+        SET_DECL_VALUE_EXPR(node, value);
+      }
+      if (TREE_CODE(node) == OMP_CLAUSE) refer_to_item(node);
+      return true;
+    });
+  }
+
+  tree directive_;
+  Block out_;
+  std::unordered_set<tree> inner_;
+  // GCC takes no reference for a loop's variable, for `deviceptr`, or for the `p` of `map(p->x)`.
+  std::unordered_set<tree> copied_;
+  std::unordered_map<tree, tree> variables_;  // by alias
+  std::vector<tree> copies_back_;
+  hash_set<tree> visited_;
+};
+
+}  // namespace
+
+void replace_aliases(tree* body) {
+  if (!lang_GNU_CXX()) return;
+  hash_set<tree> visited;
+  walk_nodes(body, [&](tree& node) {
+    if (visited.add(node)) return false;
+    if (!is_device_directive(node)) return true;
+    tree directive = node;
+    node = Aliases(directive).replace();
+    if (TREE_OPERAND_LENGTH(directive) > 1) replace_aliases(&OMP_BODY(directive));
+    return false;
+  });
+}
+
+}  // namespace gangway::plugin
