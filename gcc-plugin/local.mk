@@ -68,7 +68,6 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/lower/whitelist.cc gcc-plugin/lower/whitelist.h \
   gcc-plugin/lower/wide-indexes.cc gcc-plugin/lower/wide-indexes.h \
   gcc-plugin/mapping/clause-repairs.cc gcc-plugin/mapping/clause-repairs.h \
-  gcc-plugin/mapping/common-blocks.cc gcc-plugin/mapping/common-blocks.h \
   gcc-plugin/mapping/declared-allocatables.cc gcc-plugin/mapping/declared-allocatables.h \
   gcc-plugin/mapping/decomposition.cc gcc-plugin/mapping/decomposition.h \
   gcc-plugin/mapping/empty-sections.cc gcc-plugin/mapping/empty-sections.h \

@@ -5,13 +5,39 @@
 #include "gcc-plugin/front-end/stored-pointers.h"
 #include "gcc-plugin/gimple/structures.h"
 
+#include "tree-dfa.h"
+
 namespace gangway::plugin {
 namespace {
+
+struct Part {
+  HOST_WIDE_INT offset;
+  tree alias;
+};
+
+// Parts that overlap cannot be mapped one by one, and gfortran has other clauses for a dummy
+// pointer than for one in a common block.
+bool needs_whole(tree whole, std::vector<Part>& parts) {
+  std::ranges::sort(parts, {}, &Part::offset);
+  const auto overlap = [](const Part& a, const Part& b) {
+    return a.offset + int_size_in_bytes(TREE_TYPE(a.alias)) > b.offset;
+  };
+  const auto is_pointer = [](const Part& part) {
+    return POINTER_TYPE_P(TREE_TYPE(part.alias)) || is_descriptor(TREE_TYPE(part.alias));
+  };
+  return is_declared_on_device(whole) ||
+         std::ranges::adjacent_find(parts, overlap) != parts.end() ||
+         (lang_GNU_Fortran() && std::ranges::any_of(parts, is_pointer));
+}
 
 class Aliases {
  public:
   explicit Aliases(tree directive) : directive_(directive), out_(EXPR_LOCATION(directive)) {
     visit_nodes(directive, [&](tree node) { survey(node); });
+    for (auto& [whole, parts] : parts_) {
+      if (needs_whole(whole, parts))
+        for (const Part& part : parts) kept_.insert(part.alias);
+    }
   }
 
   // Gives what takes the directive's place.
@@ -27,7 +53,12 @@ class Aliases {
   void survey(tree node) {
     if (TREE_CODE(node) == BIND_EXPR)
       for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
-        inner_.insert(variable);
+        kept_.insert(variable);
+    if (is_alias(node)) {
+      poly_int64 offset;
+      tree whole = get_addr_base_and_unit_offset(DECL_VALUE_EXPR(node), &offset);
+      if (whole && VAR_P(whole)) parts_[whole].push_back({offset.to_constant(), node});
+    }
     if (TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == OMP_CLAUSE_MAP) {
       tree item = OMP_CLAUSE_DECL(node);
       if (is_map(node, {GOMP_MAP_FORCE_DEVICEPTR})) copied_.insert(item);
@@ -40,9 +71,10 @@ class Aliases {
   }
 
   [[nodiscard]] bool is_alias(tree node) const {
-    return VAR_P(node) && DECL_HAS_VALUE_EXPR_P(node) && !is_global_var(node) &&
-           int_size_in_bytes(TREE_TYPE(node)) >= 0 && !stands_for_own_member(node) &&
-           !inner_.contains(node);
+    if (!VAR_P(node) || !DECL_HAS_VALUE_EXPR_P(node) || kept_.contains(node)) return false;
+    if (lang_GNU_Fortran()) return TREE_CODE(DECL_VALUE_EXPR(node)) == COMPONENT_REF;
+    return !is_global_var(node) && int_size_in_bytes(TREE_TYPE(node)) >= 0 &&
+           !stands_for_own_member(node);
   }
 
   // Whether it is to be an object, and not a pointer or reference that can just be copied.
@@ -82,7 +114,8 @@ class Aliases {
     tree reference = variable_for(alias);
     const bool is_about_data =
         code == OMP_CLAUSE_MAP || code == OMP_CLAUSE_TO || code == OMP_CLAUSE_FROM;
-    if (!is_about_data || is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_ATTACH_DETACH})) {
+    if (!is_about_data ||
+        is_map(clause, {GOMP_MAP_POINTER, GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_ATTACH_DETACH})) {
       OMP_CLAUSE_DECL(clause) = reference;
       return;
     }
@@ -90,8 +123,10 @@ class Aliases {
     if (is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_DETACH})) return;
     OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(alias));
     if (code == OMP_CLAUSE_MAP) {
-      insert_clause_after(clause, build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, reference,
-                                                   size_zero_node, OMP_CLAUSE_LOCATION(clause)));
+      const gomp_map_kind kind =
+          lang_GNU_Fortran() ? GOMP_MAP_POINTER : GOMP_MAP_FIRSTPRIVATE_REFERENCE;
+      insert_clause_after(
+          clause, build_map_clause(kind, reference, size_zero_node, OMP_CLAUSE_LOCATION(clause)));
     }
   }
 
@@ -118,7 +153,8 @@ class Aliases {
 
   tree directive_;
   Block out_;
-  std::unordered_set<tree> inner_;
+  std::unordered_map<tree, std::vector<Part>> parts_;  // by whole variable
+  std::unordered_set<tree> kept_;                      // such as those that the directive declares
   // GCC takes no reference for a loop's variable, for `deviceptr`, or for the `p` of `map(p->x)`.
   std::unordered_set<tree> copied_;
   std::unordered_map<tree, tree> variables_;  // by alias
@@ -129,11 +165,11 @@ class Aliases {
 }  // namespace
 
 void replace_aliases(tree* body) {
-  if (!lang_GNU_CXX()) return;
+  if (!lang_GNU_CXX() && !lang_GNU_Fortran()) return;
   hash_set<tree> visited;
   walk_nodes(body, [&](tree& node) {
     if (visited.add(node)) return false;
-    if (!is_device_directive(node)) return true;
+    if (lang_GNU_CXX() ? !is_device_directive(node) : TREE_CODE(node) != OMP_TARGET) return true;
     tree directive = node;
     node = Aliases(directive).replace();
     if (TREE_OPERAND_LENGTH(directive) > 1) replace_aliases(&OMP_BODY(directive));

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// C++ variables that only stand for a part of another object: a lambda's captures, structured
-// bindings, and the members of anonymous unions.  A clause names the variable while the body goes
-// through that object, so the clause does nothing.
+// Variables that only stand for a part of another object: a lambda's captures, structured bindings,
+// and the members of anonymous unions, common blocks and equivalences.  A clause names the variable
+// while the body goes through that object, so the clause does nothing.
 #pragma once
 
 #include "gcc-plugin/gcc.h"
 
 namespace gangway::plugin {
 
-// Has each device directive use ordinary references in their place.
+// Has device directives use ordinary references in their place.  In Fortran only OpenMP's regions
+// need that.
 void replace_aliases(tree* body);
 
 }  // namespace gangway::plugin

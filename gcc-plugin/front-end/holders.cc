@@ -131,9 +131,7 @@ void Holders::finish() {
     tree start = out_.value(
         fold_build_pointer_plus(fold_convert(build_pointer_type(TREE_TYPE(first)), pointer), bias));
     if (tree variable = variable_of(pointer)) {
-      tree clause = build_pointer_clause(variable, bias, location);
-      if (variable != pointer) OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FIRSTPRIVATE_POINTER);
-      prepend_clause(clause_chain(region_), clause);
+      prepend_clause(clause_chain(region_), build_pointer_clause(variable, bias, location));
     } else {
       // Where both ends are present, the pointer stays as the program has set it.
       tree slot = out_.value(build_fold_addr_expr(pointer));

@@ -212,6 +212,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
       if (flag_openacc) declare_constants_of_routine(node->decl);
       if (!lang_GNU_Fortran()) continue;
       const Override current(current_function_decl, node->decl);
+      replace_aliases(&DECL_SAVED_TREE(node->decl));
       rewrite_attachments(&DECL_SAVED_TREE(node->decl));
       rewrite_array_statements(&DECL_SAVED_TREE(node->decl), everywhere);
     }

@@ -123,7 +123,8 @@ tree build_optional_map(gomp_map_kind kind, tree address, tree size, location_t 
 }
 
 tree build_pointer_clause(tree pointer, tree bias, location_t location) {
-  const bool is_reference = TREE_CODE(TREE_TYPE(pointer)) == REFERENCE_TYPE;
+  const bool is_reference = TREE_CODE(TREE_TYPE(pointer)) == REFERENCE_TYPE &&
+                            !POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(pointer)));
   return build_map_clause(
       is_reference ? GOMP_MAP_FIRSTPRIVATE_REFERENCE : GOMP_MAP_FIRSTPRIVATE_POINTER, pointer, bias,
       location);

@@ -40,6 +40,7 @@ tree build_map_clause(gomp_map_kind kind, tree item, tree size, location_t locat
 // For what a variable points to.  libgomp passes over it if that is null.
 tree build_optional_map(gomp_map_kind kind, tree address, tree size, location_t location);
 // Makes a region's pointer or reference lead to `bias` bytes before the item of the clause ahead.
+// For a reference to a pointer, it is that pointer which does.
 tree build_pointer_clause(tree pointer, tree bias, location_t location);
 
 bool is_map(tree clause, std::initializer_list<gomp_map_kind> kinds);

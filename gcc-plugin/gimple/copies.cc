@@ -54,6 +54,10 @@ bool Object::has_constant_size() const {
   return TYPE_SIZE_UNIT(type_) && TREE_CODE(TYPE_SIZE_UNIT(type_)) == INTEGER_CST;
 }
 
+tree Object::presence() const {
+  return may_be_absent() ? compare(NE_EXPR, handle_, null_pointer_node) : boolean_true_node;
+}
+
 Access Object::access(const Usage& usage) const {
   const Use use = usage.of(handle_);
   return indirect_ ? use.pointee : use.itself;

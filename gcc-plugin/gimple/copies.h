@@ -25,6 +25,8 @@ class Object {
   [[nodiscard]] bool has_constant_size() const;
   // Whether it is an optional argument, which has no place when it is absent.
   [[nodiscard]] bool may_be_absent() const { return indirect_ && is_optional(handle_); }
+  // The condition that it is not.
+  [[nodiscard]] tree presence() const;
   // The object as an expression, outside the construct.
   [[nodiscard]] tree place() const { return unshare_expr(place_); }
   [[nodiscard]] Access access(const Usage& usage) const;

@@ -7,7 +7,6 @@
 #include "gcc-plugin/lower/region.h"
 #include "gcc-plugin/lower/schedules.h"
 #include "gcc-plugin/mapping/clause-repairs.h"
-#include "gcc-plugin/mapping/common-blocks.h"
 #include "gcc-plugin/mapping/declared-allocatables.h"
 #include "gcc-plugin/mapping/decomposition.h"
 #include "gcc-plugin/mapping/empty-sections.h"
@@ -64,7 +63,6 @@ void repair_mapping(gimple_seq body) {
   restore_frame_variables(body);
   repair_device_addresses(&body);
   for_each_statement(body, repair_update);
-  for_each_statement(body, repair_common_blocks);
   for_each_statement(body, localize_variables_of_parts);
   repair_implicit_clauses(body);
   map_pointees(&body);

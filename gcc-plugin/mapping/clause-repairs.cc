@@ -7,12 +7,13 @@
 namespace gangway::plugin {
 namespace {
 
-// The body goes through the block.  With a member mapped first, libgomp would leave out the rest.
+// Where members overlap, the body goes through their block.  With a member mapped first, libgomp
+// would leave out the rest.
 void drop_common_members(gomp_target* region, const Usage& usage) {
   remove_clauses(gimple_omp_target_clauses_ptr(region), [&](tree clause) {
     tree variable = named_variable(clause);
-    return variable && is_implicit(clause) && is_global_var(variable) &&
-           DECL_HAS_VALUE_EXPR_P(variable) && !usage.of(variable).mentioned();
+    return variable && is_implicit(clause) && is_member(variable) &&
+           TREE_CODE(DECL_VALUE_EXPR(variable)) == COMPONENT_REF && !usage.of(variable).mentioned();
   });
 }
 

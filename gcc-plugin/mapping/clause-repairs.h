@@ -6,8 +6,8 @@
 
 namespace gangway::plugin {
 
-// Where an OpenMP region's variable stands for part of a common block, of *this or of a closure,
-// GCC has clauses for both, which contradict each other.
+// Where an OpenMP region's variable stands for part of a common block or of *this, GCC has
+// clauses for both, which contradict each other.
 void repair_region(gomp_target* region);
 
 // For any statement.  GCC drops a whole `declare` variable from `acc update`.

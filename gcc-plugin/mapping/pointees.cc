@@ -77,8 +77,11 @@ class Pointees {
       for (tree clause : clauses_of(directive_))
         if (is_map(clause, {GOMP_MAP_STRUCT})) point_at_members(clause);
     }
-    for (tree clause : clauses_of(directive_))
-      if (is_map(clause, {GOMP_MAP_STRUCT})) sort_members(clause);
+    for (tree clause : clauses_of(directive_)) {
+      if (!is_map(clause, {GOMP_MAP_STRUCT})) continue;
+      if (lang_GNU_Fortran()) point_at_structure(clause);
+      sort_members(clause);
+    }
     const bool is_openacc_region = is_offloaded(directive_) && is_gimple_omp_oacc(directive_);
     if (is_openacc_region) forget_this_beside_members();
     tree previous = NULL_TREE;
@@ -118,6 +121,19 @@ class Pointees {
     }
   }
 
+  // OpenACC copies the target of a scalar pointer or allocatable that is a dummy argument, too.
+  void map_targets_of_arguments(Emitter& host) const {
+    for (tree clause : clauses_of(directive_)) {
+      tree argument = is_implicitly_private(clause) ? named_variable(clause) : NULL_TREE;
+      if (!lang_GNU_Fortran() || !argument || !omp_privatize_by_reference(argument) ||
+          is_optional(argument) || !points_to_object(Object(argument).place()) ||
+          maps_members(argument) || Usage(body_).of(argument).pointee.may_change())
+        continue;
+      remove(clause);
+      map_implicitly(build_simple_mem_ref(host.value(Object(argument).place())), argument);
+    }
+  }
+
   // A structure in a frame has no variable in the region if clauses name only its members.  This
   // gives it a pointer, which `host` sets.
   void map_structures_in_frames(Emitter& host) const {
@@ -134,19 +150,21 @@ class Pointees {
  private:
   void remove(tree clause) const { replace_clause(directive_, clause, {}); }
 
-  // It goes first, since other clauses may attach its members.
-  tree map_first(gomp_map_kind kind, tree object) const {
+  // It goes first, since other clauses may attach its members.  `pointer` is the region's variable
+  // for it, if the object's expression has another.
+  tree map_first(gomp_map_kind kind, tree object, tree pointer = NULL_TREE) const {
     const location_t location = gimple_location(directive_);
     if (is_offloaded(directive_) && !DECL_P(object))
-      prepend_clause(directive_, build_pointer_clause(root_of(object), size_zero_node, location));
+      prepend_clause(directive_,
+                     build_pointer_clause(pointer ?: root_of(object), size_zero_node, location));
     tree clause = build_map_clause(kind, object, TYPE_SIZE_UNIT(TREE_TYPE(object)), location);
     prepend_clause(directive_, clause);
     return clause;
   }
 
   // As for any structure that no clause names, except that a part of it may be present.
-  void map_implicitly(tree object) const {
-    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(map_first(GOMP_MAP_TOFROM, object)) = 1;
+  void map_implicitly(tree object, tree pointer = NULL_TREE) const {
+    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(map_first(GOMP_MAP_TOFROM, object, pointer)) = 1;
   }
 
   [[nodiscard]] bool any_clause(const std::function<bool(tree)>& test) const {
@@ -161,6 +179,11 @@ class Pointees {
   }
 
   void map_selector(tree clause, tree name) const {
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_TO || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FROM) {
+      OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(name);
+      OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(name)));
+      return;
+    }
     const bool maps_pointer =
         maps_data(clause) || is_map(clause, {GOMP_MAP_RELEASE, GOMP_MAP_DELETE});
     const auto can_stay_private = [&] {
@@ -214,6 +237,14 @@ class Pointees {
       tree pointer = build_pointer_clause(variable, size_zero_node, OMP_CLAUSE_LOCATION(clause));
       insert_clause_after(clause, pointer);
     }
+  }
+
+  // For `p%n`, where `p` is in memory, GCC has the pointer lead to the last member.
+  void point_at_structure(tree clause) const {
+    tree setting = OMP_CLAUSE_CHAIN(members_of(clause).back());
+    if (pointer_clause_of(clause) || !is_map(setting, {GOMP_MAP_FIRSTPRIVATE_POINTER})) return;
+    remove(setting);
+    insert_clause_after(clause, setting);
   }
 
   // For `p->n`, GCC only looks `p` up, which libgomp does before it maps anything.
@@ -295,7 +326,10 @@ void map_pointees(gimple_seq* body) {
     Pointees pointees(directive);
     pointees.map();
     if (!is_offloaded(directive)) return;
-    if (is_gimple_omp_oacc(directive)) pointees.map_structures_in_frames(host);
+    if (is_gimple_omp_oacc(directive)) {
+      pointees.map_structures_in_frames(host);
+      pointees.map_targets_of_arguments(host);
+    }
     pointees.omit_copies_back();
   });
 }

@@ -56,6 +56,14 @@ tree wholly_mapped(std::span<const tree> group) {
   return group.size() == 2 && (code == MEM_REF || code == INDIRECT_REF) ? variable : NULL_TREE;
 }
 
+// For a clause on an allocatable array.
+void emit_private_data(Emitter& out, tree clause, const std::function<tree(tree)>& allocate) {
+  const Object array(OMP_CLAUSE_DECL(clause));
+  out.when(array.presence(), [&] {
+    emit_own_data(out, array.place(), OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE, allocate);
+  });
+}
+
 }  // namespace
 
 Arguments::Arguments(gomp_target* region, gimple_seq copy, HostFunction& function, Emitter& host)
@@ -360,18 +368,13 @@ void Arguments::emit_host_copies(Emitter& out) const {
       out.assign(object.handle(), copy);
     });
   }
-  for (tree clause : allocatables_) {
-    emit_own_data(out, Object(OMP_CLAUSE_DECL(clause)).place(),
-                  OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE, allocate);
-  }
+  for (tree clause : allocatables_) emit_private_data(out, clause, allocate);
 }
 
 void Arguments::emit_device_copies(Emitter& out) const {
-  for (tree clause : allocatables_) {
-    tree variable = OMP_CLAUSE_DECL(clause);
-    emit_own_data(out, Object(variable).place(), OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE,
-                  [&](tree bytes) { return out.storage(bytes, variable); });
-  }
+  for (tree clause : allocatables_)
+    emit_private_data(out, clause,
+                      [&](tree bytes) { return out.storage(bytes, OMP_CLAUSE_DECL(clause)); });
 }
 
 }  // namespace gangway::plugin

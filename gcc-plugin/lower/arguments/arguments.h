@@ -53,6 +53,8 @@ class Arguments {
   bool pass_polymorphic(Group group);
   tree pass_allocated_data(tree descriptor, bool is_firstprivate);
   bool pass_private_allocatable(tree clause);
+  void pass_private_scalar(tree pointer, tree place, bool is_firstprivate);
+  void pass_private_array(tree descriptor, tree place, tree clause);
 
   gomp_target* region_;
   HostFunction& function_;

@@ -31,6 +31,13 @@ std::optional<Member> member_loaded_by(gimple* statement) {
   return Member{base, offset.to_constant()};
 }
 
+tree value_or_zero(Emitter& out, tree condition, tree place) {
+  tree value = create_tmp_var(TYPE_MAIN_VARIANT(TREE_TYPE(place)));
+  out.assign(value, build_zero_cst(TREE_TYPE(value)));
+  out.when(condition, [&] { out.assign(value, place); });
+  return value;
+}
+
 }  // namespace
 
 bool Arguments::note_descriptor_read(gimple* statement) {
@@ -162,22 +169,47 @@ tree Arguments::pass_allocated_data(tree descriptor, bool is_firstprivate) {
                 block_.pass(fold_convert(ptr_type_node, data)), copy);
 }
 
-// On a region, GCC makes only the descriptor private, and leaves it pointing to the host's data or
-// nowhere.
-bool Arguments::pass_private_allocatable(tree clause) {
-  tree variable = OMP_CLAUSE_DECL(clause);
-  if (!is_plain_allocatable(variable) || is_optional(variable)) return false;
-  const Object object(variable);
-  const std::vector<tree> members = scalars_of(object.place(), SIZE_MAX);
-  const std::vector<tree> places = scalars_of(block_.rebuild(object), SIZE_MAX);
+// It gets a variable of the region's, if it is allocated.
+void Arguments::pass_private_scalar(tree pointer, tree place, bool is_firstprivate) {
+  tree is_allocated = compare(NE_EXPR, pointer, null_pointer_node);
+  tree local = block_.add_local(TREE_TYPE(TREE_TYPE(pointer)));
+  if (is_firstprivate)
+    block_.deliver(local,
+                   block_.pass(value_or_zero(host_, is_allocated, build_simple_mem_ref(pointer))));
+  block_.deliver(place, null_unless(block_.pass(is_allocated), build_fold_addr_expr(local)));
+}
+
+void Arguments::pass_private_array(tree descriptor, tree place, tree clause) {
+  const std::vector<tree> members = scalars_of(descriptor, SIZE_MAX);
+  const std::vector<tree> places = scalars_of(place, SIZE_MAX);
   for (size_t i = 1; i < members.size(); ++i) block_.deliver(places[i], block_.pass(members[i]));
 
   const bool is_firstprivate = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE;
   block_.deliver(places.front(), is_openacc_ && !is_firstprivate
                                      ? block_.pass(members.front())
-                                     : pass_allocated_data(object.place(), is_firstprivate));
+                                     : pass_allocated_data(descriptor, is_firstprivate));
   if (is_openacc_) allocatables_.push_back(clause);
   if (is_openacc_ && is_firstprivate) note_firstprivate_copy(gimple_location(region_));
+}
+
+// On a region, GCC makes only the descriptor or the pointer private, and leaves it pointing to the
+// host's data or nowhere.
+bool Arguments::pass_private_allocatable(tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  const Object object(variable);
+  const bool is_scalar = lang_hooks.decls.omp_allocatable_p(variable) &&
+                         !(is_openacc_ && is_implicit(clause)) && POINTER_TYPE_P(object.type()) &&
+                         ArgumentBlock::fits_slots(TREE_TYPE(object.type()));
+  if (!is_scalar && !is_plain_allocatable(variable)) return false;
+  tree is_there = object.presence();
+  tree original = value_or_zero(host_, is_there, object.place());
+  tree place = block_.rebuild(object);
+  if (is_scalar)
+    pass_private_scalar(original, place, OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE);
+  else
+    pass_private_array(original, place, clause);
+  if (object.may_be_absent())
+    block_.deliver(variable, null_unless(block_.pass(is_there), variable));
   return true;
 }
 

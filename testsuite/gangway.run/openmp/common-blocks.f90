@@ -4,6 +4,8 @@
 program main
   integer :: scratch(8), results(8), unnamed(8), total
   common /work/ scratch, results, unnamed, total
+  integer :: whole(4), tail(2)
+  equivalence (whole(3), tail)
   scratch = 1
   unnamed = 0
   total = 0
@@ -20,4 +22,26 @@ program main
   unnamed = scratch + 4
   !$omp end target
   if (any(unnamed /= 5)) error stop 2
+
+  ! Only one member is present.
+  !$omp target data map(results)
+  total = 2
+  !$omp target teams distribute parallel do
+  do i = 1, 8
+    results(i) = total * i
+  end do
+  !$omp end target data
+  !$omp target firstprivate(total, scratch) map(unnamed(1:1))
+  total = total + 1
+  scratch(1) = 7
+  unnamed(1) = total + scratch(2)
+  !$omp end target
+  if (results(8) /= 16 .or. unnamed(1) /= 4 .or. total /= 2 .or. scratch(1) /= 1) error stop 3
+
+  whole = 1
+  !$omp target
+  tail = whole(1:2) + 1
+  whole(1) = tail(2)
+  !$omp end target
+  if (any(whole /= [2, 1, 2, 2])) error stop 4
 end program
