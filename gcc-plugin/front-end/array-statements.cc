@@ -17,8 +17,7 @@ void rewrite_array_statements(tree* body, bool has_plain_loops) {
       rewrite_reductions(&OMP_BODY(node));
       forbid_reallocations(node);
     }
-    if (code == OACC_PARALLEL || code == OACC_SERIAL || code == OACC_KERNELS || code == OMP_TARGET)
-      keep_array_storage(&OMP_BODY(node));
+    if (is_compute_construct(node)) keep_array_storage(&OMP_BODY(node));
     return code != OACC_KERNELS;
   });
 }

@@ -15,11 +15,8 @@ namespace {
 enum class Role { none, region, data, enter, exit, update };
 
 Role role_of(tree node) {
+  if (is_compute_construct(node)) return Role::region;
   switch (TREE_CODE(node)) {
-    case OACC_KERNELS:
-    case OACC_PARALLEL:
-    case OACC_SERIAL:
-    case OMP_TARGET: return Role::region;
     case OACC_DATA:
     case OMP_TARGET_DATA: return Role::data;
     case OACC_ENTER_DATA:
@@ -29,12 +26,6 @@ Role role_of(tree node) {
     case OACC_UPDATE: return Role::update;
     default: return Role::none;
   }
-}
-
-bool is_openacc(tree directive) {
-  constexpr std::array openmp{OMP_TARGET, OMP_TARGET_DATA, OMP_TARGET_ENTER_DATA,
-                              OMP_TARGET_EXIT_DATA};
-  return std::ranges::count(openmp, static_cast<tree_code>(TREE_CODE(directive))) == 0;
 }
 
 // The clauses that say whether, where and when a directive acts.
@@ -108,7 +99,9 @@ class Rewriter {
   void add(tree clause) const { append_clause(clause_chain(directive_), clause); }
 
   Link map_section(const StoredPointer& item) {
-    tree slot = out_.value(build_fold_addr_expr(item.pointer));
+    // It may be a reference, to which C++ allows no pointer.
+    tree type = build_pointer_type(build_pointer_type(TREE_TYPE(TREE_TYPE(item.pointer))));
+    tree slot = out_.value(fold_convert(type, build_fold_addr_expr(item.pointer)));
     tree pointer = out_.value(build_fold_indirect_ref(slot));
     tree is_set = compare(NE_EXPR, pointer, null_pointer_node);
     if (!item.has_section()) {

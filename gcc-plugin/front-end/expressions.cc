@@ -4,6 +4,13 @@
 #include "gcc-plugin/gimple/statements.h"
 
 namespace gangway::plugin {
+namespace {
+
+bool is_one_of(tree node, std::initializer_list<tree_code> codes) {
+  return std::ranges::count(codes, static_cast<tree_code>(TREE_CODE(node))) != 0;
+}
+
+}  // namespace
 
 void walk_nodes(tree* root, std::function<bool(tree&)> visit) {
   const auto step = [](tree* node, int* walk_inside, void* data) {
@@ -32,12 +39,25 @@ tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted) {
   return found;
 }
 
+bool is_compute_construct(tree node) {
+  return is_one_of(node, {OACC_KERNELS, OACC_PARALLEL, OACC_SERIAL, OMP_TARGET});
+}
+
 bool is_device_directive(tree node) {
-  constexpr std::array codes{
-      OACC_KERNELS,          OACC_PARALLEL,        OACC_SERIAL,      OACC_DATA,  OACC_HOST_DATA,
-      OACC_ENTER_DATA,       OACC_EXIT_DATA,       OACC_UPDATE,      OMP_TARGET, OMP_TARGET_DATA,
-      OMP_TARGET_ENTER_DATA, OMP_TARGET_EXIT_DATA, OMP_TARGET_UPDATE};
-  return std::ranges::count(codes, static_cast<tree_code>(TREE_CODE(node))) != 0;
+  return is_openacc(node) || is_one_of(node, {OMP_TARGET, OMP_TARGET_DATA, OMP_TARGET_ENTER_DATA,
+                                              OMP_TARGET_EXIT_DATA, OMP_TARGET_UPDATE});
+}
+
+bool is_openacc(tree directive) {
+  return is_one_of(directive, {OACC_KERNELS, OACC_PARALLEL, OACC_SERIAL, OACC_DATA, OACC_HOST_DATA,
+                               OACC_ENTER_DATA, OACC_EXIT_DATA, OACC_UPDATE});
+}
+
+void allow_unnamed_variables(tree directive) {
+  remove_clauses(clause_chain(directive), [](tree clause) {
+    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_DEFAULT &&
+           OMP_CLAUSE_DEFAULT_KIND(clause) == OMP_CLAUSE_DEFAULT_NONE;
+  });
 }
 
 tree reference_of(tree node) {

@@ -15,8 +15,14 @@ void visit_nodes(tree root, const std::function<void(tree)>& visit);
 // The place of the first node that `is_wanted`, or null.
 tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted);
 
-// A region, or a directive about a device's data.
+// A region, in either model.
+bool is_compute_construct(tree node);
+// That, or a directive about a device's data.
 bool is_device_directive(tree node);
+// For such a directive.
+bool is_openacc(tree directive);
+// Takes `default(none)` away, where a clause has named a variable that GCC can no longer see.
+void allow_unnamed_variables(tree directive);
 
 // For the target of a C++ reference, the reference; else null.
 tree reference_of(tree node);

@@ -93,11 +93,7 @@ bool Holders::map_way_to(tree member) {
 void Holders::map_holder(tree holder) {
   tree pointer = base_pointer(holder);
   if (is_left_to_gcc(holder)) {
-    // A clause names the variable, though GCC can no longer see that.
-    remove_clauses(clause_chain(region_), [](tree clause) {
-      return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_DEFAULT &&
-             OMP_CLAUSE_DEFAULT_KIND(clause) == OMP_CLAUSE_DEFAULT_NONE;
-    });
+    allow_unnamed_variables(region_);
   } else if (!pointer) {
     if (!named_.contains(holder) && !is_declared_on_device(holder)) variables_.insert(holder);
   } else if (tree variable = variable_of(pointer)) {

@@ -7,6 +7,7 @@
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/initializers.h"
+#include "gcc-plugin/front-end/references.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
 #include "gcc-plugin/front-end/stored-pointers.h"
@@ -43,28 +44,6 @@ void repair_target(tree target) {
   });
 }
 
-// C++ takes each reference member that a region uses for a reference to a pointer, and then
-// crashes.  What the others refer to is mapped as if no clause named it.
-void map_reference_members(tree target) {
-  for (tree data : clauses_in(OMP_TARGET_CLAUSES(target))) {
-    tree pointer = OMP_CLAUSE_CHAIN(data);
-    if (!lang_GNU_CXX() || !is_map(pointer, {GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION}))
-      continue;
-    tree object = OMP_CLAUSE_DECL(pointer);
-    tree type = TREE_TYPE(object);
-    if (POINTER_TYPE_P(type)) continue;
-    OMP_CLAUSE_CHAIN(data) = OMP_CLAUSE_CHAIN(pointer);
-    // Without the wrapper, the gimplifier takes it for a part of *this.
-    tree address = build_fold_addr_expr(object);
-    OMP_CLAUSE_DECL(data) =
-        build1(INDIRECT_REF, type, build1(NON_LVALUE_EXPR, TREE_TYPE(address), address));
-    OMP_CLAUSE_SIZE(data) = TYPE_SIZE_UNIT(type) ?: size_zero_node;
-    OMP_CLAUSE_SET_MAP_KIND(data, TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM);
-    OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data) = 0;
-    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
-  }
-}
-
 // On a lone `target`, the clause names a stand-in while the body goes on using the member.  This
 // gives both a local variable, if the type needs no constructor.
 void privatize_members(tree* target) {
@@ -94,34 +73,22 @@ void privatize_members(tree* target) {
   }
 }
 
-// In OpenMP, `p[0:n]` attaches the pointer if that is mapped too.  If `p` is a reference, GCC
-// attaches the reference in a data directive, and crashes on a region.
-void attach_through_references(tree directive) {
-  tree* chain = clause_chain(directive);
-  const std::vector<tree> clauses = clauses_in(*chain);
-  for (tree base : clauses) {
-    const bool attaches = is_map(base, {GOMP_MAP_ATTACH_DETACH});
-    tree reference = attaches || is_map(base, {GOMP_MAP_FIRSTPRIVATE_POINTER})
-                         ? named_variable(base)
-                         : NULL_TREE;
-    if (!reference || TREE_CODE(TREE_TYPE(reference)) != REFERENCE_TYPE ||
-        !POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(reference))))
+// GCC 14 attaches an array component as if it were a pointer.  And for a section such as
+// `p[2:4][0:n]`, whose rows have no constant size, it leaves the first subscript out of the bias.
+void repair_bases(tree directive) {
+  remove_clauses(clause_chain(directive), [](tree clause) {
+    return is_map(clause, {GOMP_MAP_ATTACH_DETACH}) &&
+           TREE_CODE(TREE_TYPE(OMP_CLAUSE_DECL(clause))) == ARRAY_TYPE;
+  });
+  for (tree data : clauses_in(*clause_chain(directive))) {
+    tree base = OMP_CLAUSE_CHAIN(data);
+    tree pointer = is_map(base, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(base) : NULL_TREE;
+    if (!pointer || TREE_CODE(TREE_TYPE(pointer)) != POINTER_TYPE ||
+        int_size_in_bytes(TREE_TYPE(TREE_TYPE(pointer))) >= 0 ||
+        TREE_CODE(OMP_CLAUSE_DECL(data)) != ARRAY_REF)
       continue;
-    const auto whole = std::ranges::find_if(clauses, [&](tree clause) {
-      tree next = OMP_CLAUSE_CHAIN(clause);
-      return is_map(next, {GOMP_MAP_FIRSTPRIVATE_REFERENCE}) && OMP_CLAUSE_DECL(next) == reference;
-    });
-    if (whole != clauses.end()) {
-      // GCC would move the pointer ahead of the section, and leave the reference behind.
-      const std::array pointer{OMP_CLAUSE_CHAIN(*whole), *whole};
-      remove_clauses(chain, [&](tree clause) { return std::ranges::count(pointer, clause) != 0; });
-      for (tree clause : pointer) prepend_clause(chain, clause);
-    } else if (!attaches) {
-      continue;
-    }
-    OMP_CLAUSE_DECL(base) = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(reference)), reference);
-    OMP_CLAUSE_SET_MAP_KIND(
-        base, TREE_CODE(directive) == OMP_TARGET_EXIT_DATA ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
+    OMP_CLAUSE_SIZE(base) = fold_convert(
+        sizetype, in_long(MINUS_EXPR, build_fold_addr_expr(OMP_CLAUSE_DECL(data)), pointer));
   }
 }
 
@@ -167,12 +134,12 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   }
   if (code == OACC_DATA) restore_host_data(*node);
   if (code == OACC_DATA) show_clauses_to_lambdas(*node);
-  if (code == OMP_TARGET || code == OMP_TARGET_DATA || code == OMP_TARGET_ENTER_DATA ||
-      code == OMP_TARGET_EXIT_DATA)
-    attach_through_references(*node);
+  if (is_device_directive(*node)) {
+    repair_references(*node);
+    repair_bases(*node);
+  }
   if (code == OMP_TARGET) repair_target(*node);
-  if (code == OMP_TARGET) map_reference_members(*node);
-  if (code == OMP_TARGET || code == OACC_KERNELS || code == OACC_PARALLEL || code == OACC_SERIAL)
+  if (is_compute_construct(*node))
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
   if (code == OMP_TARGET) privatize_members(node);
   return NULL_TREE;
@@ -213,6 +180,9 @@ void repair_unit_once_parsed(bool has_plain_loops) {
       if (!lang_GNU_Fortran()) continue;
       const Override current(current_function_decl, node->decl);
       replace_aliases(&DECL_SAVED_TREE(node->decl));
+      visit_nodes(DECL_SAVED_TREE(node->decl), [](tree part) {
+        if (is_device_directive(part)) repair_bases(part);
+      });
       rewrite_attachments(&DECL_SAVED_TREE(node->decl));
       rewrite_array_statements(&DECL_SAVED_TREE(node->decl), everywhere);
     }

@@ -14,11 +14,6 @@ bool is_section_reduction(tree clause) {
          TREE_CODE(OMP_CLAUSE_DECL(clause)) == MEM_REF;
 }
 
-bool refers_to_pointer(tree variable) {
-  return TREE_CODE(TREE_TYPE(variable)) == REFERENCE_TYPE &&
-         POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(variable)));
-}
-
 // Makes a construct use a copy of the pointer that `reference` leads to, and returns its new place.
 tree* copy_pointer(tree* construct, tree reference) {
   tree target = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(reference)), reference);

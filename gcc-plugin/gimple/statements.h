@@ -17,6 +17,10 @@ using StatementSet = std::unordered_set<const gimple*>;
 inline bool is_variable(const_tree node) {
   return VAR_P(node) || TREE_CODE(node) == PARM_DECL || TREE_CODE(node) == RESULT_DECL;
 }
+inline bool refers_to_pointer(const_tree variable) {
+  return TREE_CODE(TREE_TYPE(variable)) == REFERENCE_TYPE &&
+         POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(variable)));
+}
 // Whether the compiler made it, to hold part of a statement.
 inline bool is_temporary(const_tree variable) {
   return DECL_ARTIFICIAL(variable) && DECL_IGNORED_P(variable);

@@ -105,28 +105,18 @@ void map_targets_of_references(gimple* region) {
   }
 }
 
-// The C or C++ pointer, or reference to one, that a clause maps itself; else null.
-tree mapped_pointer(tree clause) {
-  tree variable = maps_data(clause) && !lang_GNU_Fortran() ? mapped_variable(clause) : NULL_TREE;
-  if (!variable) return NULL_TREE;
-  const Object object(variable);
-  return TREE_CODE(object.type()) == POINTER_TYPE &&
-                 operand_equal_p(OMP_CLAUSE_DECL(clause), object.place(), OEP_ADDRESS_OF)
-             ? variable
-             : NULL_TREE;
-}
-
 // Programs for other compilers write `present(p)` for what a pointer leads to.
 bool is_present_pointer(tree clause) {
-  return is_map(clause, {GOMP_MAP_FORCE_PRESENT}) && mapped_pointer(clause);
+  tree variable = is_map(clause, {GOMP_MAP_FORCE_PRESENT}) ? named_variable(clause) : NULL_TREE;
+  return variable && !lang_GNU_Fortran() && TREE_CODE(TREE_TYPE(variable)) == POINTER_TYPE;
 }
 
 // The regions in a data construct would copy the pointer that it names.
 void force_pointer(gimple_seq body, tree pointer) {
   for_each_statement(body, [&](gimple* statement) {
     for (tree clause : clauses_of(statement)) {
-      if (is_map(clause, {GOMP_MAP_TOFROM}) && implicit_variable(clause) &&
-          mapped_pointer(clause) == pointer)
+      if (is_map(clause, {GOMP_MAP_TOFROM}) && implicit_variable(clause) == pointer &&
+          named_variable(clause))
         OMP_CLAUSE_SET_MAP_KIND(clause, GOMP_MAP_FORCE_TOFROM);
     }
   });
@@ -172,7 +162,7 @@ void repair(gimple_seq statements, VariableSet& inner, bool is_in_data) {
       for (tree decl = gimple_bind_vars(bind); decl; decl = DECL_CHAIN(decl)) inner.insert(decl);
     } else if (is_directive(statement, GF_OMP_TARGET_KIND_OACC_DATA)) {
       for (tree clause : remove_clauses(clause_chain(statement), is_present_pointer))
-        force_pointer(gimple_omp_body(statement), mapped_pointer(clause));
+        force_pointer(gimple_omp_body(statement), named_variable(clause));
       inherit_no_create(statement);
       VariableSet named;
       for (tree clause : clauses_of(statement))

@@ -111,8 +111,7 @@ class Pointees {
       tree next = OMP_CLAUSE_CHAIN(clause);
       tree pointer = sets_pointer(next) ? named_variable(next) : NULL_TREE;
       // For a reference to a pointer, what is mapped is a step further on.
-      if (pointer && omp_privatize_by_reference(pointer) && POINTER_TYPE_P(Object(pointer).type()))
-        continue;
+      if (pointer && refers_to_pointer(pointer)) continue;
       if (variable && !usage) usage.emplace(body_);
       if (variable
               ? !is_global_var(variable) && !usage->of(variable).itself.may_change()

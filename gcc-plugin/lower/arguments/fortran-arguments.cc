@@ -100,8 +100,8 @@ bool Arguments::pass_array_base(Group group) {
     return false;
   }
   // GCC may read the new clause on a reference to a pointer as one on that pointer.
+  if (refers_to_pointer(pointer)) return false;
   tree type = TREE_TYPE(pointer);
-  if (TREE_CODE(type) == REFERENCE_TYPE && POINTER_TYPE_P(TREE_TYPE(type))) return false;
   tree bias = OMP_CLAUSE_SIZE(last);
   const bool is_array = TREE_CODE(type) == ARRAY_TYPE;
   const bool is_fixed = is_array || (POINTER_TYPE_P(type) && is_read_only(Object::direct(pointer)));

@@ -4,7 +4,7 @@
 module cases
   implicit none
   type counter
-    integer :: unused = -1, count = 0
+    integer :: unused = -1, count = 0, history(4) = 0
   end type
 contains
   function squares(n) result(values)
@@ -61,6 +61,7 @@ program main
   implicit none
   integer, allocatable :: values(:), step
   type(counter), pointer :: tally
+  type(counter) :: local
 
   values = squares(3)
   call double(values)
@@ -76,6 +77,13 @@ program main
   !$omp end target
   !$acc end serial
   if (count_of(tally) /= 5) error stop 4
+
+  !$acc serial copy(local%history(2:3))
+  !$omp target
+  local%history(3) = 6
+  !$omp end target
+  !$acc end serial
+  if (any(local%history /= [0, 0, 6, 0])) error stop 6
 
   associate (last => values(3))
     !$acc data copyin(last)

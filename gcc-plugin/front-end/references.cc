@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "gcc-plugin/front-end/references.h"
+
+#include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/stored-pointers.h"
+#include "gcc-plugin/gimple/statements.h"
+
+namespace gangway::plugin {
+namespace {
+
+using Group = std::vector<tree>;
+
+void remove_group(tree* chain, const Group& group) {
+  remove_clauses(chain, [&](tree clause) { return std::ranges::count(group, clause) != 0; });
+}
+
+// The same object, in a form that the gimplifier does not take for a part of another item.
+tree opaque(tree object) {
+  tree address = build_fold_addr_expr(object);
+  return build1(INDIRECT_REF, TREE_TYPE(object), build1(SAVE_EXPR, TREE_TYPE(address), address));
+}
+
+// For a reference to a pointer, or for that pointer, the reference; else null.
+tree reference_to_pointer(tree node) {
+  if (TREE_CODE(node) == INDIRECT_REF || TREE_CODE(node) == MEM_REF)
+    node = tree_strip_any_location_wrapper(TREE_OPERAND(node, 0));
+  return is_variable(node) && refers_to_pointer(node) ? node : NULL_TREE;
+}
+
+// The reference whose pointer the clauses map.
+tree wholly_mapped(const Group& group) {
+  const bool maps =
+      OMP_CLAUSE_CODE(group.front()) == OMP_CLAUSE_MAP && !named_variable(group.front());
+  return maps ? reference_to_pointer(OMP_CLAUSE_DECL(group.front())) : NULL_TREE;
+}
+
+// The reference through whose pointer the clauses reach a section.
+tree base_of_section(const Group& group) {
+  return group.size() == 2 && !wholly_mapped(group) && !named_variable(group.front())
+             ? reference_to_pointer(OMP_CLAUSE_DECL(group.back()))
+             : NULL_TREE;
+}
+
+class Rewriter {
+ public:
+  explicit Rewriter(tree directive) : directive_(directive) {}
+
+  void rewrite() {
+    std::vector<Group> groups = groups_of(*clause_chain(directive_));
+    std::erase_if(groups, [&](const Group& group) {
+      tree reference = wholly_mapped(group);
+      if (reference) map_pointer(group.front(), reference);
+      return reference != NULL_TREE;
+    });
+    for (const Group& group : groups) {
+      tree first = group.front();
+      tree named = OMP_CLAUSE_CODE(first) == OMP_CLAUSE_MAP ? named_variable(first) : NULL_TREE;
+      // GCC 14 maps the reference as well.
+      if (named && pointers_.contains(named)) continue;
+      if (tree reference = base_of_section(group)) set_base(group.back(), reference);
+      clauses_.insert(clauses_.end(), group.begin(), group.end());
+    }
+    *clause_chain(directive_) = chain_of(clauses_);
+    if (has_dropped_) allow_unnamed_variables(directive_);
+  }
+
+ private:
+  // These go first.  Else GCC would move a pointer ahead of its section, but not the next clause.
+  void map_pointer(tree data, tree reference) {
+    pointers_.insert(reference);
+    // As for any pointer, that is as good as no clause.
+    if (is_map(data, {GOMP_MAP_FORCE_PRESENT}) && is_openacc(directive_)) {
+      has_dropped_ = true;
+      return;
+    }
+    if (!is_openacc(directive_)) OMP_CLAUSE_DECL(data) = opaque(OMP_CLAUSE_DECL(data));
+    clauses_.push_back(data);
+    if (is_compute_construct(directive_)) {
+      clauses_.push_back(
+          build_map_clause(GOMP_MAP_POINTER, reference, size_zero_node, OMP_CLAUSE_LOCATION(data)));
+    }
+  }
+
+  // In OpenMP, a section attaches its pointer if that is mapped too.  In OpenACC it never does.
+  void set_base(tree base, tree reference) const {
+    const bool attaches = is_map(base, {GOMP_MAP_ATTACH_DETACH});
+    if (is_openacc(directive_)) {
+      if (!attaches) return;
+      OMP_CLAUSE_DECL(base) = reference;
+      OMP_CLAUSE_SET_MAP_KIND(base, GOMP_MAP_FIRSTPRIVATE_POINTER);
+    } else if (attaches || pointers_.contains(reference)) {
+      OMP_CLAUSE_DECL(base) = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(reference)), reference);
+      OMP_CLAUSE_SET_MAP_KIND(
+          base, TREE_CODE(directive_) == OMP_TARGET_EXIT_DATA ? GOMP_MAP_DETACH : GOMP_MAP_ATTACH);
+    }
+  }
+
+  tree directive_;
+  VariableSet pointers_;
+  std::vector<tree> clauses_;
+  bool has_dropped_ = false;
+};
+
+// Takes out the program's clauses for what a member refers to, and gives the kind that stands for
+// them.
+std::optional<gomp_map_kind> take_own_clauses(tree* chain, tree object) {
+  for (const Group& group : groups_of(*chain)) {
+    tree item = maps_data(group.front()) ? OMP_CLAUSE_DECL(group.front()) : NULL_TREE;
+    tree member = item ? base_pointer(item) : NULL_TREE;
+    if (!member || !operand_equal_p(member, TREE_OPERAND(object, 0))) continue;
+    remove_group(chain, group);
+    return handled_component_p(item)
+               ? GOMP_MAP_TOFROM
+               : static_cast<gomp_map_kind>(OMP_CLAUSE_MAP_KIND(group.front()));
+  }
+  return std::nullopt;
+}
+
+// C++ takes each reference member that a region uses for a reference to a pointer, and then
+// crashes.  What the others refer to is mapped as a whole.
+void map_reference_members(tree* chain) {
+  for (const Group& group : groups_of(*chain)) {
+    if (!is_map(group.back(), {GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION})) continue;
+    tree object = OMP_CLAUSE_DECL(group.back());
+    tree type = TREE_TYPE(object);
+    if (POINTER_TYPE_P(type)) continue;
+    remove_group(chain, group);
+    const gomp_map_kind usual = TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM;
+    tree data = build_map_clause(take_own_clauses(chain, object).value_or(usual), opaque(object),
+                                 TYPE_SIZE_UNIT(type) ?: size_zero_node,
+                                 OMP_CLAUSE_LOCATION(group.front()));
+    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
+    prepend_clause(chain, data);
+  }
+}
+
+}  // namespace
+
+void repair_references(tree directive) {
+  if (!lang_GNU_CXX()) return;
+  if (TREE_CODE(directive) == OMP_TARGET) map_reference_members(clause_chain(directive));
+  Rewriter(directive).rewrite();
+}
+
+}  // namespace gangway::plugin

@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A section that starts some rows into an array whose rows have no constant size.
+// { dg-option-sets "-O0 -fopenacc" "-O2 -fopenmp" }
+#include "check.h"
+
+static void number_rows(int width, int grid[][width], int first) {
+#pragma acc parallel loop copy(grid [first:2] [0:width])
+#pragma omp target teams distribute parallel for map(grid [first:2] [0:width])
+  for (int i = first; i < first + 2; i++)
+    for (int j = 0; j < width; j++) grid[i][j] += i;
+}
+
+int main(void) {
+  volatile int width = 5;
+  int grid[6][width];
+  for (int i = 0; i < 6; i++)
+    for (int j = 0; j < width; j++) grid[i][j] = 10;
+  number_rows(width, grid, 1);
+#pragma acc serial copy(grid [4:1] [1:2])
+#pragma omp target map(grid [4:1] [1:2])
+  grid[4][2] = 7;
+  CHECK(grid[0][4] == 10 && grid[1][0] == 11 && grid[2][4] == 12 && grid[3][0] == 10);
+  CHECK(grid[4][1] == 10 && grid[4][2] == 7);
+}
