@@ -10,6 +10,17 @@
 namespace gangway::plugin {
 namespace {
 
+// For `this->x`, the field; else null.
+tree field_of_this(tree node) {
+  tree object = TREE_CODE(node) == COMPONENT_REF ? base_pointer(node) : NULL_TREE;
+  return object && is_variable(object) && is_this(object) ? TREE_OPERAND(node, 1) : NULL_TREE;
+}
+
+// Whether C++ has made the alias, for a member of *this in a clause that makes it private.
+bool stands_for_own_member(tree alias) {
+  return DECL_ARTIFICIAL(alias) && field_of_this(DECL_VALUE_EXPR(alias));
+}
+
 struct Part {
   HOST_WIDE_INT offset;
   tree alias;
@@ -42,6 +53,9 @@ class Aliases {
 
   // Gives what takes the directive's place.
   tree replace() {
+    std::erase_if(members_, [&](const auto& entry) { return !is_alias(entry.second); });
+    if (lang_GNU_Fortran()) unshare_clauses(directive_);
+    if (!members_.empty()) name_members();
     replace_in(&directive_);
     if (variables_.empty()) return directive_;
     out_.run(directive_);
@@ -54,7 +68,11 @@ class Aliases {
     if (TREE_CODE(node) == BIND_EXPR)
       for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
         kept_.insert(variable);
-    if (is_alias(node)) {
+    if (TREE_CODE(node) == DECL_EXPR) kept_.insert(DECL_EXPR_DECL(node));
+    if (is_variable(node) && !kept_.contains(node)) spare_bounds(TREE_TYPE(node));
+    if (is_alias(node) && stands_for_own_member(node)) {
+      members_[field_of_this(DECL_VALUE_EXPR(node))] = node;
+    } else if (is_alias(node)) {
       poly_int64 offset;
       tree whole = get_addr_base_and_unit_offset(DECL_VALUE_EXPR(node), &offset);
       if (whole && VAR_P(whole)) parts_[whole].push_back({offset.to_constant(), node});
@@ -70,11 +88,42 @@ class Aliases {
       copied_.insert(TREE_OPERAND(TREE_VEC_ELT(starts, i), 0));
   }
 
+  // The bounds of a variable-length array are computed where it is declared.
+  void spare_bounds(tree type) {
+    for (; POINTER_TYPE_P(type) || TREE_CODE(type) == ARRAY_TYPE; type = TREE_TYPE(type)) {
+      if (TREE_CODE(type) != ARRAY_TYPE) continue;
+      visit_nodes(TYPE_SIZE_UNIT(type), [&](tree part) {
+        if (TREE_CODE(part) == SAVE_EXPR) visited_.add(part);
+      });
+    }
+  }
+
+  // A clause that makes a member private names such a variable, while the region's map clauses, and
+  // the body of a lone `target`, go on naming the member.
+  void name_members() {
+    for (const std::vector<tree>& group : groups_of(OMP_TARGET_CLAUSES(directive_))) {
+      tree member =
+          maps_data(group.front()) ? base_pointer(OMP_CLAUSE_DECL(group.front())) : NULL_TREE;
+      if (!member || !members_.contains(field_of_this(member))) continue;
+      if (group.size() == 1) {
+        insert_clause_after(
+            group.front(), build_pointer_clause(member, size_zero_node, EXPR_LOCATION(directive_)));
+      } else if (is_map(group.back(), {GOMP_MAP_ATTACH_DETACH, GOMP_MAP_ALWAYS_POINTER})) {
+        OMP_CLAUSE_SET_MAP_KIND(group.back(), GOMP_MAP_FIRSTPRIVATE_POINTER);
+      }
+    }
+    walk_nodes(&directive_, [&](tree& node) {
+      if (const auto found = members_.find(field_of_this(node)); found != members_.end())
+        node = found->second;
+      return true;
+    });
+  }
+
   [[nodiscard]] bool is_alias(tree node) const {
     if (!VAR_P(node) || !DECL_HAS_VALUE_EXPR_P(node) || kept_.contains(node)) return false;
     if (lang_GNU_Fortran()) return TREE_CODE(DECL_VALUE_EXPR(node)) == COMPONENT_REF;
-    return !is_global_var(node) && int_size_in_bytes(TREE_TYPE(node)) >= 0 &&
-           !stands_for_own_member(node);
+    if (stands_for_own_member(node)) return TREE_CODE(directive_) == OMP_TARGET;
+    return !is_global_var(node) && int_size_in_bytes(TREE_TYPE(node)) >= 0;
   }
 
   // Whether it is to be an object, and not a pointer or reference that can just be copied.
@@ -154,6 +203,7 @@ class Aliases {
   tree directive_;
   Block out_;
   std::unordered_map<tree, std::vector<Part>> parts_;  // by whole variable
+  std::unordered_map<tree, tree> members_;             // the aliases of members of *this, by field
   std::unordered_set<tree> kept_;                      // such as those that the directive declares
   // GCC takes no reference for a loop's variable, for `deviceptr`, or for the `p` of `map(p->x)`.
   std::unordered_set<tree> copied_;

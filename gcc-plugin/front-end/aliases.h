@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // Variables that only stand for a part of another object: a lambda's captures, structured bindings,
-// and the members of anonymous unions, common blocks and equivalences.  A clause names the variable
-// while the body goes through that object, so the clause does nothing.
+// the members of anonymous unions, common blocks and equivalences, and those of *this in clauses.
+// A clause names the variable while the body goes through that object, so the clause does nothing.
 #pragma once
 
 #include "gcc-plugin/gcc.h"

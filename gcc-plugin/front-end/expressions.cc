@@ -60,6 +60,13 @@ void allow_unnamed_variables(tree directive) {
   });
 }
 
+void unshare_clauses(tree directive) {
+  for (tree clause : clauses_in(*clause_chain(directive)))
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP)
+      for (tree* operand : {&OMP_CLAUSE_DECL(clause), &OMP_CLAUSE_SIZE(clause)})
+        *operand = unshare_expr(*operand);
+}
+
 tree reference_of(tree node) {
   tree operand = TREE_CODE(node) == INDIRECT_REF ? TREE_OPERAND(node, 0) : NULL_TREE;
   if (operand) STRIP_ANY_LOCATION_WRAPPER(operand);

@@ -23,6 +23,8 @@ bool is_device_directive(tree node);
 bool is_openacc(tree directive);
 // Takes `default(none)` away, where a clause has named a variable that GCC can no longer see.
 void allow_unnamed_variables(tree directive);
+// gfortran's clauses share their operands with the statements ahead of the directive.
+void unshare_clauses(tree directive);
 
 // For the target of a C++ reference, the reference; else null.
 tree reference_of(tree node);

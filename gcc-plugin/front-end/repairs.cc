@@ -7,10 +7,10 @@
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/initializers.h"
+#include "gcc-plugin/front-end/items.h"
 #include "gcc-plugin/front-end/references.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
-#include "gcc-plugin/front-end/stored-pointers.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -42,54 +42,6 @@ void repair_target(tree target) {
     if (!is_first) OMP_CLAUSE_SET_MAP_KIND(first->second, OMP_CLAUSE_MAP_KIND(clause));
     return !is_first;
   });
-}
-
-// On a lone `target`, the clause names a stand-in while the body goes on using the member.  This
-// gives both a local variable, if the type needs no constructor.
-void privatize_members(tree* target) {
-  if (!lang_GNU_CXX() || OMP_TARGET_COMBINED(*target)) return;
-  tree* body = &OMP_TARGET_BODY(*target);
-  for (tree clause : clauses_in(OMP_TARGET_CLAUSES(*target))) {
-    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-    if (code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_FIRSTPRIVATE) continue;
-    tree stand_in = OMP_CLAUSE_DECL(clause);
-    if (!stands_for_own_member(stand_in)) continue;
-    tree member = DECL_VALUE_EXPR(stand_in);
-    const auto is_member = [&](tree node) {
-      return TREE_CODE(node) == COMPONENT_REF && TREE_OPERAND(node, 1) == TREE_OPERAND(member, 1) &&
-             root_variable(node) && is_this(root_variable(node)) &&
-             base_pointer(node) == root_variable(node);
-    };
-    tree type = TREE_TYPE(member);
-    if (!is_member(member) || TREE_ADDRESSABLE(strip_array_types(type)) ||
-        TREE_CODE(type) == REFERENCE_TYPE)
-      continue;
-    walk_nodes(body, [&](tree& node) {
-      if (is_member(node)) node = stand_in;
-      return true;
-    });
-    target = use_local_copy(target, unshare_expr(member), DECL_NAME(stand_in),
-                            [&](tree node) { return node == stand_in; });
-  }
-}
-
-// GCC 14 attaches an array component as if it were a pointer.  And for a section such as
-// `p[2:4][0:n]`, whose rows have no constant size, it leaves the first subscript out of the bias.
-void repair_bases(tree directive) {
-  remove_clauses(clause_chain(directive), [](tree clause) {
-    return is_map(clause, {GOMP_MAP_ATTACH_DETACH}) &&
-           TREE_CODE(TREE_TYPE(OMP_CLAUSE_DECL(clause))) == ARRAY_TYPE;
-  });
-  for (tree data : clauses_in(*clause_chain(directive))) {
-    tree base = OMP_CLAUSE_CHAIN(data);
-    tree pointer = is_map(base, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(base) : NULL_TREE;
-    if (!pointer || TREE_CODE(TREE_TYPE(pointer)) != POINTER_TYPE ||
-        int_size_in_bytes(TREE_TYPE(TREE_TYPE(pointer))) >= 0 ||
-        TREE_CODE(OMP_CLAUSE_DECL(data)) != ARRAY_REF)
-      continue;
-    OMP_CLAUSE_SIZE(base) = fold_convert(
-        sizetype, in_long(MINUS_EXPR, build_fold_addr_expr(OMP_CLAUSE_DECL(data)), pointer));
-  }
 }
 
 // C wraps some expressions until it folds them, which it forgets to do for an `async` clause.
@@ -134,14 +86,10 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   }
   if (code == OACC_DATA) restore_host_data(*node);
   if (code == OACC_DATA) show_clauses_to_lambdas(*node);
-  if (is_device_directive(*node)) {
-    repair_references(*node);
-    repair_bases(*node);
-  }
+  if (is_device_directive(*node)) repair_references(*node);
   if (code == OMP_TARGET) repair_target(*node);
   if (is_compute_construct(*node))
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
-  if (code == OMP_TARGET) privatize_members(node);
   return NULL_TREE;
 }
 
@@ -160,6 +108,7 @@ void repair_directives(tree function) {
   replace_aliases(&DECL_SAVED_TREE(function));
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
+  repair_items(&DECL_SAVED_TREE(function));
   if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
   rewrite_attachments(&DECL_SAVED_TREE(function));
   // It remembers what expressions were before their operands were replaced.
@@ -180,9 +129,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
       if (!lang_GNU_Fortran()) continue;
       const Override current(current_function_decl, node->decl);
       replace_aliases(&DECL_SAVED_TREE(node->decl));
-      visit_nodes(DECL_SAVED_TREE(node->decl), [](tree part) {
-        if (is_device_directive(part)) repair_bases(part);
-      });
+      repair_items(&DECL_SAVED_TREE(node->decl));
       rewrite_attachments(&DECL_SAVED_TREE(node->decl));
       rewrite_array_statements(&DECL_SAVED_TREE(node->decl), everywhere);
     }

@@ -17,6 +17,11 @@ using StatementSet = std::unordered_set<const gimple*>;
 inline bool is_variable(const_tree node) {
   return VAR_P(node) || TREE_CODE(node) == PARM_DECL || TREE_CODE(node) == RESULT_DECL;
 }
+inline bool points_to_object(tree pointer) {
+  tree type = TREE_TYPE(pointer);
+  return TREE_CODE(type) == POINTER_TYPE && !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(type)) &&
+         int_size_in_bytes(TREE_TYPE(type)) > 0;
+}
 inline bool refers_to_pointer(const_tree variable) {
   return TREE_CODE(TREE_TYPE(variable)) == REFERENCE_TYPE &&
          POINTER_TYPE_P(TREE_TYPE(TREE_TYPE(variable)));

@@ -64,14 +64,6 @@ bool is_this(tree variable) {
   return name && (id_equal(name, "this") || id_equal(name, captured_this));
 }
 
-bool stands_for_own_member(tree variable) {
-  if (!VAR_P(variable) || !DECL_ARTIFICIAL(variable) || !DECL_HAS_VALUE_EXPR_P(variable))
-    return false;
-  tree object = DECL_VALUE_EXPR(variable);
-  while (EXPR_P(object)) object = TREE_OPERAND(object, 0);
-  return DECL_P(object) && is_this(object);
-}
-
 // One is called `array02_real(kind=8)`, for instance.
 bool is_descriptor(tree type) {
   const std::string_view name = type_name(type);

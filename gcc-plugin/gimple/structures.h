@@ -20,8 +20,6 @@ bool is_closure(tree type);
 bool is_this(tree variable);
 // Its name there, as C++ lets no variable with storage be called `this`.
 inline constexpr const char* captured_this = "__this";
-// Whether C++ has made the variable, for a member of *this in a clause that makes it private.
-bool stands_for_own_member(tree variable);
 
 // GCC keeps the variables that internal procedures share with their host in one structure, the
 // frame.  These are for its type, a place in it, and a variable that stands for such a place.

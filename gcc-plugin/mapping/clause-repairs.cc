@@ -17,57 +17,6 @@ void drop_common_members(gomp_target* region, const Usage& usage) {
   });
 }
 
-// Whether a map clause is for the member of *this that a variable stands for.
-bool is_item(tree clause, tree member) {
-  return TREE_CODE(OMP_CLAUSE_DECL(clause)) == COMPONENT_REF &&
-         TREE_OPERAND(OMP_CLAUSE_DECL(clause), 1) == TREE_OPERAND(DECL_VALUE_EXPR(member), 1);
-}
-
-// Whether a construct in the region gives the variable a value from its private copies.
-bool gets_result(gomp_target* region, tree variable) {
-  return any_statement(gimple_omp_body(region), [&](gimple* statement) {
-    return std::ranges::any_of(clauses_of(statement), [&](tree clause) {
-      const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-      return named_variable(clause) == variable &&
-             (code == OMP_CLAUSE_REDUCTION || code == OMP_CLAUSE_LASTPRIVATE ||
-              code == OMP_CLAUSE_LINEAR);
-    });
-  });
-}
-
-// A reduction maps a member of *this, and then works on a firstprivate copy of it.
-void map_reduced_members(gomp_target* region) {
-  for (tree clause : clauses_of(region)) {
-    tree member = is_implicitly_private(clause) ? named_variable(clause) : NULL_TREE;
-    if (!member || !stands_for_own_member(member) || !gets_result(region, member)) continue;
-    replace_clause(region, clause,
-                   {build_map_clause(GOMP_MAP_TOFROM, member, DECL_SIZE_UNIT(member),
-                                     OMP_CLAUSE_LOCATION(clause))});
-  }
-}
-
-// For a reduction on a section of a member pointer, the variable that stands for the member only
-// looks the section up, which libgomp does before it maps anything.
-void point_members_at_sections(gomp_target* region) {
-  const std::vector<tree> clauses = clauses_of(region);
-  for (size_t i = 1; i < clauses.size(); ++i) {
-    tree pointer = clauses[i];
-    tree lookup = clauses[i - 1];
-    tree member =
-        is_map(pointer, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(pointer) : NULL_TREE;
-    if (!member || !stands_for_own_member(member) || !is_lookup(lookup)) continue;
-    const auto section = std::ranges::find_if(clauses, [&](tree data) {
-      tree next = OMP_CLAUSE_CHAIN(data);
-      return maps_data(data) && is_map(next, {GOMP_MAP_ATTACH}) && is_item(next, member);
-    });
-    if (section == clauses.end()) continue;
-    remove_clauses(gimple_omp_target_clauses_ptr(region),
-                   [&](tree clause) { return clause == lookup || clause == pointer; });
-    OMP_CLAUSE_SIZE(pointer) = OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(*section));
-    insert_clause_after(*section, pointer);
-  }
-}
-
 // With a member's section in a clause, `this` gets a value from mapping its object and then another
 // from such a lookup.
 void drop_second_values(gomp_target* region) {
@@ -119,8 +68,6 @@ void repair_region(gomp_target* region) {
   if (lang_GNU_Fortran()) {
     drop_common_members(region, Usage(gimple_omp_body(region)));
   } else if (first && DECL_ARTIFICIAL(first) && POINTER_TYPE_P(TREE_TYPE(first))) {
-    map_reduced_members(region);
-    point_members_at_sections(region);
     drop_second_values(region);
     make_this_implicit(region);
   }

@@ -12,12 +12,6 @@
 namespace gangway::plugin {
 namespace {
 
-bool points_to_object(tree variable) {
-  tree type = TREE_TYPE(variable);
-  return TREE_CODE(type) == POINTER_TYPE && !FUNC_OR_METHOD_TYPE_P(TREE_TYPE(type)) &&
-         int_size_in_bytes(TREE_TYPE(type)) > 0;
-}
-
 bool sets_pointer(tree clause) {
   return is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE});
 }
@@ -178,11 +172,6 @@ class Pointees {
   }
 
   void map_selector(tree clause, tree name) const {
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_TO || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FROM) {
-      OMP_CLAUSE_DECL(clause) = build_simple_mem_ref(name);
-      OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(name)));
-      return;
-    }
     const bool maps_pointer =
         maps_data(clause) || is_map(clause, {GOMP_MAP_RELEASE, GOMP_MAP_DELETE});
     const auto can_stay_private = [&] {

@@ -219,10 +219,10 @@ void Arguments::pass_firstprivate(tree clause) {
     meanings_.push_back(clause);
     // A pointer that no clause names is meant to lead to the device's copy of its data, if any.
     block_.pass_as(object, object.place(), is_openacc_ && is_unnamed);
-  } else if (object.is_indirect() &&
-             (is_openacc_ || (object.may_be_absent() &&
-                              !(copies_firstprivate_data && has_descriptor(variable))))) {
-    // GCC's own firstprivate fails for an absent argument, and in OpenACC for a size that varies.
+  } else if (object.is_indirect() && (is_openacc_ || !object.has_constant_size() ||
+                                      (object.may_be_absent() &&
+                                       !(copies_firstprivate_data && has_descriptor(variable))))) {
+    // GCC's own firstprivate fails for an absent argument, and for a size that varies.
     meanings_.push_back(clause);
     map_original(object, is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate);
     if (is_openacc_ && !is_read_only(object)) host_copies_.push_back(clause);

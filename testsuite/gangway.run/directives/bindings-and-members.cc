@@ -63,6 +63,12 @@ struct Summary {
 #pragma omp target
     last = cells.values[7];
   }
+
+  void add_all() {
+#pragma omp parallel num_threads(1)
+#pragma omp target teams distribute parallel for reduction(+ : last)
+    for (int i = 0; i < 8; i++) last += cells.values[i];
+  }
 };
 
 int main() {
@@ -75,5 +81,6 @@ int main() {
   CHECK(series.total == 137);
   int last = 0;
   Summary{cells, last}.take_last();
-  CHECK(last == 8);
+  Summary{cells, last}.add_all();
+  CHECK(last == 44);
 }

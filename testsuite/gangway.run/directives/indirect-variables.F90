@@ -54,13 +54,29 @@ contains
     !$omp end target
     !$acc end serial
   end function
+
+  integer function second_in_parallel(values) result(second)
+    integer, allocatable :: values(:)
+    integer :: copy(size(values))
+    copy = values
+    !$omp parallel num_threads(1)
+    !$omp target data map(to: values) use_device_addr(values)
+    !$acc serial firstprivate(copy) copyout(second)
+    !$omp target firstprivate(copy) map(from: second)
+    copy(2) = copy(2) + 1
+    second = copy(2)
+    !$omp end target
+    !$acc end serial
+    !$omp end target data
+    !$omp end parallel
+  end function
 end module
 
 program main
   use cases
   implicit none
   integer, allocatable :: values(:), step
-  type(counter), pointer :: tally
+  type(counter), pointer :: tally, original
   type(counter) :: local
 
   values = squares(3)
@@ -77,6 +93,17 @@ program main
   !$omp end target
   !$acc end serial
   if (count_of(tally) /= 5) error stop 4
+
+  original => tally
+  !$acc data copyin(tally)
+  !$omp target data map(to: tally)
+  tally%count = 0
+  !$acc update self(tally)
+  !$omp target update from(tally)
+  !$omp end target data
+  !$acc end data
+  if (tally%count /= 5 .or. .not. associated(tally, original)) error stop 7
+  if (second_in_parallel(values) /= 9 .or. values(2) /= 8) error stop 8
 
   !$acc serial copy(local%history(2:3))
   !$omp target

@@ -98,6 +98,16 @@ static void pointers() {
   CHECK(data == storage.data() && storage[9] == 10);
 }
 
+static int last_of_rows(int width) {
+  return [&] {
+    int rows[2][width];
+#pragma acc parallel loop copyout(rows [1:1] [0:width])
+#pragma omp target teams distribute parallel for map(from : rows [1:1] [0:width])
+    for (int i = 0; i < width; i++) rows[1][i] = i + sizeof rows[1];
+    return rows[1][width - 1];
+  }();
+}
+
 struct Field {
   int length = 8;
   int* values = nullptr;
@@ -117,6 +127,7 @@ int main() {
   scalars();
   copies();
   pointers();
+  CHECK(last_of_rows(7) == 34);
   int values[8] = {1, 2, 3};
   Field field{8, values};
   CHECK(field.doubled_sum() == 12 && values[2] == 6);
