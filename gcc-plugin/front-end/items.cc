@@ -7,22 +7,29 @@
 namespace gangway::plugin {
 namespace {
 
-// GCC 14 attaches an array component as if it were a pointer.  And for a section such as
-// `p[2:4][0:n]`, whose rows have no constant size, it leaves the first subscript out of the bias.
-void repair_bases(tree directive) {
+// GCC 14 attaches an array component as if it were a pointer.
+void drop_attached_arrays(tree directive) {
   remove_clauses(clause_chain(directive), [](tree clause) {
     return is_map(clause, {GOMP_MAP_ATTACH_DETACH}) &&
            TREE_CODE(TREE_TYPE(OMP_CLAUSE_DECL(clause))) == ARRAY_TYPE;
   });
+}
+
+// For `p[2:4][0:n]`, where `p` points to rows, GCC 14 leaves the first subscript out of the bias.
+void measure_biases(tree directive) {
   for (tree data : clauses_in(*clause_chain(directive))) {
     tree base = OMP_CLAUSE_CHAIN(data);
-    tree pointer = is_map(base, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(base) : NULL_TREE;
-    if (!pointer || TREE_CODE(TREE_TYPE(pointer)) != POINTER_TYPE ||
-        int_size_in_bytes(TREE_TYPE(TREE_TYPE(pointer))) >= 0 ||
+    if (!is_map(base, {GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_FIRSTPRIVATE_REFERENCE,
+                       GOMP_MAP_ATTACH_DETACH}) ||
         TREE_CODE(OMP_CLAUSE_DECL(data)) != ARRAY_REF)
       continue;
-    OMP_CLAUSE_SIZE(base) = fold_convert(
-        sizetype, in_long(MINUS_EXPR, build_fold_addr_expr(OMP_CLAUSE_DECL(data)), pointer));
+    tree pointer = OMP_CLAUSE_DECL(base);
+    if (refers_to_pointer(pointer)) pointer = build_simple_mem_ref(pointer);
+    tree type = TREE_TYPE(pointer);
+    if (TREE_CODE(type) == POINTER_TYPE && TREE_CODE(TREE_TYPE(type)) == ARRAY_TYPE) {
+      OMP_CLAUSE_SIZE(base) = fold_convert(
+          sizetype, in_long(MINUS_EXPR, build_fold_addr_expr(OMP_CLAUSE_DECL(data)), pointer));
+    }
   }
 }
 
@@ -61,9 +68,14 @@ void repair_items(tree* body) {
   hash_set<tree> visited;
   walk_nodes(body, [&](tree& node) {
     if (visited.add(node)) return false;
-    if (is_device_directive(node)) repair_bases(node);
-    if (lang_GNU_Fortran() && TREE_CODE(node) == OMP_TARGET_UPDATE) update_targets(node);
-    if (lang_GNU_Fortran() && TREE_CODE(node) == OMP_TARGET_DATA) copy_device_arguments(&node);
+    if (!is_device_directive(node)) return true;
+    if (lang_GNU_Fortran()) {
+      drop_attached_arrays(node);
+      if (TREE_CODE(node) == OMP_TARGET_UPDATE) update_targets(node);
+      if (TREE_CODE(node) == OMP_TARGET_DATA) copy_device_arguments(&node);
+    } else {
+      measure_biases(node);
+    }
     return true;
   });
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A section that starts some rows into an array whose rows have no constant size.
+// A section that starts some rows into an array, whether or not their size is constant.
 // { dg-option-sets "-O0 -fopenacc" "-O2 -fopenmp" }
 #include "check.h"
 
@@ -10,7 +10,17 @@ static void number_rows(int width, int grid[][width], int first) {
     for (int j = 0; j < width; j++) grid[i][j] += i;
 }
 
+static void mark(int rows[][4]) {
+#pragma acc serial copy(rows [2:1] [1:2])
+#pragma omp target map(rows [2:1] [1:2])
+  rows[2][2] = 1;
+}
+
 int main(void) {
+  int fixed[3][4] = {0};
+  mark(fixed);
+  CHECK(fixed[2][2] == 1);
+
   volatile int width = 5;
   int grid[6][width];
   for (int i = 0; i < 6; i++)
