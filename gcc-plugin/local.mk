@@ -30,6 +30,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
   gcc-plugin/front-end/initializers.cc gcc-plugin/front-end/initializers.h \
   gcc-plugin/front-end/items.cc gcc-plugin/front-end/items.h \
+  gcc-plugin/front-end/outer-sections.cc gcc-plugin/front-end/outer-sections.h \
   gcc-plugin/front-end/references.cc gcc-plugin/front-end/references.h \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
   gcc-plugin/front-end/routine-constants.cc gcc-plugin/front-end/routine-constants.h \

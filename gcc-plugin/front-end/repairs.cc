@@ -8,6 +8,7 @@
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/items.h"
+#include "gcc-plugin/front-end/outer-sections.h"
 #include "gcc-plugin/front-end/references.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
@@ -109,6 +110,7 @@ void repair_directives(tree function) {
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
   repair_items(&DECL_SAVED_TREE(function));
+  if (flag_openacc) inherit_sections(&DECL_SAVED_TREE(function));
   if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
   rewrite_attachments(&DECL_SAVED_TREE(function));
   // It remembers what expressions were before their operands were replaced.

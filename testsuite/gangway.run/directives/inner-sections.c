@@ -16,6 +16,13 @@ static void mark(int rows[][4]) {
   rows[2][2] = 1;
 }
 
+static void double_rows(int width, int grid[][width], int first) {
+#pragma acc data copy(grid [first:2] [0:width])
+#pragma acc parallel loop
+#pragma omp target teams distribute parallel for map(grid [first:2] [0:width])
+  for (int j = 0; j < width; j++) grid[first + 1][j] *= 2;
+}
+
 int main(void) {
   int fixed[3][4] = {0};
   mark(fixed);
@@ -31,4 +38,11 @@ int main(void) {
   grid[4][2] = 7;
   CHECK(grid[0][4] == 10 && grid[1][0] == 11 && grid[2][4] == 12 && grid[3][0] == 10);
   CHECK(grid[4][1] == 10 && grid[4][2] == 7);
+
+  double_rows(width, grid, 3);
+#pragma acc data copy(grid [4:2] [0:width])
+#pragma acc serial
+#pragma omp target map(grid [4:2] [0:width])
+  grid[5][0] = grid[4][2];
+  CHECK(grid[5][0] == 14);
 }
