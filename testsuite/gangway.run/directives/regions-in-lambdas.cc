@@ -64,7 +64,8 @@ static void copies() {
 #pragma omp target exit data map(from : state)
     return state.sum;
   };
-  CHECK(run() == 5 && run() == 10);
+  CHECK(run() == 5);
+  CHECK(run() == 10);
   CHECK(cells[9] == 54 && state.sum == 0);
 }
 
