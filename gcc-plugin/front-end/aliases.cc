@@ -26,24 +26,28 @@ struct Part {
   tree alias;
 };
 
-// Parts that overlap cannot be mapped one by one, and gfortran has other clauses for a dummy
-// pointer than for one in a common block.
-bool needs_whole(tree whole, std::vector<Part>& parts) {
+// Then they cannot be mapped one by one.
+bool overlap(std::vector<Part> parts) {
   std::ranges::sort(parts, {}, &Part::offset);
-  const auto overlap = [](const Part& a, const Part& b) {
-    return a.offset + int_size_in_bytes(TREE_TYPE(a.alias)) > b.offset;
-  };
+  return std::ranges::adjacent_find(parts, [](const Part& a, const Part& b) {
+           return a.offset + int_size_in_bytes(TREE_TYPE(a.alias)) > b.offset;
+         }) != parts.end();
+}
+
+// gfortran has other clauses for a dummy pointer than for one in a common block.
+bool needs_whole(tree whole, const std::vector<Part>& parts) {
   const auto is_pointer = [](const Part& part) {
     return POINTER_TYPE_P(TREE_TYPE(part.alias)) || is_descriptor(TREE_TYPE(part.alias));
   };
-  return is_declared_on_device(whole) ||
-         std::ranges::adjacent_find(parts, overlap) != parts.end() ||
+  return is_declared_on_device(whole) || overlap(parts) ||
          (lang_GNU_Fortran() && std::ranges::any_of(parts, is_pointer));
 }
 
 class Aliases {
  public:
-  explicit Aliases(tree directive) : directive_(directive), out_(EXPR_LOCATION(directive)) {
+  // `host_items` are the variables that the host's directives may make private.
+  Aliases(tree directive, const VariableSet& host_items)
+      : directive_(directive), host_items_(host_items), out_(EXPR_LOCATION(directive)) {
     visit_nodes(directive, [&](tree node) { survey(node); });
     for (auto& [whole, parts] : parts_) {
       if (needs_whole(whole, parts))
@@ -61,6 +65,18 @@ class Aliases {
     out_.run(directive_);
     for (tree statement : copies_back_) out_.run(statement);
     return out_.finish();
+  }
+
+  // For an OpenACC region, in which GCC maps each part by itself.
+  void map_overlapping_parts() {
+    const VariableSet named = named_variables(OMP_CLAUSES(directive_));
+    const auto is_named = [&](const Part& part) { return named.contains(part.alias); };
+    for (auto& [whole, parts] : parts_) {
+      std::erase_if(parts,
+                    [](const Part& part) { return is_gimple_reg_type(TREE_TYPE(part.alias)); });
+      if (overlap(parts) && !is_declared_on_device(whole) && !std::ranges::all_of(parts, is_named))
+        map_implicitly(directive_, opaque(whole), DECL_SIZE_UNIT(whole));
+    }
   }
 
  private:
@@ -101,7 +117,7 @@ class Aliases {
   // A clause that makes a member private names such a variable, while the region's map clauses, and
   // the body of a lone `target`, go on naming the member.
   void name_members() {
-    for (const std::vector<tree>& group : groups_of(OMP_TARGET_CLAUSES(directive_))) {
+    for (const std::vector<tree>& group : groups_of(*clause_chain(directive_))) {
       tree member =
           maps_data(group.front()) ? base_pointer(OMP_CLAUSE_DECL(group.front())) : NULL_TREE;
       if (!member || !members_.contains(field_of_this(member))) continue;
@@ -122,7 +138,7 @@ class Aliases {
   [[nodiscard]] bool is_alias(tree node) const {
     if (!VAR_P(node) || !DECL_HAS_VALUE_EXPR_P(node) || kept_.contains(node)) return false;
     if (lang_GNU_Fortran()) return TREE_CODE(DECL_VALUE_EXPR(node)) == COMPONENT_REF;
-    if (stands_for_own_member(node)) return TREE_CODE(directive_) == OMP_TARGET;
+    if (stands_for_own_member(node)) return !is_openacc(directive_);
     return !is_global_var(node) && int_size_in_bytes(TREE_TYPE(node)) >= 0;
   }
 
@@ -151,7 +167,10 @@ class Aliases {
       TREE_ADDRESSABLE(variable) = TREE_ADDRESSABLE(alias);
       if (!TYPE_READONLY(TREE_TYPE(alias))) copies_back_.push_back(assignment(alias, variable));
     }
-    out_.run(assignment(variable, refers ? build_fold_addr_expr(alias) : alias));
+    // Inside `parallel`, GCC gives such an alias no way to `this`.
+    const bool is_unbound = stands_for_own_member(alias) && !host_items_.contains(alias);
+    tree object = is_unbound ? unshare_expr(DECL_VALUE_EXPR(alias)) : alias;
+    out_.run(assignment(variable, refers ? build_fold_addr_expr(object) : object));
     return variable;
   }
 
@@ -201,10 +220,11 @@ class Aliases {
   }
 
   tree directive_;
+  const VariableSet& host_items_;
   Block out_;
-  std::unordered_map<tree, std::vector<Part>> parts_;  // by whole variable
-  std::unordered_map<tree, tree> members_;             // the aliases of members of *this, by field
-  std::unordered_set<tree> kept_;                      // such as those that the directive declares
+  std::map<tree, std::vector<Part>, ByUid> parts_;  // by whole variable
+  std::unordered_map<tree, tree> members_;          // the aliases of members of *this, by field
+  std::unordered_set<tree> kept_;                   // such as those that the directive declares
   // GCC takes no reference for a loop's variable, for `deviceptr`, or for the `p` of `map(p->x)`.
   std::unordered_set<tree> copied_;
   std::unordered_map<tree, tree> variables_;  // by alias
@@ -212,19 +232,35 @@ class Aliases {
   hash_set<tree> visited_;
 };
 
+void replace_under(tree* body, const VariableSet& host_items) {
+  hash_set<tree> visited;
+  walk_nodes(body, [&](tree& node) {
+    if (visited.add(node)) return false;
+    if (!(lang_GNU_CXX() ? is_device_directive(node) : is_compute_construct(node))) return true;
+    tree directive = node;
+    if (lang_GNU_Fortran() && is_openacc(directive)) {
+      Aliases(directive, host_items).map_overlapping_parts();
+      return false;
+    }
+    node = Aliases(directive, host_items).replace();
+    if (TREE_OPERAND_LENGTH(directive) > 1) replace_under(&OMP_BODY(directive), host_items);
+    return false;
+  });
+}
+
 }  // namespace
 
 void replace_aliases(tree* body) {
   if (!lang_GNU_CXX() && !lang_GNU_Fortran()) return;
+  VariableSet host_items;
   hash_set<tree> visited;
   walk_nodes(body, [&](tree& node) {
-    if (visited.add(node)) return false;
-    if (lang_GNU_CXX() ? !is_device_directive(node) : TREE_CODE(node) != OMP_TARGET) return true;
-    tree directive = node;
-    node = Aliases(directive).replace();
-    if (TREE_OPERAND_LENGTH(directive) > 1) replace_aliases(&OMP_BODY(directive));
-    return false;
+    if (TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) <= OMP_CLAUSE_LINEAR &&
+        named_variable(node))
+      host_items.insert(named_variable(node));
+    return !is_compute_construct(node) && !visited.add(node);
   });
+  replace_under(body, host_items);
 }
 
 }  // namespace gangway::plugin

@@ -9,7 +9,7 @@
 namespace gangway::plugin {
 
 // Has device directives use ordinary references in their place.  In Fortran only OpenMP's regions
-// need that.
+// need that, and OpenACC's get the whole of parts that overlap.
 void replace_aliases(tree* body);
 
 }  // namespace gangway::plugin

@@ -145,17 +145,13 @@ std::vector<tree> arguments_of(tree call, std::span<tree* const> earlier) {
   return arguments;
 }
 
-bool mentions(tree* statement, tree variable) {
-  return find_node(statement, [&](tree node) { return node == variable; });
-}
-
 // A region that takes a descriptor's address does not get its bounds as arguments.
 void remove_unused_arguments(tree call, const Statements& all) {
   for (int i = 0; i < call_expr_nargs(call); i++) {
     tree argument = CALL_EXPR_ARG(call, i);
     if (!VAR_P(argument) || DECL_NAME(argument)) continue;
     Statements users = all;
-    std::erase_if(users, [&](tree* statement) { return !mentions(statement, argument); });
+    std::erase_if(users, [&](tree* statement) { return !mentions(*statement, argument); });
     if (users.size() == 1 && TREE_CODE(*users[0]) == MODIFY_EXPR &&
         TREE_OPERAND(*users[0], 0) == argument && !TREE_SIDE_EFFECTS(TREE_OPERAND(*users[0], 1)))
       *users[0] = nothing();
@@ -268,7 +264,7 @@ class KernelsRegion {
       for (tree* statement : all) {
         const bool changes_descriptor =
             TREE_CODE(*statement) == MODIFY_EXPR && is_part_of(TREE_OPERAND(*statement, 0), array);
-        if (changes_descriptor || mentions(statement, result) || frees_array(statement))
+        if (changes_descriptor || mentions(*statement, result) || frees_array(statement))
           *statement = nothing();
       }
       block.run_if(shift->does_not_fit(array), refusal(storage, variable));

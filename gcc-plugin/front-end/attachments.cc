@@ -3,7 +3,6 @@
 
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/holders.h"
-#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/emitter.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -26,13 +25,6 @@ Role role_of(tree node) {
     case OACC_UPDATE: return Role::update;
     default: return Role::none;
   }
-}
-
-// The clauses that say whether, where and when a directive acts.
-bool is_control(tree clause) {
-  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
-  return std::ranges::count(host_conditions, code) != 0 || code == OMP_CLAUSE_DEVICE ||
-         code == OMP_CLAUSE_ASYNC || code == OMP_CLAUSE_WAIT;
 }
 
 tree bytes_of(tree place) { return fold_convert(size_type_node, TYPE_SIZE_UNIT(TREE_TYPE(place))); }
@@ -66,8 +58,7 @@ class Rewriter {
 
   // Gives what takes the directive's place.
   tree rewrite() {
-    for (tree clause : controls())
-      OMP_CLAUSE_OPERAND(clause, 0) = out_.value(OMP_CLAUSE_OPERAND(clause, 0));
+    keep_controls(directive_, out_);
     is_offloading_ = out_.value(is_offloading(*clause_chain(directive_)));
     device_ = out_.value(device_number(*clause_chain(directive_), is_openacc(directive_)));
     for (const StoredPointer& item : items_) links_.push_back(map_section(item));
@@ -82,15 +73,9 @@ class Rewriter {
   }
 
  private:
-  [[nodiscard]] std::vector<tree> controls() const {
-    std::vector<tree> clauses = clauses_in(*clause_chain(directive_));
-    std::erase_if(clauses, std::not_fn(is_control));
-    return clauses;
-  }
-
   // Another directive of the same kind, on the same device and queue.
   [[nodiscard]] tree companion(std::vector<tree> clauses) const {
-    for (tree clause : controls()) clauses.push_back(copy_node(clause));
+    for (tree clause : controls_of(directive_)) clauses.push_back(copy_node(clause));
     if (tree finalize = omp_find_clause(*clause_chain(directive_), OMP_CLAUSE_FINALIZE))
       clauses.push_back(copy_node(finalize));
     return build_directive(TREE_CODE(directive_), clauses, location_);
@@ -282,10 +267,8 @@ bool is_left_to_front_end(tree directive, tree member) {
 // Those rules don't follow a member of *this that has changed, as when two buffers are swapped.
 tree with_fresh_members(tree directive, tree statement, const std::vector<tree>& members) {
   Block out(EXPR_LOCATION(directive));
-  tree& chain = *clause_chain(directive);
-  for (tree clause : clauses_in(chain))
-    if (is_control(clause))
-      OMP_CLAUSE_OPERAND(clause, 0) = out.value(OMP_CLAUSE_OPERAND(clause, 0));
+  tree chain = *clause_chain(directive);
+  keep_controls(directive, out);
   tree offloads = out.value(is_offloading(chain));
   tree device = out.value(device_number(chain, /*is_openacc=*/false));
   for (tree member : members) {
@@ -302,19 +285,10 @@ tree with_fresh_members(tree directive, tree statement, const std::vector<tree>&
 }  // namespace
 
 void rewrite_attachments(tree* body) {
-  std::vector<tree*> directives;
-  hash_set<tree> visited;
-  walk_nodes(body, [&](tree& node) {
-    if (visited.add(node)) return false;
-    if (role_of(node) != Role::none) directives.push_back(&node);
-    return true;
-  });
-
   VariableSet parents;
   std::vector<tree> regions;
-  // Each is rewritten before what holds it, which may move its place.
-  std::ranges::reverse(directives);
-  for (tree* place : directives) {
+  const auto has_role = [](tree node) { return role_of(node) != Role::none; };
+  for (tree* place : innermost_first(body, has_role)) {
     tree directive = *place;
     if (role_of(directive) == Role::enter || role_of(directive) == Role::exit)
       drop_class_containers(directive);

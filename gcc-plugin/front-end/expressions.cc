@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/expressions.h"
 
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/statements.h"
 
 namespace gangway::plugin {
@@ -39,6 +40,22 @@ tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted) {
   return found;
 }
 
+bool mentions(tree root, tree variable) {
+  return find_node(&root, [&](tree node) { return node == variable; });
+}
+
+std::vector<tree*> innermost_first(tree* root, const std::function<bool(tree)>& is_wanted) {
+  std::vector<tree*> places;
+  hash_set<tree> visited;
+  walk_nodes(root, [&](tree& node) {
+    if (visited.add(node)) return false;
+    if (is_wanted(node)) places.push_back(&node);
+    return true;
+  });
+  std::ranges::reverse(places);
+  return places;
+}
+
 bool is_compute_construct(tree node) {
   return is_one_of(node, {OACC_KERNELS, OACC_PARALLEL, OACC_SERIAL, OMP_TARGET});
 }
@@ -53,11 +70,34 @@ bool is_openacc(tree directive) {
                                OACC_ENTER_DATA, OACC_EXIT_DATA, OACC_UPDATE});
 }
 
+std::vector<tree> controls_of(tree directive) {
+  std::vector<tree> clauses = clauses_in(*clause_chain(directive));
+  std::erase_if(clauses, [](tree clause) {
+    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    return std::ranges::count(host_conditions, code) == 0 && code != OMP_CLAUSE_DEVICE &&
+           code != OMP_CLAUSE_ASYNC && code != OMP_CLAUSE_WAIT;
+  });
+  return clauses;
+}
+
+void keep_controls(tree directive, Block& before) {
+  for (tree clause : controls_of(directive))
+    OMP_CLAUSE_OPERAND(clause, 0) = before.value(OMP_CLAUSE_OPERAND(clause, 0));
+}
+
 void allow_unnamed_variables(tree directive) {
   remove_clauses(clause_chain(directive), [](tree clause) {
     return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_DEFAULT &&
            OMP_CLAUSE_DEFAULT_KIND(clause) == OMP_CLAUSE_DEFAULT_NONE;
   });
+}
+
+void map_implicitly(tree region, tree object, tree bytes) {
+  const bool is_constant = DECL_P(object) && TREE_READONLY(object);
+  tree clause = build_map_clause(is_constant ? GOMP_MAP_TO : GOMP_MAP_TOFROM, object, bytes,
+                                 EXPR_LOCATION(region));
+  OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clause) = 1;
+  prepend_clause(clause_chain(region), clause);
 }
 
 void unshare_clauses(tree directive) {
@@ -73,6 +113,11 @@ tree reference_of(tree node) {
   return operand && is_variable(operand) && TREE_CODE(TREE_TYPE(operand)) == REFERENCE_TYPE
              ? operand
              : NULL_TREE;
+}
+
+tree opaque(tree object) {
+  tree address = build_fold_addr_expr(object);
+  return build1(INDIRECT_REF, TREE_TYPE(object), build1(SAVE_EXPR, TREE_TYPE(address), address));
 }
 
 tree new_variable(tree type) {

@@ -14,6 +14,10 @@ void walk_nodes(tree* root, std::function<bool(tree&)> visit);
 void visit_nodes(tree root, const std::function<void(tree)>& visit);
 // The place of the first node that `is_wanted`, or null.
 tree* find_node(tree* root, const std::function<bool(tree)>& is_wanted);
+bool mentions(tree root, tree variable);
+// The places of all that are wanted, each ahead of those that hold it, since rewriting those may
+// move it.
+std::vector<tree*> innermost_first(tree* root, const std::function<bool(tree)>& is_wanted);
 
 // A region, in either model.
 bool is_compute_construct(tree node);
@@ -23,11 +27,18 @@ bool is_device_directive(tree node);
 bool is_openacc(tree directive);
 // Takes `default(none)` away, where a clause has named a variable that GCC can no longer see.
 void allow_unnamed_variables(tree directive);
+// Maps it as by `copy`, except that a part may be present.  It goes first, since other clauses may
+// attach its members.  `bytes` may be null for a variable.
+void map_implicitly(tree region, tree object, tree bytes);
 // gfortran's clauses share their operands with the statements ahead of the directive.
 void unshare_clauses(tree directive);
 
 // For the target of a C++ reference, the reference; else null.
 tree reference_of(tree node);
+
+// The same object, in a form that the gimplifier takes neither for a part of another item nor for
+// an unused variable.
+tree opaque(tree object);
 
 // It belongs to the current function, and has yet to be declared.
 tree new_variable(tree type);
@@ -61,5 +72,10 @@ class Block {
   tree variables_ = NULL_TREE;
   tree statements_ = alloc_stmt_list();
 };
+
+// The clauses that say whether, where and when a directive acts.
+std::vector<tree> controls_of(tree directive);
+// Evaluates their operands ahead of it, so that they can be used again.
+void keep_controls(tree directive, Block& before);
 
 }  // namespace gangway::plugin

@@ -35,15 +35,6 @@ VariableSet used_variables(tree region) {
   return variables;
 }
 
-// It goes first, since other clauses attach its members.
-void map_implicitly(tree region, tree object, tree bytes) {
-  const bool is_constant = DECL_P(object) && TREE_READONLY(object);
-  tree clause = build_map_clause(is_constant ? GOMP_MAP_TO : GOMP_MAP_TOFROM, object, bytes,
-                                 EXPR_LOCATION(region));
-  OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clause) = 1;
-  prepend_clause(clause_chain(region), clause);
-}
-
 tree dereference(tree pointer) {
   return build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(pointer)), pointer);
 }

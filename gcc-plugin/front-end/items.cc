@@ -33,6 +33,41 @@ void measure_biases(tree directive) {
   }
 }
 
+// For a pointer or reference that is a constant, the variable that it leads into; else null.
+tree constant_target(tree pointer) {
+  if (!VAR_P(pointer) || !POINTER_TYPE_P(TREE_TYPE(pointer)) || !TREE_READONLY(pointer) ||
+      !DECL_INITIAL(pointer) || !TREE_CONSTANT(DECL_INITIAL(pointer)))
+    return NULL_TREE;
+  const tree* target = find_node(&DECL_INITIAL(pointer), [](tree node) { return VAR_P(node); });
+  return target ? *target : NULL_TREE;
+}
+
+// GCC puts such a pointer's value in its place, though a clause gives it another.  If it optimises,
+// C has done so already.
+void follow_constant_pointers(tree* place) {
+  tree directive = *place;
+  for (tree clause : clauses_in(*clause_chain(directive))) {
+    const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+    const bool is_address = code == OMP_CLAUSE_USE_DEVICE_PTR || code == OMP_CLAUSE_USE_DEVICE_ADDR;
+    const bool is_base =
+        is_compute_construct(directive) && is_map(clause, {GOMP_MAP_FIRSTPRIVATE_POINTER});
+    tree pointer = is_address || is_base ? named_variable(clause) : NULL_TREE;
+    tree target = pointer ? constant_target(pointer) : NULL_TREE;
+    if (!target) continue;
+    place = use_local_copy(place, pointer, DECL_NAME(pointer),
+                           [&](tree node) { return node == pointer; });
+    DECL_ARTIFICIAL(OMP_CLAUSE_DECL(clause)) = 0;
+    if (lang_GNU_CXX() || !optimize || !mentions(OMP_BODY(directive), target)) continue;
+    if (is_address) {
+      sorry_at(OMP_CLAUSE_LOCATION(clause),
+               "a device address for %qD, which GCC has replaced by its constant value", pointer);
+    } else if (!is_declared_on_device(target) &&
+               !named_variables(OMP_CLAUSES(directive)).contains(target)) {
+      map_implicitly(directive, target, NULL_TREE);
+    }
+  }
+}
+
 // For a scalar pointer or allocatable, or an associate name, gfortran updates the pointer.
 void update_targets(tree update) {
   for (tree clause : clauses_in(OMP_TARGET_UPDATE_CLAUSES(update))) {
@@ -45,20 +80,67 @@ void update_targets(tree update) {
   }
 }
 
+// For a component of deferred length, the hidden one that holds the length; else null.
+tree length_of(tree string) {
+  if (TREE_CODE(string) != COMPONENT_REF) return NULL_TREE;
+  const std::string name = "_" + name_in_source(TREE_OPERAND(string, 1)) + "_length";
+  for (tree field = TREE_OPERAND(string, 1); field; field = DECL_CHAIN(field)) {
+    if (name_in_source(field) == name)
+      return build3(COMPONENT_REF, TREE_TYPE(field), TREE_OPERAND(string, 0), field, NULL_TREE);
+  }
+  return NULL_TREE;
+}
+
+// gfortran gives such a component no bytes.
+void measure_strings(tree directive) {
+  for (tree clause : clauses_in(*clause_chain(directive))) {
+    tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    tree length =
+        item && TREE_CODE(item) == INDIRECT_REF ? length_of(TREE_OPERAND(item, 0)) : NULL_TREE;
+    if (!length) continue;
+    tree character = TYPE_SIZE_UNIT(strip_array_types(TREE_TYPE(item)));
+    OMP_CLAUSE_SIZE(clause) = fold_convert(sizetype, in_long(MULT_EXPR, length, character));
+  }
+}
+
+// A `bind(c)` procedure keeps an assumed-shape array in a descriptor.  Only `restrict` tells that
+// from a pointer's.
+bool is_assumed_shape(tree variable) {
+  return VAR_P(variable) && POINTER_TYPE_P(TREE_TYPE(variable)) && has_descriptor(variable) &&
+         !is_allocatable(variable) &&
+         TYPE_RESTRICT(TREE_TYPE(TYPE_FIELDS(TREE_TYPE(TREE_TYPE(variable)))));
+}
+
+// GCC would copy only the descriptor.  On `target`, `firstprivate` may mean just that.
+void refuse_private_shapes(tree region) {
+  const bool is_target = TREE_CODE(region) == OMP_TARGET;
+  visit_nodes(region, [&](tree node) {
+    const omp_clause_code code =
+        TREE_CODE(node) == OMP_CLAUSE ? OMP_CLAUSE_CODE(node) : OMP_CLAUSE_ERROR;
+    const bool copies = code == OMP_CLAUSE_PRIVATE || code == OMP_CLAUSE_LASTPRIVATE ||
+                        (code == OMP_CLAUSE_FIRSTPRIVATE && !is_target);
+    if (copies && is_assumed_shape(OMP_CLAUSE_DECL(node))) {
+      sorry_at(EXPR_LOCATION(region),
+               "a private copy of %qD, an assumed-shape array of a %<bind(c)%> procedure",
+               OMP_CLAUSE_DECL(node));
+    }
+  });
+}
+
 // Inside `parallel`, GCC reads a dummy argument's descriptor through the outer function's
-// parameter.
+// variable.
 void copy_device_arguments(tree* data) {
   for (tree clause : clauses_in(OMP_CLAUSES(*data))) {
     tree argument =
         OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_USE_DEVICE_ADDR ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
-    if (!argument || TREE_CODE(TREE_TYPE(argument)) != REFERENCE_TYPE ||
-        TREE_CODE(argument) != PARM_DECL || !has_descriptor(argument))
-      continue;
+    if (!argument || !POINTER_TYPE_P(TREE_TYPE(argument)) || !has_descriptor(argument)) continue;
     unshare_clauses(*data);
     data = use_local_copy(data, argument, DECL_NAME(argument),
                           [&](tree node) { return node == argument; });
-    DECL_ARTIFICIAL(OMP_CLAUSE_DECL(clause)) = 0;
-    TREE_ADDRESSABLE(OMP_CLAUSE_DECL(clause)) = TREE_ADDRESSABLE(argument);
+    tree copy = OMP_CLAUSE_DECL(clause);
+    DECL_ARTIFICIAL(copy) = 0;
+    DECL_LANG_SPECIFIC(copy) = DECL_LANG_SPECIFIC(argument);  // whether it is optional
+    TREE_ADDRESSABLE(copy) = TREE_ADDRESSABLE(argument);
   }
 }
 
@@ -71,10 +153,13 @@ void repair_items(tree* body) {
     if (!is_device_directive(node)) return true;
     if (lang_GNU_Fortran()) {
       drop_attached_arrays(node);
+      measure_strings(node);
+      if (is_compute_construct(node)) refuse_private_shapes(node);
       if (TREE_CODE(node) == OMP_TARGET_UPDATE) update_targets(node);
       if (TREE_CODE(node) == OMP_TARGET_DATA) copy_device_arguments(&node);
     } else {
       measure_biases(node);
+      follow_constant_pointers(&node);
     }
     return true;
   });

@@ -14,12 +14,6 @@ void remove_group(tree* chain, const Group& group) {
   remove_clauses(chain, [&](tree clause) { return std::ranges::count(group, clause) != 0; });
 }
 
-// The same object, in a form that the gimplifier does not take for a part of another item.
-tree opaque(tree object) {
-  tree address = build_fold_addr_expr(object);
-  return build1(INDIRECT_REF, TREE_TYPE(object), build1(SAVE_EXPR, TREE_TYPE(address), address));
-}
-
 // For a reference to a pointer, or for that pointer, the reference; else null.
 tree reference_to_pointer(tree node) {
   if (TREE_CODE(node) == INDIRECT_REF || TREE_CODE(node) == MEM_REF)

@@ -16,6 +16,8 @@
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
 
+#include "tree-nested.h"
+
 // The C++ front end's.
 [[gnu::weak]] void clear_fold_cache();
 
@@ -110,11 +112,18 @@ void repair_directives(tree function) {
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
   repair_items(&DECL_SAVED_TREE(function));
-  if (flag_openacc) inherit_sections(&DECL_SAVED_TREE(function));
+  inherit_sections(&DECL_SAVED_TREE(function));
   if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
   rewrite_attachments(&DECL_SAVED_TREE(function));
   // It remembers what expressions were before their operands were replaced.
   if (lang_GNU_CXX()) clear_fold_cache();
+  // The nested functions of GNU C get no event of their own.
+  cgraph_node* node = cgraph_node::get(function);
+  for (node = node ? first_nested_function(node) : nullptr; node;
+       node = next_nested_function(node)) {
+    const Override current(current_function_decl, node->decl);
+    repair_directives(node->decl);
+  }
 }
 
 // No plugin event falls between parsing and gimplification in every language.

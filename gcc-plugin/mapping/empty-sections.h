@@ -7,7 +7,7 @@
 
 namespace gangway::plugin {
 
-// Has libgomp pass over each, or map the one byte that an empty allocatable array owns.
+// Has libgomp pass over each, or map a byte that stands for it.
 void repair_empty_sections(gimple_seq* body);
 
 }  // namespace gangway::plugin

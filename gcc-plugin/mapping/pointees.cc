@@ -114,19 +114,6 @@ class Pointees {
     }
   }
 
-  // OpenACC copies the target of a scalar pointer or allocatable that is a dummy argument, too.
-  void map_targets_of_arguments(Emitter& host) const {
-    for (tree clause : clauses_of(directive_)) {
-      tree argument = is_implicitly_private(clause) ? named_variable(clause) : NULL_TREE;
-      if (!lang_GNU_Fortran() || !argument || !omp_privatize_by_reference(argument) ||
-          is_optional(argument) || !points_to_object(Object(argument).place()) ||
-          maps_members(argument) || Usage(body_).of(argument).pointee.may_change())
-        continue;
-      remove(clause);
-      map_implicitly(build_simple_mem_ref(host.value(Object(argument).place())), argument);
-    }
-  }
-
   // A structure in a frame has no variable in the region if clauses name only its members.  This
   // gives it a pointer, which `host` sets.
   void map_structures_in_frames(Emitter& host) const {
@@ -143,21 +130,19 @@ class Pointees {
  private:
   void remove(tree clause) const { replace_clause(directive_, clause, {}); }
 
-  // It goes first, since other clauses may attach its members.  `pointer` is the region's variable
-  // for it, if the object's expression has another.
-  tree map_first(gomp_map_kind kind, tree object, tree pointer = NULL_TREE) const {
+  // It goes first, since other clauses may attach its members.
+  tree map_first(gomp_map_kind kind, tree object) const {
     const location_t location = gimple_location(directive_);
     if (is_offloaded(directive_) && !DECL_P(object))
-      prepend_clause(directive_,
-                     build_pointer_clause(pointer ?: root_of(object), size_zero_node, location));
+      prepend_clause(directive_, build_pointer_clause(root_of(object), size_zero_node, location));
     tree clause = build_map_clause(kind, object, TYPE_SIZE_UNIT(TREE_TYPE(object)), location);
     prepend_clause(directive_, clause);
     return clause;
   }
 
   // As for any structure that no clause names, except that a part of it may be present.
-  void map_implicitly(tree object, tree pointer = NULL_TREE) const {
-    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(map_first(GOMP_MAP_TOFROM, object, pointer)) = 1;
+  void map_implicitly(tree object) const {
+    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(map_first(GOMP_MAP_TOFROM, object)) = 1;
   }
 
   [[nodiscard]] bool any_clause(const std::function<bool(tree)>& test) const {
@@ -286,13 +271,15 @@ class Pointees {
            (is_map(clause, {GOMP_MAP_TOFROM}) && is_this(named_variable(clause)));
   }
 
-  // OpenACC counts Fortran's pointers and allocatables as aggregates.
+  // OpenACC counts Fortran's pointers and allocatables as aggregates.  Any assignment to the latter
+  // has code to allocate it.
   [[nodiscard]] bool leads_to_aggregate(tree pointer) const {
     if (!points_to_object(pointer) || maps_members(pointer)) return false;
     if (lang_GNU_Fortran()) {
       return !DECL_ARTIFICIAL(pointer) && !is_member(pointer) &&
              !omp_privatize_by_reference(pointer) && !is_declared_on_device(pointer) &&
-             !Usage(body_).of(pointer).itself.may_change();
+             (lang_hooks.decls.omp_allocatable_p(pointer) ||
+              !Usage(body_).of(pointer).itself.may_change());
     }
     return is_gimple_reg(pointer) && is_this(pointer);
   }
@@ -314,10 +301,7 @@ void map_pointees(gimple_seq* body) {
     Pointees pointees(directive);
     pointees.map();
     if (!is_offloaded(directive)) return;
-    if (is_gimple_omp_oacc(directive)) {
-      pointees.map_structures_in_frames(host);
-      pointees.map_targets_of_arguments(host);
-    }
+    if (is_gimple_omp_oacc(directive)) pointees.map_structures_in_frames(host);
     pointees.omit_copies_back();
   });
 }

@@ -194,7 +194,7 @@ void Arguments::pass_firstprivate(tree clause) {
       !lookup_attribute("omp declare target link", DECL_ATTRIBUTES(variable))) {
     return;
   }
-  if (pass_private_allocatable(clause)) return;
+  if (pass_argument_target(clause) || pass_private_allocatable(clause)) return;
 
   const bool is_selector =
       is_associate_name(variable) && ArgumentBlock::fits_slots(TREE_TYPE(TREE_TYPE(variable)));
@@ -326,18 +326,20 @@ bool Arguments::pass_structure(Group group) {
   const bool is_firstprivate = OMP_CLAUSE_CODE(first) == OMP_CLAUSE_FIRSTPRIVATE;
   tree variable = is_firstprivate ? named_variable(first) : wholly_mapped(group);
   if (!variable || !is_named_once(variable) || DECL_HAS_VALUE_EXPR_P(variable) ||
-      has_descriptor(variable) ||
-      !(is_firstprivate || is_map(first, {GOMP_MAP_TO, GOMP_MAP_TOFROM}))) {
+      has_descriptor(variable)) {
     return false;
   }
   const Object object(variable);
-  if (TREE_CODE(object.type()) != RECORD_TYPE || object.may_be_absent() || !is_read_only(object)) {
+  const bool is_lambda = is_closure(object.type());
+  const bool is_copied = is_firstprivate || is_map(first, {GOMP_MAP_TO, GOMP_MAP_TOFROM}) ||
+                         (is_lambda && is_map(first, {GOMP_MAP_FORCE_PRESENT}));
+  if (!is_copied || TREE_CODE(object.type()) != RECORD_TYPE || object.may_be_absent() ||
+      !is_read_only(object)) {
     return false;
   }
   // For OpenMP, GCC attaches a closure's pointers, even to data that the region itself maps.
   const bool has_parts =
       parts_named_[variable] > (is_firstprivate || !object.is_indirect() ? 0 : 1);
-  const bool is_lambda = is_closure(object.type());
   const bool is_private =
       is_firstprivate || (!object.is_indirect() && function_.is_confined(variable));
   if (is_lambda ? has_parts && maps_other_data_ : has_parts || !is_private) return false;

@@ -51,6 +51,8 @@ class Arguments {
   bool pass_descriptor_members(Group group);
   bool pass_array_base(Group group);
   bool pass_polymorphic(Group group);
+  bool pass_argument_target(tree clause);
+  void pass_presence(const Object& argument);
   tree pass_allocated_data(tree descriptor, bool is_firstprivate);
   bool pass_private_allocatable(tree clause);
   void pass_private_scalar(tree pointer, tree place, bool is_firstprivate);

@@ -105,10 +105,11 @@ bool Arguments::pass_array_base(Group group) {
   tree bias = OMP_CLAUSE_SIZE(last);
   const bool is_array = TREE_CODE(type) == ARRAY_TYPE;
   const bool is_fixed = is_array || (POINTER_TYPE_P(type) && is_read_only(Object::direct(pointer)));
-  if (!is_fixed || !is_named_once(pointer) || is_member(pointer) ||
-      (is_optional(pointer) && !integer_zerop(bias))) {
-    return false;
-  }
+  if (!is_fixed || !is_named_once(pointer) || is_member(pointer)) return false;
+  // An absent argument has to stay null.
+  if (is_optional(pointer))
+    bias = fold_build3(COND_EXPR, TREE_TYPE(bias), compare(NE_EXPR, pointer, null_pointer_node),
+                       bias, build_zero_cst(TREE_TYPE(bias)));
 
   if (is_device_pointer) {
     OMP_CLAUSE_SET_MAP_KIND(first, stand_in::by_value);
@@ -143,6 +144,28 @@ bool Arguments::pass_polymorphic(Group group) {
   block_.deliver(places[0], object);
   block_.deliver(places[1], block_.pass(members[1]));
   return true;
+}
+
+// OpenACC copies the target of a scalar pointer or allocatable that no clause names.  For a dummy
+// argument, GCC passes only the pointer.
+bool Arguments::pass_argument_target(tree clause) {
+  const Object pointer(OMP_CLAUSE_DECL(clause));
+  if (!lang_GNU_Fortran() || !is_openacc_ || !is_implicit(clause) || !pointer.is_indirect() ||
+      !points_to_object(pointer.place()) ||
+      !(is_read_only(pointer) || lang_hooks.decls.omp_allocatable_p(pointer.handle())))
+    return false;
+  tree target = create_tmp_var(pointer.type());
+  block_.map_parent(value_or_zero(host_, pointer.presence(), pointer.place()), target);
+  block_.deliver(block_.rebuild(pointer), target);
+  pass_presence(pointer);
+  return true;
+}
+
+// For an argument that the region has rebuilt.
+void Arguments::pass_presence(const Object& argument) {
+  if (!argument.may_be_absent()) return;
+  block_.deliver(argument.handle(),
+                 null_unless(block_.pass(argument.presence()), argument.handle()));
 }
 
 // Gives the region's pointer to a copy of an allocatable array's data.  The teams of an OpenMP
@@ -201,15 +224,13 @@ bool Arguments::pass_private_allocatable(tree clause) {
                          !(is_openacc_ && is_implicit(clause)) && POINTER_TYPE_P(object.type()) &&
                          ArgumentBlock::fits_slots(TREE_TYPE(object.type()));
   if (!is_scalar && !is_plain_allocatable(variable)) return false;
-  tree is_there = object.presence();
-  tree original = value_or_zero(host_, is_there, object.place());
+  tree original = value_or_zero(host_, object.presence(), object.place());
   tree place = block_.rebuild(object);
   if (is_scalar)
     pass_private_scalar(original, place, OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE);
   else
     pass_private_array(original, place, clause);
-  if (object.may_be_absent())
-    block_.deliver(variable, null_unless(block_.pass(is_there), variable));
+  pass_presence(object);
   return true;
 }
 
