@@ -27,7 +27,9 @@ std::optional<Section> section_of(tree item) {
   tree array = item;
   while (TREE_CODE(array) == ARRAY_REF) array = TREE_OPERAND(array, 0);
   if (VAR_P(array)) {
-    if (array == item || int_size_in_bytes(TREE_TYPE(array)) >= 0) return std::nullopt;
+    const bool is_plain = int_size_in_bytes(TREE_TYPE(array)) >= 0 &&
+                          (is_global_var(array) || DECL_CONTEXT(array) == current_function_decl);
+    if (array == item || is_plain) return std::nullopt;
     return Section{array, build_fold_addr_expr(array)};
   }
   tree base = handled_component_p(array) ? NULL_TREE : base_pointer(array);

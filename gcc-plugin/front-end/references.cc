@@ -3,7 +3,7 @@
 
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/stored-pointers.h"
-#include "gcc-plugin/gimple/statements.h"
+#include "gcc-plugin/gimple/emitter.h"
 
 namespace gangway::plugin {
 namespace {
@@ -95,35 +95,47 @@ class Rewriter {
   bool has_dropped_ = false;
 };
 
-// Takes out the program's clauses for what a member refers to, and gives the kind that stands for
-// them.
-std::optional<gomp_map_kind> take_own_clauses(tree* chain, tree object) {
+// Takes out the program's clauses for what a member refers to, and gives them.
+Group take_own_clauses(tree* chain, tree member) {
   for (const Group& group : groups_of(*chain)) {
-    tree item = maps_data(group.front()) ? OMP_CLAUSE_DECL(group.front()) : NULL_TREE;
-    tree member = item ? base_pointer(item) : NULL_TREE;
-    if (!member || !operand_equal_p(member, TREE_OPERAND(object, 0))) continue;
+    tree base = maps_data(group.front()) ? base_pointer(OMP_CLAUSE_DECL(group.front())) : NULL_TREE;
+    if (!base || !operand_equal_p(base, member)) continue;
     remove_group(chain, group);
-    return handled_component_p(item)
-               ? GOMP_MAP_TOFROM
-               : static_cast<gomp_map_kind>(OMP_CLAUSE_MAP_KIND(group.front()));
+    return group;
   }
-  return std::nullopt;
+  return {};
+}
+
+bool has_member_in_it(tree item) {
+  while (TREE_CODE(item) == ARRAY_REF) item = TREE_OPERAND(item, 0);
+  return handled_component_p(item);
 }
 
 // C++ takes each reference member that a region uses for a reference to a pointer, and then
-// crashes.  What the others refer to is mapped as a whole.
+// crashes.  What the others refer to is mapped as a whole, unless a clause names a section of it.
 void map_reference_members(tree* chain) {
   for (const Group& group : groups_of(*chain)) {
     if (!is_map(group.back(), {GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION})) continue;
     tree object = OMP_CLAUSE_DECL(group.back());
     tree type = TREE_TYPE(object);
     if (POINTER_TYPE_P(type)) continue;
+    tree attachment = OMP_CLAUSE_CHAIN(group.back());
     remove_group(chain, group);
-    const gomp_map_kind usual = TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM;
-    tree data = build_map_clause(take_own_clauses(chain, object).value_or(usual), opaque(object),
-                                 TYPE_SIZE_UNIT(type) ?: size_zero_node,
-                                 OMP_CLAUSE_LOCATION(group.front()));
-    OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
+    const Group own = take_own_clauses(chain, TREE_OPERAND(object, 0));
+    tree data = own.empty() ? NULL_TREE : own.front();
+    if (data && !has_member_in_it(OMP_CLAUSE_DECL(data))) {
+      tree first = build_fold_addr_expr(OMP_CLAUSE_DECL(data));
+      OMP_CLAUSE_SIZE(attachment) =
+          fold_convert(sizetype, in_long(MINUS_EXPR, first, TREE_OPERAND(object, 0)));
+      if (!OMP_CLAUSE_SIZE(data)) OMP_CLAUSE_SIZE(data) = TYPE_SIZE_UNIT(type);
+      OMP_CLAUSE_DECL(data) = opaque(OMP_CLAUSE_DECL(data));
+    } else {
+      data = build_map_clause(TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM, opaque(object),
+                              TYPE_SIZE_UNIT(type) ?: size_zero_node,
+                              OMP_CLAUSE_LOCATION(group.front()));
+      OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
+      OMP_CLAUSE_SET_MAP_KIND(attachment, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION);
+    }
     prepend_clause(chain, data);
   }
 }

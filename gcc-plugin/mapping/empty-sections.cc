@@ -100,8 +100,12 @@ void repair_array(Emitter& out, gomp_target* directive, const std::vector<tree>&
     skip_if_empty(out, data);
   } else if (is_structured(directive) && pointer && POINTER_TYPE_P(TREE_TYPE(pointer)) &&
              !is_optional(pointer)) {
-    // No one can tell that its pointer is null.
-    OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data) = 1;
+    // No one can tell that its pointer is null.  With the flag, GCC would forget that an implicit
+    // item may be present in part.
+    if (is_implicit(data))
+      skip_if_empty(out, data);
+    else
+      OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data) = 1;
     OMP_CLAUSE_SET_MAP_KIND(last, GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION);
   } else if (!is_structured(directive) || group.size() > 1) {
     map_stand_in_if_empty(out, directive, group);

@@ -97,6 +97,25 @@ void attach_if_absent(gomp_target* region, tree structure, std::span<const tree>
   }
 }
 
+// C++ attaches each pointer of *this or of a lambda that an OpenMP region uses, as if it led to the
+// start of a section.
+bool is_guess(tree clause) {
+  return is_map(clause, {GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION}) &&
+         TREE_CODE(OMP_CLAUSE_DECL(clause)) == COMPONENT_REF;
+}
+
+// Those, and its clauses for their sections, would stop the program for a pointer that is null or
+// a section that is empty.
+tree forgiving(tree clause, Emitter& host) {
+  tree pointer = OMP_CLAUSE_DECL(clause);
+  if (!lang_GNU_CXX() || TREE_CODE(pointer) != COMPONENT_REF) return clause;
+  tree is_set = compare(NE_EXPR, unshare_expr(pointer), null_pointer_node);
+  return build_optional_map(
+      GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION,
+      host.value(null_unless(is_set, build_fold_addr_expr(unshare_expr(pointer)))),
+      OMP_CLAUSE_SIZE(clause), OMP_CLAUSE_LOCATION(clause));
+}
+
 }  // namespace
 
 void attach_present_members(gomp_target* region, Emitter& host) {
@@ -111,7 +130,11 @@ void attach_present_members(gomp_target* region, Emitter& host) {
   const auto attaches = [](tree clause) {
     return is_map(clause, {GOMP_MAP_ATTACH, GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION});
   };
-  for (tree clause : remove_clauses(clause_chain(region), attaches)) append_clause(region, clause);
+  std::vector<tree> attachments = remove_clauses(clause_chain(region), attaches);
+  // The first for a pointer sets it.
+  std::ranges::stable_partition(attachments, std::not_fn(is_guess));
+  for (tree clause : attachments)
+    append_clause(region, is_gimple_omp_oacc(region) ? clause : forgiving(clause, host));
 }
 
 }  // namespace gangway::plugin

@@ -155,8 +155,7 @@ void Arguments::pass(Group group) {
   if (base && is_gimple_reg(base) &&
       is_map(group.back(), {GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION})) {
     // With this kind, GCC leaves out the value of a pointer that is not in memory.
-    OMP_CLAUSE_SET_MAP_KIND(group.back(), GOMP_MAP_POINTER);
-    OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(first) = 0;
+    OMP_CLAUSE_MAP_DECL_MAKE_ADDRESSABLE(group.back()) = 1;
   }
   const bool is_alone = variable && group.size() == 1 && times_named_[variable] == 1;
   if (is_alone && OMP_CLAUSE_CODE(first) == OMP_CLAUSE_PRIVATE) {
