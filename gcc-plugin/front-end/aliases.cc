@@ -129,7 +129,9 @@ class Aliases {
       }
     }
     walk_nodes(&directive_, [&](tree& node) {
-      if (const auto found = members_.find(field_of_this(node)); found != members_.end())
+      // In a template, they may name the variable of an earlier directive.
+      tree member = is_alias(node) && stands_for_own_member(node) ? DECL_VALUE_EXPR(node) : node;
+      if (const auto found = members_.find(field_of_this(member)); found != members_.end())
         node = found->second;
       return true;
     });

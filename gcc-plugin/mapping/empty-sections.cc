@@ -55,12 +55,13 @@ void emit_move(Emitter& out, gomp_target* directive, tree data, tree place) {
       out.value(device_number(gimple_omp_target_clauses(directive), is_gimple_omp_oacc(directive)));
   const bool may_stay = is_structured(directive) && !GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(data));
   out.when(may_stay ? invert_truthvalue(is_present(place, device)) : boolean_true_node, [&] {
-    if (!is_map(data, {GOMP_MAP_FORCE_PRESENT}) || !is_gimple_omp_oacc(directive)) {
+    if (!is_map(data, {GOMP_MAP_FORCE_PRESENT, GOMP_MAP_IF_PRESENT}) ||
+        !is_gimple_omp_oacc(directive)) {
       tree index =
           size_binop(TRUNC_MOD_EXPR, fold_convert(sizetype, place), size_int(stand_in_count));
       return out.assign(place, stand_in(index, TREE_TYPE(place)));
     }
-    // Nothing is always present.
+    // These clauses map nothing, so they have a byte that stays present.
     out.assign(place, stand_in(size_int(stand_in_count), TREE_TYPE(place)));
     out.when(invert_truthvalue(is_present(place, device)), [&] {
       out.run(library_call("acc_create", ptr_type_node, {place, build_one_cst(size_type_node)}));
@@ -68,19 +69,24 @@ void emit_move(Emitter& out, gomp_target* directive, tree data, tree place) {
   });
 }
 
-// Its pointer then stays set, for `allocated`, `associated` and `present`.
-void map_stand_in_if_empty(Emitter& out, gomp_target* directive, const std::vector<tree>& group) {
+// If the array is empty, or absent under `no_create`.  Its pointer stays set, for `allocated`,
+// `associated` and `present`.
+void map_stand_in(Emitter& out, gomp_target* directive, const std::vector<tree>& group) {
   tree data = group.front();
   tree start = start_of(out, data);
   tree place = create_tmp_var(TREE_TYPE(start));
   out.assign(place, start);
   tree bytes = fold_convert(sizetype, OMP_CLAUSE_SIZE(data));
-  tree is_empty =
-      both(compare(EQ_EXPR, bytes, size_zero_node), compare(NE_EXPR, start, null_pointer_node));
-  out.when(both(is_empty, is_offloading(gimple_omp_target_clauses(directive))),
+  tree may_move =
+      both(is_map(data, {GOMP_MAP_IF_PRESENT}) ? boolean_true_node
+                                               : compare(EQ_EXPR, bytes, size_zero_node),
+           compare(NE_EXPR, start, null_pointer_node));
+  out.when(both(may_move, is_offloading(gimple_omp_target_clauses(directive))),
            [&] { emit_move(out, directive, data, place); });
   OMP_CLAUSE_DECL(data) = build_simple_mem_ref(place);
-  OMP_CLAUSE_SIZE(data) = out.value(size_binop(MAX_EXPR, bytes, size_one_node));
+  OMP_CLAUSE_SIZE(data) =
+      out.value(fold_build3(COND_EXPR, sizetype, compare(EQ_EXPR, place, start),
+                            size_binop(MAX_EXPR, bytes, size_one_node), size_one_node));
   const auto pointer = std::ranges::find_if(group, [](tree clause) {
     return is_map(clause,
                   {GOMP_MAP_POINTER, GOMP_MAP_ALWAYS_POINTER, GOMP_MAP_FIRSTPRIVATE_POINTER});
@@ -108,7 +114,7 @@ void repair_array(Emitter& out, gomp_target* directive, const std::vector<tree>&
       OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data) = 1;
     OMP_CLAUSE_SET_MAP_KIND(last, GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION);
   } else if (!is_structured(directive) || group.size() > 1) {
-    map_stand_in_if_empty(out, directive, group);
+    map_stand_in(out, directive, group);
   }
 }
 
@@ -119,6 +125,10 @@ void repair_empty_sections(gimple_seq* body) {
     if (gimple_omp_target_kind(directive) == GF_OMP_TARGET_KIND_OACC_DECLARE) return;
     for (const std::vector<tree>& group : groups_of(gimple_omp_target_clauses(directive))) {
       tree data = group.front();
+      // libgomp can leave out an array and its pointer, but no descriptor.
+      if (is_map(data, {GOMP_MAP_IF_PRESENT}) && group.size() > 2 &&
+          is_map(group[1], {GOMP_MAP_TO_PSET}))
+        map_stand_in(out, directive, group);
       if (!may_be_empty(data)) continue;
       if (!OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data)) {
         if (lang_GNU_Fortran()) repair_array(out, directive, group);

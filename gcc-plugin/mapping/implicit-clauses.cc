@@ -133,14 +133,12 @@ void allow_parts(gimple_seq body, const VariableSet& named) {
   });
 }
 
-// A region would copy what the data construct around it has in `no_create`.  libgomp can leave out
-// an array and its pointer, but no descriptor.
+// A region would copy what the data construct around it has in `no_create`.
 void inherit_no_create(gimple* data) {
   VariableSet variables;
   for (const std::vector<tree>& group : groups_of(gimple_omp_target_clauses(data))) {
     tree variable = mapped_variable(group.back());
-    if (variable && is_map(group.front(), {GOMP_MAP_IF_PRESENT}) && !has_descriptor(variable))
-      variables.insert(variable);
+    if (variable && is_map(group.front(), {GOMP_MAP_IF_PRESENT})) variables.insert(variable);
   }
   if (variables.empty()) return;
   for_each_statement(gimple_omp_body(data), [&](gimple* statement) {

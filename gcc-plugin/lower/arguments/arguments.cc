@@ -111,7 +111,7 @@ void Arguments::survey_clauses() {
 
 void Arguments::survey_body(gimple_seq copy) {
   for_each_statement(copy, [&](gimple* statement) {
-    if (!note_descriptor_read(statement)) usage_.add(statement);
+    if (!note_descriptor_read(statement)) usage_.add(note_lent_descriptors(statement));
     const auto* atomic = dyn_cast<gomp_atomic_load*>(statement);
     tree address = atomic ? gimple_omp_atomic_load_rhs(atomic) : NULL_TREE;
     if (address && TREE_CODE(address) == ADDR_EXPR && is_variable(TREE_OPERAND(address, 0))) {

@@ -48,6 +48,7 @@ class Arguments {
 
   // In fortran-arguments.cc.
   bool note_descriptor_read(gimple* statement);
+  gimple* note_lent_descriptors(gimple* statement);
   bool pass_descriptor_members(Group group);
   bool pass_array_base(Group group);
   bool pass_polymorphic(Group group);
@@ -64,8 +65,9 @@ class Arguments {
   const bool is_openacc_;
   ArgumentBlock block_;
 
-  Usage usage_;  // in the body, but for descriptor_reads_
+  Usage usage_;  // in the body, but for the next two
   std::unordered_map<tree, std::vector<gimple*>> descriptor_reads_;
+  VariableSet lent_descriptors_;
   VariableSet atomic_variables_;
   std::unordered_map<tree, int> times_named_;  // as a whole
   std::unordered_map<tree, int> parts_named_;  // as the base of a member or section
