@@ -282,6 +282,30 @@ tree with_fresh_members(tree directive, tree statement, const std::vector<tree>&
   return out.finish();
 }
 
+// libgomp 12 aborts if asked to enter the descriptor of a Fortran pointer in a `declare` directive.
+tree with_declared_pointers(tree enter, tree statement) {
+  std::vector<std::vector<tree>> groups = groups_of(*clause_chain(enter));
+  std::erase_if(groups, [](const std::vector<tree>& group) {
+    tree array = group.size() == 3 && is_map(group[1], {GOMP_MAP_TO_PSET})
+                     ? named_variable(group[1])
+                     : NULL_TREE;
+    return !array || !is_declared_on_device(array) || is_allocatable(array);
+  });
+  if (groups.empty()) return statement;
+  Block out(EXPR_LOCATION(enter));
+  keep_controls(enter, out);
+  out.run(statement);
+  for (const std::vector<tree>& group : groups) {
+    OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
+    tree array = named_variable(group[1]);
+    tree target = build_fold_addr_expr(unshare_expr(OMP_CLAUSE_DECL(group.front())));
+    out.run_if(is_offloading(*clause_chain(enter)),
+               refreshing_call(build_fold_addr_expr(array), array, target, boolean_true_node,
+                               int_constant(image::openacc_device)));
+  }
+  return out.finish();
+}
+
 }  // namespace
 
 void rewrite_attachments(tree* body) {
@@ -308,6 +332,7 @@ void rewrite_attachments(tree* body) {
         if (tree pointer = pointer_to_parent(item.member)) parents.insert(pointer);
     }
     if (!items.empty()) *place = Rewriter(directive, std::move(items)).rewrite();
+    if (TREE_CODE(directive) == OACC_ENTER_DATA) *place = with_declared_pointers(directive, *place);
     if (!own_members.empty()) *place = with_fresh_members(directive, *place, own_members);
   }
   for (tree region : regions) map_parents(region, parents);

@@ -158,12 +158,6 @@ tree* use_local_copy(tree* construct, tree value, tree name,
   return &TREE_OPERAND(both, 1);
 }
 
-tree* copy_pointer(tree* construct, tree reference) {
-  tree target = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(reference)), reference);
-  return use_local_copy(construct, target, DECL_NAME(reference),
-                        [&](tree node) { return reference_of(node) == reference; });
-}
-
 void Block::run(tree statement) {
   if (CAN_HAVE_LOCATION_P(statement) && !EXPR_HAS_LOCATION(statement))
     SET_EXPR_LOCATION(statement, location_);

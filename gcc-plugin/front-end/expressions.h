@@ -53,8 +53,6 @@ tree build_directive(tree_code code, const std::vector<tree>& clauses, location_
 // `is_original`.  Returns the construct's new place.
 tree* use_local_copy(tree* construct, tree value, tree name,
                      const std::function<bool(tree)>& is_original);
-// The same for the pointer that a C++ reference leads to.
-tree* copy_pointer(tree* construct, tree reference);
 
 // A growing block of statements, with variables of its own.
 class Block {

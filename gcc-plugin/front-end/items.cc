@@ -103,6 +103,17 @@ void measure_strings(tree directive) {
   }
 }
 
+// GCC drops the clause for a descriptor that only a region's callees use, so they would miss a
+// change.  The runtime follows OpenACC's allocatables by itself.
+void keep_declared_descriptors(tree region) {
+  for (tree clause : clauses_in(OMP_CLAUSES(region))) {
+    tree array = is_map(clause, {GOMP_MAP_TO_PSET}) ? named_variable(clause) : NULL_TREE;
+    if (array && is_declared_on_device(array) && !(is_openacc(region) && is_allocatable(array)) &&
+        !mentions(OMP_BODY(region), array))
+      OMP_CLAUSE_DECL(clause) = opaque(array);
+  }
+}
+
 // A `bind(c)` procedure keeps an assumed-shape array in a descriptor.  Only `restrict` tells that
 // from a pointer's.
 bool is_assumed_shape(tree variable) {
@@ -154,7 +165,10 @@ void repair_items(tree* body) {
     if (lang_GNU_Fortran()) {
       drop_attached_arrays(node);
       measure_strings(node);
-      if (is_compute_construct(node)) refuse_private_shapes(node);
+      if (is_compute_construct(node)) {
+        keep_declared_descriptors(node);
+        refuse_private_shapes(node);
+      }
       if (TREE_CODE(node) == OMP_TARGET_UPDATE) update_targets(node);
       if (TREE_CODE(node) == OMP_TARGET_DATA) copy_device_arguments(&node);
     } else {

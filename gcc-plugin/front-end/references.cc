@@ -140,24 +140,10 @@ void map_reference_members(tree* chain) {
   }
 }
 
-// Only in a template does C++ let `deviceptr` name a reference.
-void copy_device_pointers(tree* place) {
-  tree* chain = clause_chain(*place);
-  for (const Group& group : groups_of(*chain)) {
-    tree reference =
-        is_map(group.front(), {GOMP_MAP_FORCE_DEVICEPTR}) ? wholly_mapped(group) : NULL_TREE;
-    if (!reference) continue;
-    OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
-    place = copy_pointer(place, reference);
-  }
-}
-
 }  // namespace
 
-void repair_references(tree* place) {
+void repair_references(tree directive) {
   if (!lang_GNU_CXX()) return;
-  tree directive = *place;
-  copy_device_pointers(place);
   if (TREE_CODE(directive) == OMP_TARGET) map_reference_members(clause_chain(directive));
   Rewriter(directive).rewrite();
 }

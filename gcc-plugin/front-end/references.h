@@ -8,6 +8,6 @@
 namespace gangway::plugin {
 
 // For a device directive.
-void repair_references(tree* place);
+void repair_references(tree directive);
 
 }  // namespace gangway::plugin

@@ -89,6 +89,7 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   }
   if (code == OACC_DATA) restore_host_data(*node);
   if (code == OACC_DATA) show_clauses_to_lambdas(*node);
+  if (is_device_directive(*node)) repair_references(*node);
   if (code == OMP_TARGET) repair_target(*node);
   if (is_compute_construct(*node))
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
@@ -108,8 +109,6 @@ void repair_directives(tree function) {
   // The variants of a constructor or destructor are copies of a body that has been here.
   if (seen_error() || DECL_ABSTRACT_ORIGIN(function)) return;
   replace_aliases(&DECL_SAVED_TREE(function));
-  for (tree* directive : innermost_first(&DECL_SAVED_TREE(function), is_device_directive))
-    repair_references(directive);
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
   repair_items(&DECL_SAVED_TREE(function));

@@ -14,6 +14,13 @@ bool is_section_reduction(tree clause) {
          TREE_CODE(OMP_CLAUSE_DECL(clause)) == MEM_REF;
 }
 
+// Makes a construct use a copy of the pointer that `reference` leads to, and returns its new place.
+tree* copy_pointer(tree* construct, tree reference) {
+  tree target = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(reference)), reference);
+  return use_local_copy(construct, target, DECL_NAME(reference),
+                        [&](tree node) { return reference_of(node) == reference; });
+}
+
 // The `copy` clause that a reduction on this section implies.  `statement` ends with the region.
 void map_section(tree* statement, tree region, tree section, location_t location) {
   const auto add_map = [&](gomp_map_kind kind, tree item, tree size) {
