@@ -98,6 +98,8 @@ tree data_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).front();
 
 tree element_bytes_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).at(2); }
 
+tree span_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).at(7); }
+
 // They end the descriptor, whose type has room for the most if the rank is assumed.
 std::vector<ArrayDimension> dimensions_of(tree descriptor) {
   constexpr size_t most_dimensions = 15;

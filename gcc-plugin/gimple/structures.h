@@ -47,6 +47,8 @@ bool is_plain_allocatable(tree variable);
 // These take the place of an array's descriptor.
 tree data_of(tree descriptor);
 tree element_bytes_of(tree descriptor);
+// The bytes that a stride of 1 stands for.
+tree span_of(tree descriptor);
 struct ArrayDimension {
   tree stride, lower, upper;
 };

@@ -40,7 +40,7 @@ tree strided_variable(tree clause) {
 }
 
 // The bytes from an array's first element to the end of its last, and whether it runs backwards.
-std::pair<tree, tree> measure(Emitter& out, tree descriptor) {
+std::pair<tree, tree> measure(Emitter& out, tree descriptor, tree span) {
   tree last = long_constant(0);
   tree least = long_constant(0);
   for (const ArrayDimension& dimension : dimensions_of(descriptor)) {
@@ -53,8 +53,7 @@ std::pair<tree, tree> measure(Emitter& out, tree descriptor) {
     last = in_long(PLUS_EXPR, last, way);
     least = in_long(MIN_EXPR, least, way);
   }
-  tree elements = in_long(PLUS_EXPR, last, long_constant(1));
-  return {in_long(MULT_EXPR, elements, element_bytes_of(descriptor)),
+  return {in_long(PLUS_EXPR, in_long(MULT_EXPR, last, span), element_bytes_of(descriptor)),
           compare(LT_EXPR, least, integer_zero_node)};
 }
 
@@ -78,13 +77,23 @@ void trim(Emitter& out, gomp_target* directive, tree clause, const Object& array
   if (array.may_be_absent())
     is_there = both(is_there, compare(NE_EXPR, array.handle(), null_pointer_node));
   out.when(is_there, [&] {
-    const auto [bytes, runs_backwards] = measure(out, array.place());
+    tree element = out.value(element_bytes_of(array.place()));
+    // A pointer such as `p => points%x` steps over the other components.
+    tree span = is_map(OMP_CLAUSE_CHAIN(clause), {GOMP_MAP_TO_PSET})
+                    ? out.value(in_long(MAX_EXPR, span_of(array.place()), element))
+                    : element;
+    const auto [bytes, runs_backwards] = measure(out, array.place(), span);
     tree start = out.address(unshare_expr(OMP_CLAUSE_DECL(clause)));
     tree skipped = out.value(in_long(MINUS_EXPR, start, data_of(array.place())));
     tree room = out.value(in_long(MINUS_EXPR, bytes, skipped));
     // With -frepack-arrays, the item is a copy somewhere else.
     tree is_inside = both(compare(GE_EXPR, skipped, integer_zero_node),
                           compare(GT_EXPR, room, integer_zero_node));
+    out.when(both(is_inside, in_long(GT_EXPR, span, element)), [&] {
+      tree steps = in_long(TRUNC_DIV_EXPR, in_long(MINUS_EXPR, size, element), element);
+      out.assign(size, in_long(MIN_EXPR,
+                               in_long(PLUS_EXPR, in_long(MULT_EXPR, steps, span), element), room));
+    });
     out.when(both(both(is_inside, compare(LT_EXPR, room, size)), may_cut(directive, start)),
              [&] { out.assign(size, room); });
     out.when(both(runs_backwards, compare(EQ_EXPR, skipped, integer_zero_node)),
