@@ -265,16 +265,20 @@ bool is_left_to_front_end(tree directive, tree member) {
 }
 
 // Those rules don't follow a member of *this that has changed, as when two buffers are swapped.
-tree with_fresh_members(tree directive, tree statement, const std::vector<tree>& members) {
+tree with_fresh_members(tree directive, tree statement, const std::vector<StoredPointer>& members) {
   Block out(EXPR_LOCATION(directive));
   tree chain = *clause_chain(directive);
   keep_controls(directive, out);
   tree offloads = out.value(is_offloading(chain));
   tree device = out.value(device_number(chain, /*is_openacc=*/false));
-  for (tree member : members) {
+  for (const StoredPointer& item : members) {
+    tree member = item.member;
     tree slot = out.value(build_fold_addr_expr(unshare_expr(member)));
-    tree target = out.value(build_fold_indirect_ref(slot));
-    tree is_set = both(offloads, compare(NE_EXPR, target, null_pointer_node));
+    tree pointer = out.value(build_fold_indirect_ref(slot));
+    tree target = item.has_section()
+                      ? out.value(build_fold_addr_expr(unshare_expr(OMP_CLAUSE_DECL(item.clause))))
+                      : pointer;
+    tree is_set = both(offloads, compare(NE_EXPR, pointer, null_pointer_node));
     out.run_if(both(is_set, is_present(target, device)),
                refreshing_call(slot, member, target, boolean_false_node, device));
   }
@@ -316,15 +320,17 @@ void rewrite_attachments(tree* body) {
     tree directive = *place;
     if (role_of(directive) == Role::enter || role_of(directive) == Role::exit)
       drop_class_containers(directive);
-    std::vector<tree> own_members;
-    std::vector<StoredPointer> items = take_stored_pointers(directive, [&](tree member) {
-      const bool stays = is_left_to_front_end(directive, member);
-      tree object = stays ? base_pointer(member) : NULL_TREE;
-      if (object && is_variable(object) && is_this(object) &&
-          !is_closure(TREE_TYPE(holder_of(member))))
-        own_members.push_back(member);
-      return stays;
-    });
+    std::vector<StoredPointer> own_members;
+    std::vector<StoredPointer> items =
+        take_stored_pointers(directive, [&](const StoredPointer& item) {
+          tree member = item.member;
+          const bool stays = is_left_to_front_end(directive, member);
+          tree object = stays ? base_pointer(member) : NULL_TREE;
+          if (object && is_variable(object) && is_this(object) &&
+              !is_closure(TREE_TYPE(holder_of(member))))
+            own_members.push_back(item);
+          return stays;
+        });
     if (role_of(directive) == Role::region) {
       regions.push_back(directive);
     } else {

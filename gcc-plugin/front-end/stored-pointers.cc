@@ -49,8 +49,8 @@ tree pointer_of(std::span<const tree> group) {
 
 bool StoredPointer::has_section() const { return !only_attaches(clause); }
 
-std::vector<StoredPointer> take_stored_pointers(tree directive,
-                                                const std::function<bool(tree)>& stays) {
+std::vector<StoredPointer> take_stored_pointers(
+    tree directive, const std::function<bool(const StoredPointer&)>& stays) {
   std::vector<StoredPointer> found;
   std::unordered_set<tree> taken;
   tree previous = NULL_TREE;
@@ -59,7 +59,7 @@ std::vector<StoredPointer> take_stored_pointers(tree directive,
     tree before = std::exchange(previous, first);
     tree pointer = OMP_CLAUSE_CODE(first) == OMP_CLAUSE_MAP ? pointer_of(group) : NULL_TREE;
     tree member = pointer ? member_with(pointer) : NULL_TREE;
-    if (!member || stays(member)) continue;
+    if (!member || stays({pointer, member, first})) continue;
     taken.insert(group.begin(), group.end());
     // GCC 12 maps a descriptor ahead of its data for OpenMP, and GCC 14 attaches a row after it.
     if (is_map(before, {GOMP_MAP_TO, GOMP_MAP_ALWAYS_TO, GOMP_MAP_ALLOC, GOMP_MAP_RELEASE,

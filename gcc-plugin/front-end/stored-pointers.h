@@ -16,9 +16,9 @@ struct StoredPointer {
   [[nodiscard]] bool has_section() const;
 };
 
-// Takes their clauses out of a directive, but for those whose member passes `stays`.
-std::vector<StoredPointer> take_stored_pointers(tree directive,
-                                                const std::function<bool(tree)>& stays);
+// Takes their clauses out of a directive, but for those that pass `stays`.
+std::vector<StoredPointer> take_stored_pointers(
+    tree directive, const std::function<bool(const StoredPointer&)>& stays);
 
 // The structure or array element that a place is part of, or else the variable.
 tree holder_of(tree place);

@@ -92,6 +92,7 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
 }
 
 const std::uint16_t* gangway_note_map(const image::MapTables& tables) {
+  directive.shapes.hosts = tables.hosts;
   image::MapTables merged = tables;
   if (directive.is_structured) merged.kinds = merge_repeated_items(tables);
   if (!settings().check) return merged.kinds;

@@ -22,6 +22,20 @@ Transfer download_of_table(const Extent& table, std::vector<Word>& slots) {
 // A profile or a tool wants each launch, and the wait for it, apart from the others.
 bool is_watched() { return Profile::instance() != nullptr || acc_events::wanted(); }
 
+// libgomp looks a pointer up before it maps anything, so it misses what the region's own clauses
+// bring.  Says whether the slot has changed.
+bool point_at_new_data(std::span<Word> slots, std::size_t pointer, const SlotShapes& shapes) {
+  if (shapes.hosts == nullptr || !libgomp::looks_up(shapes.kinds[pointer])) return false;
+  const Word target = as_address(shapes.hosts[pointer]);
+  for (std::size_t item = 0; target != 0 && item < slots.size(); ++item) {
+    const Extent data{as_address(shapes.hosts[item]), shapes.sizes[item]};
+    if (!libgomp::maps_data(shapes.kinds[item]) || !data.contains(target)) continue;
+    slots[pointer] = slots[item] + (target - data.address);
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 // Leaves the shadow unsent until the first kernel, so that the plan reads it for nothing.
@@ -111,13 +125,14 @@ void Launcher::copy(const Transfer& transfer, const Site* site, Queue& queue, bo
 void Launcher::find_origins(const SlotShapes& shapes, Queue* queue) {
   // A slot's type is unknown here, so whatever is in this range is taken for an address.
   constexpr Extent addresses{Word{1} << 32, Word{1} << 48};
-  const std::span<const Word> slots = arguments_.slots;
+  const std::span<Word> slots = arguments_.slots;
   arguments_.origins.assign(slots.size(), 0);
   may_point_to_host_ = false;
   const MemoryPool::Finder find(lane_.resources().pool);
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    MemoryPool::Block* block = addresses.contains(slots[slot]) ? find(slots[slot]) : nullptr;
+    if (block == nullptr && point_at_new_data(slots, slot, shapes)) block = find(slots[slot]);
     if (!addresses.contains(slots[slot])) continue;
-    MemoryPool::Block* block = find(slots[slot]);
     may_point_to_host_ |= block == nullptr;
     if (block == nullptr) continue;
     if (queue != nullptr) queues_.note_launch(*queue, *block);

@@ -15,10 +15,11 @@
 
 namespace gangway::runtime {
 
-// What the directive told libgomp about each slot.  Both are null if that isn't known.
+// What the directive told libgomp about each slot.  Each is null if that isn't known.
 struct SlotShapes {
   const std::size_t* sizes = nullptr;
   const std::uint16_t* kinds = nullptr;
+  void* const* hosts = nullptr;
 };
 
 struct LaunchRequest {

@@ -27,6 +27,10 @@ constexpr bool holds_only_table(std::size_t block_bytes, std::size_t table_bytes
 // GOMP_MAP_STRUCT or GOMP_MAP_STRUCT_UNORD, whose size is the number of members that are mapped.
 inline bool maps_members(std::uint16_t kind) { return (kind & 0xbf) == 0x1c; }
 
+// A pointer that is to lead to what is present: GOMP_MAP_ZERO_LEN_ARRAY_SECTION or
+// GOMP_MAP_USE_DEVICE_PTR_IF_PRESENT.
+inline bool looks_up(std::uint16_t kind) { return (kind & 0xff) == 0x0f || (kind & 0xff) == 0x10; }
+
 // The kinds that have a size and can be looked up: `alloc`, `to`, `from` and `tofrom`, with any
 // modifier, and a Fortran descriptor.
 inline bool maps_data(std::uint16_t kind) {

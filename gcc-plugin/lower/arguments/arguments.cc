@@ -336,12 +336,16 @@ bool Arguments::pass_structure(Group group) {
       !is_read_only(object)) {
     return false;
   }
-  // For OpenMP, GCC attaches a closure's pointers, even to data that the region itself maps.
+  // For OpenMP, GCC attaches a closure's pointers.  Only that leads them to data which a deferred
+  // region itself maps.
+  const bool is_deferred =
+      find_clause(region_, OMP_CLAUSE_NOWAIT) || find_clause(region_, OMP_CLAUSE_DEPEND);
   const bool has_parts =
       parts_named_[variable] > (is_firstprivate || !object.is_indirect() ? 0 : 1);
   const bool is_private =
       is_firstprivate || (!object.is_indirect() && function_.is_confined(variable));
-  if (is_lambda ? has_parts && maps_other_data_ : has_parts || !is_private) return false;
+  if (is_lambda ? has_parts && maps_other_data_ && is_deferred : has_parts || !is_private)
+    return false;
 
   const std::vector<tree> scalars = travelling_scalars(object.place());
   if (scalars.empty()) return false;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A section that starts some rows into an array, whether or not their size is constant.
+// A section that starts some elements or rows into an array, whether or not their size is constant.
 // { dg-option-sets "-O0 -fopenacc" "-O2 -fopenmp" }
 #include "check.h"
 
@@ -23,7 +23,27 @@ static void double_rows(int width, int grid[][width], int first) {
   for (int j = 0; j < width; j++) grid[first + 1][j] *= 2;
 }
 
+static void add_inside(int* cells, int* others, int count, int offloads) {
+#pragma acc data copy(cells [2:count - 4], others [0:2]) if (offloads)
+#pragma omp target data map(cells [2:count - 4], others [0:2]) if (offloads)
+  {
+#pragma acc parallel loop present(cells) if (offloads)
+#pragma omp target teams distribute parallel for if (target : offloads)
+    for (int i = 2; i < count - 2; i++) cells[i] += i;
+    cells = others;
+#pragma acc serial if (offloads)
+#pragma omp target if (offloads)
+    cells[1] += 1;
+  }
+}
+
 int main(void) {
+  int cells[8] = {0};
+  int others[2] = {0};
+  add_inside(cells, others, 8, 1);
+  add_inside(cells, others, 8, 0);
+  CHECK(cells[1] == 0 && cells[5] == 10 && others[1] == 2);
+
   int fixed[3][4] = {0};
   mark(fixed);
   CHECK(fixed[2][2] == 1);
