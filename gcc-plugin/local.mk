@@ -24,12 +24,13 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/array-statements.cc gcc-plugin/front-end/array-statements.h \
   gcc-plugin/front-end/array-storage.cc gcc-plugin/front-end/array-storage.h \
   gcc-plugin/front-end/attachments.cc gcc-plugin/front-end/attachments.h \
+  gcc-plugin/front-end/c-items.cc gcc-plugin/front-end/c-items.h \
   gcc-plugin/front-end/captures.cc gcc-plugin/front-end/captures.h \
   gcc-plugin/front-end/expansions.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
+  gcc-plugin/front-end/fortran-items.cc gcc-plugin/front-end/fortran-items.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
   gcc-plugin/front-end/initializers.cc gcc-plugin/front-end/initializers.h \
-  gcc-plugin/front-end/items.cc gcc-plugin/front-end/items.h \
   gcc-plugin/front-end/outer-sections.cc gcc-plugin/front-end/outer-sections.h \
   gcc-plugin/front-end/references.cc gcc-plugin/front-end/references.h \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
@@ -53,6 +54,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/host/launch-chains.cc gcc-plugin/host/launch-chains.h \
   gcc-plugin/lower/arguments/argument-block.cc gcc-plugin/lower/arguments/argument-block.h \
   gcc-plugin/lower/arguments/arguments.cc gcc-plugin/lower/arguments/arguments.h \
+  gcc-plugin/lower/arguments/descriptors.cc \
   gcc-plugin/lower/arguments/fortran-arguments.cc \
   gcc-plugin/lower/arguments/host-function.cc gcc-plugin/lower/arguments/host-function.h \
   gcc-plugin/lower/arguments/map-kinds.cc gcc-plugin/lower/arguments/map-kinds.h \

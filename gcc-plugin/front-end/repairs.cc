@@ -4,10 +4,11 @@
 #include "gcc-plugin/front-end/aliases.h"
 #include "gcc-plugin/front-end/array-statements.h"
 #include "gcc-plugin/front-end/attachments.h"
+#include "gcc-plugin/front-end/c-items.h"
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/fortran-items.h"
 #include "gcc-plugin/front-end/initializers.h"
-#include "gcc-plugin/front-end/items.h"
 #include "gcc-plugin/front-end/outer-sections.h"
 #include "gcc-plugin/front-end/references.h"
 #include "gcc-plugin/front-end/routine-constants.h"
@@ -111,7 +112,7 @@ void repair_directives(tree function) {
   replace_aliases(&DECL_SAVED_TREE(function));
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
-  repair_items(&DECL_SAVED_TREE(function));
+  repair_c_items(&DECL_SAVED_TREE(function));
   inherit_sections(&DECL_SAVED_TREE(function));
   if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
   rewrite_attachments(&DECL_SAVED_TREE(function));
@@ -140,7 +141,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
       if (!lang_GNU_Fortran()) continue;
       const Override current(current_function_decl, node->decl);
       replace_aliases(&DECL_SAVED_TREE(node->decl));
-      repair_items(&DECL_SAVED_TREE(node->decl));
+      repair_fortran_items(&DECL_SAVED_TREE(node->decl));
       rewrite_attachments(&DECL_SAVED_TREE(node->decl));
       rewrite_array_statements(&DECL_SAVED_TREE(node->decl), everywhere);
     }

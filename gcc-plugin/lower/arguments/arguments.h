@@ -46,10 +46,13 @@ class Arguments {
   void map_original(const Object& object, gomp_map_kind kind);
   tree value_on_device(const Object& object);
 
-  // In fortran-arguments.cc.
+  // In descriptors.cc.
   bool note_descriptor_read(gimple* statement);
   gimple* note_lent_descriptors(gimple* statement);
   bool pass_descriptor_members(Group group);
+  void refresh_descriptor(Group group, tree descriptor);
+
+  // In fortran-arguments.cc.
   bool pass_array_base(Group group);
   bool pass_polymorphic(Group group);
   bool pass_argument_target(tree clause);

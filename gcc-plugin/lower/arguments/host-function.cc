@@ -13,6 +13,10 @@ bool may_hold_pointer(tree value) {
 HostFunction::HostFunction(gimple_seq body) : liveness_(body), usage_(body) {
   for_each_statement(body, [&](gimple* statement) {
     note_lasting_clauses(statement);
+    if (lang_GNU_Fortran() && is_offloaded(statement)) {
+      for_each_statement(gimple_omp_body(statement),
+                         [&](gimple* inner) { usage_in_regions_.add(inner); });
+    }
     tree result = gimple_get_lhs(statement);
     if (!result || !may_hold_pointer(result) || !root_of(result)) return;
     for (unsigned i = 1; i < gimple_num_ops(statement); ++i) {
@@ -54,6 +58,11 @@ bool HostFunction::is_confined(tree variable) const {
 
 bool HostFunction::is_read_after(tree variable, const gomp_target* region) {
   return liveness_.is_live_after(variable, region);
+}
+
+bool HostFunction::is_set_by_a_region(tree variable) const {
+  const Use use = usage_in_regions_.of(variable);
+  return use.itself.written || use.pointee.written;
 }
 
 std::vector<tree> HostFunction::sources_of(tree variable) const {

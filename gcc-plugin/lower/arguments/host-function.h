@@ -17,6 +17,8 @@ class HostFunction {
   [[nodiscard]] bool is_confined(tree variable) const;
   // For a confined variable.
   bool is_read_after(tree variable, const gomp_target* region);
+  // Whether a region assigns to it, or to what it refers to.
+  [[nodiscard]] bool is_set_by_a_region(tree variable) const;
   // The variable, and all others that a pointer in it may have come from.
   std::vector<tree> sources_of(tree variable) const;
 
@@ -25,6 +27,7 @@ class HostFunction {
 
   Liveness liveness_;
   Usage usage_;
+  Usage usage_in_regions_;  // in Fortran
   VariableSet in_lasting_clauses_;
   std::unordered_map<tree, std::vector<tree>> assigned_from_;
 };

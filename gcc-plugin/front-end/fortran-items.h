@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Data clauses for which a front end names the wrong memory.
+// Clauses for which gfortran names the wrong memory.
 #pragma once
 
 #include "gcc-plugin/gcc.h"
 
 namespace gangway::plugin {
 
-void repair_items(tree* body);
+void repair_fortran_items(tree* body);
 
 }  // namespace gangway::plugin
