@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/fortran-items.h"
 
-#include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/expansions.h"
 #include "gcc-plugin/gimple/structures.h"
 
 namespace gangway::plugin {
@@ -24,6 +24,53 @@ void update_targets(tree update) {
     if (!points_to_object(item)) continue;
     item = build_fold_indirect_ref(item);
     OMP_CLAUSE_SIZE(clause) = TYPE_SIZE_UNIT(TREE_TYPE(item));
+  }
+}
+
+// From its first element to the end of its last.
+tree bytes_across(tree section) {
+  tree last = long_constant(0);
+  for (const ArrayDimension& dimension : dimensions_of(section)) {
+    tree steps = in_long(MINUS_EXPR, dimension.upper, dimension.lower);
+    last = in_long(PLUS_EXPR, last, in_long(MULT_EXPR, steps, dimension.stride));
+  }
+  return in_long(MULT_EXPR, in_long(PLUS_EXPR, last, long_constant(1)), element_bytes_of(section));
+}
+
+// Whether it is like `a(1:n, 1:m)` with room to spare in each column.  The program may go on to use
+// all of `a`.
+tree is_padded(tree section, tree bias) {
+  tree column = in_long(MULT_EXPR, dimensions_of(section).back().stride, element_bytes_of(section));
+  return both(in_long(GT_EXPR, bytes_across(section), bytes_in(section)),
+              in_long(EQ_EXPR, in_long(TRUNC_MOD_EXPR, bias, column), long_constant(0)));
+}
+
+// gfortran takes the last stride times the last extent.  That is too much for part of a column, and
+// may be anything for a section that is empty.
+void measure_sections(tree directive) {
+  const tree_code code = TREE_CODE(directive);
+  const bool lasts = code == OACC_DATA || code == OACC_ENTER_DATA || code == OMP_TARGET_DATA ||
+                     code == OMP_TARGET_ENTER_DATA;
+  for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
+    tree data = group.front();
+    const omp_clause_code clause = OMP_CLAUSE_CODE(data);
+    if (clause != OMP_CLAUSE_MAP && clause != OMP_CLAUSE_TO && clause != OMP_CLAUSE_FROM) continue;
+    const tree* found =
+        find_node(&OMP_CLAUSE_DECL(data), [](tree node) { return is_named(node, "parm."); });
+    if (!found || !OMP_CLAUSE_SIZE(data)) continue;
+    tree section = *found;
+    tree bytes = bytes_across(section);
+    const auto pointer = std::ranges::find_if(group, [&](tree other) {
+      return other != data && mentions(OMP_CLAUSE_SIZE(other), section);
+    });
+    if (lasts && pointer != group.end() && !is_map(data, {GOMP_MAP_FORCE_PRESENT})) {
+      bytes =
+          fold_build3(COND_EXPR, TREE_TYPE(bytes), is_padded(section, OMP_CLAUSE_SIZE(*pointer)),
+                      fold_convert(TREE_TYPE(bytes), OMP_CLAUSE_SIZE(data)), bytes);
+    }
+    tree has_elements = in_long(NE_EXPR, bytes_in(section), long_constant(0));
+    OMP_CLAUSE_SIZE(data) =
+        fold_build3(COND_EXPR, TREE_TYPE(bytes), has_elements, bytes, long_constant(0));
   }
 }
 
@@ -108,6 +155,7 @@ void repair_fortran_items(tree* body) {
   for (tree* place : innermost_first(body, is_device_directive)) {
     tree directive = *place;
     drop_attached_arrays(directive);
+    measure_sections(directive);
     measure_strings(directive);
     if (is_compute_construct(directive)) {
       keep_declared_descriptors(directive);

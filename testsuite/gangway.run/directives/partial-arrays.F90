@@ -17,6 +17,40 @@ contains
     !$acc end data
   end subroutine
 
+  subroutine name_sections(zero)
+    integer :: zero, a(6, 5), i
+    a = 1
+    !$acc parallel loop copyout(a(1:zero, 1:5))
+    !$omp target teams distribute parallel do map(from: a(1:zero, 1:5))
+    do i = 1, zero
+      a(i, 1) = 0
+    end do
+    !$acc parallel loop copy(a(:, 4:zero))
+    !$omp target teams distribute parallel do map(a(:, 4:zero))
+    do i = 4, zero
+      a(1, i) = 0
+    end do
+    !$acc parallel loop copyout(a(2:3, 2:2))
+    !$omp target teams distribute parallel do map(from: a(2:3, 2:2))
+    do i = 2, 3
+      a(i, 2) = 2
+    end do
+    if (count(a == 1) /= 28 .or. any(a(2:3, 2) /= 2)) stop 7
+
+    !$acc enter data copyin(a(1:zero + 5, 1:5))
+    !$omp target enter data map(to: a(1:zero + 5, 1:5))
+    !$acc serial present(a)
+    !$omp target map(a)
+    a = 3
+    !$omp end target
+    !$acc end serial
+    !$acc update self(a(2:zero + 5, 4:5))
+    !$omp target update from(a(2:zero + 5, 4:5))
+    if (any(a(2:5, 4:5) /= 3) .or. a(1, 4) /= 1 .or. a(6, 5) /= 1) stop 8
+    !$acc exit data delete(a)
+    !$omp target exit data map(delete: a)
+  end subroutine
+
   subroutine point_at_components
     type point
       real(8) :: x, y
@@ -86,6 +120,7 @@ program partial_arrays
   a = [0, 0, 0, 0, 0, 0]
   call add_inside(a, 6)
   if (any(a /= [0, 0, 3, 4, 0, 0])) stop 1
+  call name_sections(0)
   call point_at_components
   call overlap
 #ifdef _OPENACC
