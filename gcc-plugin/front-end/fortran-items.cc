@@ -2,6 +2,7 @@
 #include "gcc-plugin/front-end/fortran-items.h"
 
 #include "gcc-plugin/front-end/expansions.h"
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/structures.h"
 
 namespace gangway::plugin {
@@ -97,6 +98,28 @@ void measure_strings(tree directive) {
   }
 }
 
+// For any node.  An allocatable whose length is some variable's looks the same.
+bool has_strings_of_deferred_length(tree array) {
+  if (TREE_CODE(array) == COMPONENT_REF) return is_descriptor(TREE_TYPE(array)) && length_of(array);
+  // gfortran has this flag on the pointers of other lengths.
+  if (!is_variable(array) || DECL_ARTIFICIAL(array) || !has_descriptor(array) ||
+      DECL_LANG_FLAG_6(array))
+    return false;
+  tree element = element_type_of(array);
+  return TREE_CODE(element) == ARRAY_TYPE && int_size_in_bytes(element) < 0 &&
+         TYPE_MAX_VALUE(TYPE_DOMAIN(element)) &&
+         TREE_CODE(TYPE_MAX_VALUE(TYPE_DOMAIN(element))) != PARM_DECL;
+}
+
+void refuse_deferred_lengths(tree directive) {
+  if (knows_deferred_lengths) return;
+  tree* root = is_compute_construct(directive) ? &directive : clause_chain(directive);
+  if (find_node(root, has_strings_of_deferred_length)) {
+    sorry_at(EXPR_LOCATION(directive),
+             "an array of %<character(len=:)%> on the device, whose size this GCC gets wrong");
+  }
+}
+
 // GCC drops the clause for a descriptor that only a region's callees use, so they would miss a
 // change.  The runtime follows OpenACC's allocatables by itself.
 void keep_declared_descriptors(tree region) {
@@ -157,6 +180,7 @@ void repair_fortran_items(tree* body) {
     drop_attached_arrays(directive);
     measure_sections(directive);
     measure_strings(directive);
+    refuse_deferred_lengths(directive);
     if (is_compute_construct(directive)) {
       keep_declared_descriptors(directive);
       refuse_private_shapes(directive);

@@ -12,21 +12,6 @@ tree choice(tree test, tree yes, tree no) {
   return fold_build3(COND_EXPR, TREE_TYPE(no), test, yes, no);
 }
 
-// Null unless the elements are numbers or logical values.  Their type is known only by the name of
-// the descriptor's, such as `array02_real(kind=4)`.
-tree element_type_of(tree descriptor) {
-  if (!is_descriptor(TREE_TYPE(descriptor))) return NULL_TREE;
-  std::string_view name = type_name(TREE_TYPE(descriptor));
-  name.remove_prefix(name.find('_') + 1);
-  for (tree declared = lang_hooks.decls.getdecls(); declared; declared = DECL_CHAIN(declared)) {
-    tree type = TREE_TYPE(declared);
-    if (TREE_CODE(declared) == TYPE_DECL && (INTEGRAL_TYPE_P(type) || FLOAT_TYPE_P(type)) &&
-        type_name(type) == name)
-      return type;
-  }
-  return NULL_TREE;
-}
-
 // `positions` count from zero.  What does not depend on them is computed in `block`.
 tree element_of(tree descriptor, tree type, const std::vector<tree>& positions, Block& block) {
   const std::vector<ArrayDimension> dimensions = dimensions_of(descriptor);
@@ -62,8 +47,11 @@ std::optional<Shift> Shift::of(tree call, const std::vector<tree>& arguments) {
   shift.result_ = build_fold_indirect_ref(arguments[0]);
   shift.source_ = build_fold_indirect_ref(arguments[1]);
   shift.distance_ = build_fold_indirect_ref(arguments[2]);
-  shift.element_type_ = element_type_of(shift.source_);
-  if (!shift.element_type_ || !INTEGRAL_TYPE_P(TREE_TYPE(shift.distance_))) return std::nullopt;
+  if (!is_descriptor(TREE_TYPE(shift.source_))) return std::nullopt;
+  tree element = shift.element_type_ = TYPE_MAIN_VARIANT(element_type_of(shift.source_));
+  if (!(INTEGRAL_TYPE_P(element) || FLOAT_TYPE_P(element)) ||
+      !INTEGRAL_TYPE_P(TREE_TYPE(shift.distance_)))
+    return std::nullopt;
   if (!integer_zerop(arguments.back())) {
     tree given = build_fold_indirect_ref(arguments.back());
     if (VAR_P(given) && TREE_READONLY(given) && DECL_INITIAL(given)) given = DECL_INITIAL(given);

@@ -88,10 +88,13 @@ bool is_allocatable(tree variable) {
   return has_descriptor(variable) && lang_hooks.decls.omp_private_outer_ref(variable);
 }
 
+tree element_type_of(tree variable) {
+  return TREE_TYPE(TREE_TYPE(lang_hooks.decls.omp_array_data(variable, true)));
+}
+
 bool is_plain_allocatable(tree variable) {
-  if (!is_allocatable(variable)) return false;
-  tree data = lang_hooks.decls.omp_array_data(variable, false);
-  return !RECORD_OR_UNION_TYPE_P(strip_array_types(TREE_TYPE(TREE_TYPE(data))));
+  return is_allocatable(variable) &&
+         !lang_hooks.decls.omp_private_outer_ref(create_tmp_var_raw(element_type_of(variable)));
 }
 
 tree data_of(tree descriptor) { return scalars_of(descriptor, SIZE_MAX).front(); }

@@ -41,7 +41,9 @@ bool is_class_argument(tree type);
 // For a Fortran variable, or a reference to one.
 bool has_descriptor(tree variable);
 bool is_allocatable(tree variable);
-// Whether it is an allocatable array whose elements need no constructor.
+// For one that has a descriptor, or for any such place.
+tree element_type_of(tree variable);
+// Whether it is an allocatable array whose elements have no allocatable components.
 bool is_plain_allocatable(tree variable);
 
 // These take the place of an array's descriptor.

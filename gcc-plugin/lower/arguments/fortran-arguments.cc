@@ -158,7 +158,7 @@ bool Arguments::pass_private_allocatable(tree clause) {
   const bool is_scalar = lang_hooks.decls.omp_allocatable_p(variable) &&
                          !(is_openacc_ && is_implicit(clause)) && POINTER_TYPE_P(object.type()) &&
                          ArgumentBlock::fits_slots(TREE_TYPE(object.type()));
-  if (!is_scalar && !is_plain_allocatable(variable)) return false;
+  if (!is_scalar && !is_allocatable(variable)) return false;
   tree original = value_or_zero(host_, object.presence(), object.place());
   tree place = block_.rebuild(object);
   if (is_scalar)
