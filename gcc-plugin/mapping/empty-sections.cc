@@ -7,6 +7,9 @@
 namespace gangway::plugin {
 namespace {
 
+// Those of the current function, by clause.
+std::unordered_map<tree, tree> plain_biases;
+
 bool may_be_empty(tree clause) {
   return (maps_data(clause) || is_map(clause, {GOMP_MAP_RELEASE, GOMP_MAP_DELETE})) &&
          !DECL_P(OMP_CLAUSE_DECL(clause)) && OMP_CLAUSE_SIZE(clause) &&
@@ -93,6 +96,7 @@ void map_stand_in(Emitter& out, gomp_target* directive, const std::vector<tree>&
   });
   if (pointer == group.end()) return;
   tree& bias = OMP_CLAUSE_SIZE(*pointer);
+  plain_biases[*pointer] = bias;
   bias = out.value(
       fold_convert(sizetype, in_long(PLUS_EXPR, bias, in_long(MINUS_EXPR, place, start))));
 }
@@ -120,7 +124,13 @@ void repair_array(Emitter& out, gomp_target* directive, const std::vector<tree>&
 
 }  // namespace
 
+tree plain_bias(tree pointer) {
+  const auto found = plain_biases.find(pointer);
+  return found == plain_biases.end() ? OMP_CLAUSE_SIZE(pointer) : found->second;
+}
+
 void repair_empty_sections(gimple_seq* body) {
+  plain_biases.clear();
   emit_before_directives(body, [](Emitter& out, gomp_target* directive) {
     if (gimple_omp_target_kind(directive) == GF_OMP_TARGET_KIND_OACC_DECLARE) return;
     for (const std::vector<tree>& group : groups_of(gimple_omp_target_clauses(directive))) {

@@ -2,6 +2,7 @@
 // The part of Arguments that deals with the descriptors of mapped Fortran arrays.
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/lower/arguments/arguments.h"
+#include "gcc-plugin/mapping/empty-sections.h"
 
 #include "attr-fnspec.h"
 #include "tree-dfa.h"
@@ -105,9 +106,8 @@ bool Arguments::pass_descriptor_members(Group group) {
 
   keep(group.first(1));
   tree data = create_tmp_var(TREE_TYPE(data_of(Object(descriptor).place())), get_name(descriptor));
-  tree base =
-      build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, data,
-                       block_.pass(OMP_CLAUSE_SIZE(group[2])), OMP_CLAUSE_LOCATION(group[0]));
+  tree base = build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, data,
+                               block_.pass(plain_bias(group[2])), OMP_CLAUSE_LOCATION(group[0]));
   keep({&base, 1});
   origins_[data] = descriptor;
 

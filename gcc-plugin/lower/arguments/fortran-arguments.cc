@@ -6,6 +6,7 @@
 #include "gcc-plugin/host/directive-notes.h"
 #include "gcc-plugin/lower/arguments/arguments.h"
 #include "gcc-plugin/lower/arguments/map-kinds.h"
+#include "gcc-plugin/mapping/empty-sections.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
 #include "nvptx-target/image/registration.h"
 
@@ -37,7 +38,7 @@ bool Arguments::pass_array_base(Group group) {
   // GCC may read the new clause on a reference to a pointer as one on that pointer.
   if (refers_to_pointer(pointer)) return false;
   tree type = TREE_TYPE(pointer);
-  tree bias = OMP_CLAUSE_SIZE(last);
+  tree bias = plain_bias(last);
   const bool is_array = TREE_CODE(type) == ARRAY_TYPE;
   const bool is_fixed = is_array || (POINTER_TYPE_P(type) && is_read_only(Object::direct(pointer)));
   if (!is_fixed || !is_named_once(pointer) || is_member(pointer)) return false;
