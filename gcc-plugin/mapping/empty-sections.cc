@@ -3,6 +3,7 @@
 
 #include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/emitter.h"
+#include "nvptx-target/image/registration.h"
 
 namespace gangway::plugin {
 namespace {
@@ -32,44 +33,12 @@ void skip_if_empty(Emitter& out, tree clause) {
   OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(clause) = 0;
 }
 
-// A prime, as addresses are aligned.
-constexpr unsigned stand_in_count = 65521;
-
-// Bytes that are mapped in place of empty arrays.  All of a program's files share them.
-tree stand_in(tree index, tree type) {
-  tree name = get_identifier("__gangway_empty_arrays");
-  const symtab_node* node = symtab_node::get_for_asmname(name);
-  tree bytes = node ? node->decl : NULL_TREE;
-  if (!bytes) {
-    bytes = build_decl(UNKNOWN_LOCATION, VAR_DECL, name,
-                       build_array_type_nelts(char_type_node, stand_in_count + 1));
-    SET_DECL_ASSEMBLER_NAME(bytes, name);
-    TREE_STATIC(bytes) = TREE_PUBLIC(bytes) = TREE_ADDRESSABLE(bytes) = DECL_COMMON(bytes) = 1;
-    DECL_ARTIFICIAL(bytes) = DECL_IGNORED_P(bytes) = 1;
-    varpool_node::finalize_decl(bytes);
-  }
-  return fold_build_pointer_plus(fold_convert(type, build_fold_addr_expr(bytes)), index);
-}
-
-// The byte at an empty array's address is another's, so it has to stay as it is.  A construct may
-// only find it, if it is present.
-void emit_move(Emitter& out, gomp_target* directive, tree data, tree place) {
-  tree device =
-      out.value(device_number(gimple_omp_target_clauses(directive), is_gimple_omp_oacc(directive)));
-  const bool may_stay = is_structured(directive) && !GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(data));
-  out.when(may_stay ? invert_truthvalue(is_present(place, device)) : boolean_true_node, [&] {
-    if (!is_map(data, {GOMP_MAP_FORCE_PRESENT, GOMP_MAP_IF_PRESENT}) ||
-        !is_gimple_omp_oacc(directive)) {
-      tree index =
-          size_binop(TRUNC_MOD_EXPR, fold_convert(sizetype, place), size_int(stand_in_count));
-      return out.assign(place, stand_in(index, TREE_TYPE(place)));
-    }
-    // These clauses map nothing, so they have a byte that stays present.
-    out.assign(place, stand_in(size_int(stand_in_count), TREE_TYPE(place)));
-    out.when(invert_truthvalue(is_present(place, device)), [&] {
-      out.run(library_call("acc_create", ptr_type_node, {place, build_one_cst(size_type_node)}));
-    });
-  });
+image::StandIn stand_in_for(gomp_target* directive, tree data) {
+  if (!is_structured(directive) || GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(data)))
+    return image::StandIn::always;
+  const bool only_finds =
+      is_gimple_omp_oacc(directive) && is_map(data, {GOMP_MAP_FORCE_PRESENT, GOMP_MAP_IF_PRESENT});
+  return only_finds ? image::StandIn::present : image::StandIn::if_absent;
 }
 
 // If the array is empty, or absent under `no_create`.  Its pointer stays set, for `allocated`,
@@ -84,8 +53,13 @@ void map_stand_in(Emitter& out, gomp_target* directive, const std::vector<tree>&
       both(is_map(data, {GOMP_MAP_IF_PRESENT}) ? boolean_true_node
                                                : compare(EQ_EXPR, bytes, size_zero_node),
            compare(NE_EXPR, start, null_pointer_node));
-  out.when(both(may_move, is_offloading(gimple_omp_target_clauses(directive))),
-           [&] { emit_move(out, directive, data, place); });
+  tree clauses = gimple_omp_target_clauses(directive);
+  out.when(both(may_move, is_offloading(clauses)), [&] {
+    out.assign(place, library_call(GANGWAY_STAND_IN_HOOK, ptr_type_node,
+                                   {fold_convert(ptr_type_node, start),
+                                    int_constant(stand_in_for(directive, data)),
+                                    device_number(clauses, is_gimple_omp_oacc(directive))}));
+  });
   OMP_CLAUSE_DECL(data) = build_simple_mem_ref(place);
   OMP_CLAUSE_SIZE(data) =
       out.value(fold_build3(COND_EXPR, sizetype, compare(EQ_EXPR, place, start),

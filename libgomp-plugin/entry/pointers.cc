@@ -3,6 +3,7 @@
 
 #include <openacc.h>
 
+#include <array>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -130,6 +131,20 @@ extern "C" int gangway_is_device_address(void* address, int device) {
              reinterpret_cast<std::uintptr_t>(address))
              ? 1
              : 0;
+}
+
+// Each address keeps its byte.  Two may share one, as two empty arrays may share an address.
+extern "C" void* gangway_stand_in(void* start, image::StandIn use, int device) {
+  constexpr std::size_t prime = 65521;
+  static std::array<std::byte, prime + 1> bytes;
+  const std::optional<int> ordinal = ordinal_of(device);
+  const auto is_present = [&](void* byte) {
+    return libgomp::omp_target_is_present(byte, *ordinal) != 0;
+  };
+  if (!ordinal || (use != image::StandIn::always && is_present(start))) return start;
+  if (use != image::StandIn::present) return &bytes[as_address(start) % prime];
+  if (!is_present(&bytes.back())) acc_create(&bytes.back(), 1);
+  return &bytes.back();
 }
 #pragma GCC visibility pop
 

@@ -41,4 +41,7 @@ void* section_of(...) { return nullptr; }
 [[gnu::weak]] int is_on_device(...) asm(GANGWAY_DEVICE_ADDRESS_HOOK);
 int is_on_device(...) { return 0; }
 
+[[gnu::weak]] void* place_for(void* start, ...) asm(GANGWAY_STAND_IN_HOOK);
+void* place_for(void* start, ...) { return start; }
+
 #pragma GCC visibility pop
