@@ -48,7 +48,7 @@ tree is_padded(tree section, tree bias) {
 
 // gfortran takes the last stride times the last extent.  That is too much for part of a column, and
 // may be anything for a section that is empty.
-void measure_sections(tree directive) {
+void measure_sections(tree directive, Block& before) {
   const tree_code code = TREE_CODE(directive);
   const bool lasts = code == OACC_DATA || code == OACC_ENTER_DATA || code == OMP_TARGET_DATA ||
                      code == OMP_TARGET_ENTER_DATA;
@@ -70,8 +70,8 @@ void measure_sections(tree directive) {
                       fold_convert(TREE_TYPE(bytes), OMP_CLAUSE_SIZE(data)), bytes);
     }
     tree has_elements = in_long(NE_EXPR, bytes_in(section), long_constant(0));
-    OMP_CLAUSE_SIZE(data) =
-        fold_build3(COND_EXPR, TREE_TYPE(bytes), has_elements, bytes, long_constant(0));
+    OMP_CLAUSE_SIZE(data) = before.value(
+        fold_build3(COND_EXPR, TREE_TYPE(bytes), has_elements, bytes, long_constant(0)));
   }
 }
 
@@ -125,9 +125,15 @@ void refuse_deferred_lengths(tree directive) {
 void keep_declared_descriptors(tree region) {
   for (tree clause : clauses_in(OMP_CLAUSES(region))) {
     tree array = is_map(clause, {GOMP_MAP_TO_PSET}) ? named_variable(clause) : NULL_TREE;
-    if (array && is_declared_on_device(array) && !(is_openacc(region) && is_allocatable(array)) &&
-        !mentions(OMP_BODY(region), array))
+    if (!array || !is_declared_on_device(array) || mentions(OMP_BODY(region), array)) continue;
+    if (!is_openacc(region)) {
       OMP_CLAUSE_DECL(clause) = opaque(array);
+    } else if (!is_allocatable(array)) {
+      Block body(EXPR_LOCATION(region));
+      body.value(data_of(array));
+      body.run(OMP_BODY(region));
+      OMP_BODY(region) = body.finish();
+    }
   }
 }
 
@@ -178,7 +184,8 @@ void repair_fortran_items(tree* body) {
   for (tree* place : innermost_first(body, is_device_directive)) {
     tree directive = *place;
     drop_attached_arrays(directive);
-    measure_sections(directive);
+    Block before(EXPR_LOCATION(directive));
+    measure_sections(directive, before);
     measure_strings(directive);
     refuse_deferred_lengths(directive);
     if (is_compute_construct(directive)) {
@@ -186,7 +193,10 @@ void repair_fortran_items(tree* body) {
       refuse_private_shapes(directive);
     }
     if (TREE_CODE(directive) == OMP_TARGET_UPDATE) update_targets(directive);
-    if (TREE_CODE(directive) == OMP_TARGET_DATA) copy_device_arguments(place);
+    tree statement = directive;
+    if (TREE_CODE(directive) == OMP_TARGET_DATA) copy_device_arguments(&statement);
+    before.run(statement);
+    *place = before.finish();
   }
 }
 

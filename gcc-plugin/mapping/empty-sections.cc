@@ -65,8 +65,7 @@ void map_stand_in(Emitter& out, gomp_target* directive, const std::vector<tree>&
       out.value(fold_build3(COND_EXPR, sizetype, compare(EQ_EXPR, place, start),
                             size_binop(MAX_EXPR, bytes, size_one_node), size_one_node));
   const auto pointer = std::ranges::find_if(group, [](tree clause) {
-    return is_map(clause,
-                  {GOMP_MAP_POINTER, GOMP_MAP_ALWAYS_POINTER, GOMP_MAP_FIRSTPRIVATE_POINTER});
+    return is_map(clause, {GOMP_MAP_POINTER, GOMP_MAP_ALWAYS_POINTER});
   });
   if (pointer == group.end()) return;
   tree& bias = OMP_CLAUSE_SIZE(*pointer);

@@ -23,8 +23,11 @@ end module
 
 program addresses_under_parallel
   use addresses
+  use omp_lib
   implicit none
   real, allocatable :: a(:), b(:)
   allocate(a(4), b(4))
+  ! With mandatory offloading, libgomp 14 finds no device if it first looks inside `parallel`.
+  if (omp_get_num_devices() == 0) stop 2
   call compare(a, b)
 end program
