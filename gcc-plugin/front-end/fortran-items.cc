@@ -2,7 +2,6 @@
 #include "gcc-plugin/front-end/fortran-items.h"
 
 #include "gcc-plugin/front-end/expansions.h"
-#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/structures.h"
 
 namespace gangway::plugin {
@@ -112,11 +111,10 @@ bool has_strings_of_deferred_length(tree array) {
 }
 
 void refuse_deferred_lengths(tree directive) {
-  if (knows_deferred_lengths) return;
   tree* root = is_compute_construct(directive) ? &directive : clause_chain(directive);
   if (find_node(root, has_strings_of_deferred_length)) {
     sorry_at(EXPR_LOCATION(directive),
-             "an array of %<character(len=:)%> on the device, whose size this GCC gets wrong");
+             "an array of %<character(len=:)%> on the device, whose size GCC gets wrong");
   }
 }
 
