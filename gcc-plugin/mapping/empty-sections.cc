@@ -106,8 +106,19 @@ void repair_empty_sections(gimple_seq* body) {
   plain_biases.clear();
   emit_before_directives(body, [](Emitter& out, gomp_target* directive) {
     if (gimple_omp_target_kind(directive) == GF_OMP_TARGET_KIND_OACC_DECLARE) return;
+    HOST_WIDE_INT members_left = 0;
     for (const std::vector<tree>& group : groups_of(gimple_omp_target_clauses(directive))) {
       tree data = group.front();
+      if (is_map(data, {GOMP_MAP_STRUCT})) {
+        members_left = tree_to_shwi(OMP_CLAUSE_SIZE(data));
+        continue;
+      }
+      // libgomp needs the place of each of a structure's members.
+      if (members_left > 0) {
+        --members_left;
+        OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data) = 0;
+        continue;
+      }
       // libgomp can leave out an array and its pointer, but no descriptor.
       if (is_map(data, {GOMP_MAP_IF_PRESENT}) && group.size() > 2 &&
           is_map(group[1], {GOMP_MAP_TO_PSET}))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The part of Arguments that deals with the descriptors of mapped Fortran arrays.
+#include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/lower/arguments/arguments.h"
 #include "gcc-plugin/mapping/empty-sections.h"
@@ -81,7 +82,16 @@ void Arguments::refresh_descriptor(Group group, tree descriptor) {
   const auto address = [&](tree clause) {
     return host_.value(build_fold_addr_expr(unshare_expr(OMP_CLAUSE_DECL(clause))));
   };
-  tree is_set = compare(NE_EXPR, address(group[0]), null_pointer_node);
+  tree start = address(group[0]);
+  tree is_set = compare(NE_EXPR, start, null_pointer_node);
+  // libgomp would not find the start of an array that is present in part.
+  if (is_implicit(group[0])) {
+    tree clauses = gimple_omp_target_clauses(region_);
+    tree device = host_.value(device_number(clauses, is_openacc_));
+    is_set = both(both(is_set, is_offloading(clauses)),
+                  either(is_present(start, device),
+                         invert_truthvalue(is_present(address(group[1]), device))));
+  }
   OMP_CLAUSE_DECL(pointer) =
       build_simple_mem_ref(host_.value(null_unless(is_set, address(pointer))));
   OMP_CLAUSE_SET_MAP_KIND(pointer, GOMP_MAP_ALWAYS_POINTER);
