@@ -26,8 +26,8 @@ tree start_of(Emitter& out, tree clause) {
 }
 
 // OpenACC's other directives do not know the kind of entry that C and C++ have for this.
-void skip_if_empty(Emitter& out, tree clause) {
-  tree has_bytes = compare(NE_EXPR, OMP_CLAUSE_SIZE(clause), integer_zero_node);
+void skip_if_empty(Emitter& out, tree clause, tree bytes = NULL_TREE) {
+  tree has_bytes = compare(NE_EXPR, bytes ?: OMP_CLAUSE_SIZE(clause), integer_zero_node);
   OMP_CLAUSE_DECL(clause) =
       build_simple_mem_ref(out.value(null_unless(has_bytes, start_of(out, clause))));
   OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(clause) = 0;
@@ -111,9 +111,14 @@ void repair_empty_sections(gimple_seq* body) {
       tree data = group.front();
       if (is_map(data, {GOMP_MAP_STRUCT})) {
         members_left = tree_to_shwi(OMP_CLAUSE_SIZE(data));
+        if (members_left == 1 && !is_structured(directive) &&
+            may_be_empty(OMP_CLAUSE_CHAIN(data))) {
+          skip_if_empty(out, data, OMP_CLAUSE_SIZE(OMP_CLAUSE_CHAIN(data)));
+          skip_if_empty(out, OMP_CLAUSE_CHAIN(data));
+        }
         continue;
       }
-      // libgomp needs the place of each of a structure's members.
+      // libgomp needs the place of each of a structure's members, unless it passes over them all.
       if (members_left > 0) {
         --members_left;
         OMP_CLAUSE_MAP_MAYBE_ZERO_LENGTH_ARRAY_SECTION(data) = 0;
