@@ -27,6 +27,13 @@ void update_targets(tree update) {
   }
 }
 
+// The descriptor that gfortran has made for the section that a clause names; null if none.
+tree section_in(tree clause) {
+  const tree* found =
+      find_node(&OMP_CLAUSE_DECL(clause), [](tree node) { return is_named(node, "parm."); });
+  return found ? *found : NULL_TREE;
+}
+
 // From its first element to the end of its last.
 tree bytes_across(tree section) {
   tree last = long_constant(0);
@@ -55,10 +62,8 @@ void measure_sections(tree directive, Block& before) {
     tree data = group.front();
     const omp_clause_code clause = OMP_CLAUSE_CODE(data);
     if (clause != OMP_CLAUSE_MAP && clause != OMP_CLAUSE_TO && clause != OMP_CLAUSE_FROM) continue;
-    const tree* found =
-        find_node(&OMP_CLAUSE_DECL(data), [](tree node) { return is_named(node, "parm."); });
-    if (!found || !OMP_CLAUSE_SIZE(data)) continue;
-    tree section = *found;
+    tree section = section_in(data);
+    if (!section || !OMP_CLAUSE_SIZE(data)) continue;
     tree bytes = bytes_across(section);
     const auto pointer = std::ranges::find_if(group, [&](tree other) {
       return other != data && mentions(OMP_CLAUSE_SIZE(other), section);
@@ -99,7 +104,6 @@ void measure_strings(tree directive) {
 
 // For any node.  An allocatable whose length is some variable's looks the same.
 bool has_strings_of_deferred_length(tree array) {
-  if (TREE_CODE(array) == COMPONENT_REF) return is_descriptor(TREE_TYPE(array)) && length_of(array);
   // gfortran has this flag on the pointers of other lengths.
   if (!is_variable(array) || DECL_ARTIFICIAL(array) || !has_descriptor(array) ||
       DECL_LANG_FLAG_6(array))
@@ -112,7 +116,17 @@ bool has_strings_of_deferred_length(tree array) {
 
 void refuse_deferred_lengths(tree directive) {
   tree* root = is_compute_construct(directive) ? &directive : clause_chain(directive);
-  if (find_node(root, has_strings_of_deferred_length)) {
+  // Only OpenMP's clause for all of a component is right.
+  const auto misses_component = [&](const std::vector<tree>& group) {
+    if (OMP_CLAUSE_CODE(group.front()) != OMP_CLAUSE_MAP) return false;
+    const auto is_component = [](tree node) {
+      return TREE_CODE(node) == COMPONENT_REF && is_descriptor(TREE_TYPE(node)) && length_of(node);
+    };
+    return (is_openacc(directive) || section_in(group.front())) &&
+           find_node(&OMP_CLAUSE_DECL(group.back()), is_component);
+  };
+  if (find_node(root, has_strings_of_deferred_length) ||
+      std::ranges::any_of(groups_of(*clause_chain(directive)), misses_component)) {
     sorry_at(EXPR_LOCATION(directive),
              "an array of %<character(len=:)%> on the device, whose size GCC gets wrong");
   }
