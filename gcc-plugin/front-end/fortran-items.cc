@@ -2,6 +2,7 @@
 #include "gcc-plugin/front-end/fortran-items.h"
 
 #include "gcc-plugin/front-end/expansions.h"
+#include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/structures.h"
 
 namespace gangway::plugin {
@@ -114,19 +115,26 @@ bool has_strings_of_deferred_length(tree array) {
          TREE_CODE(TYPE_MAX_VALUE(TYPE_DOMAIN(element))) != PARM_DECL;
 }
 
+// Only some clauses for all of such an array are right.
 void refuse_deferred_lengths(tree directive) {
-  tree* root = is_compute_construct(directive) ? &directive : clause_chain(directive);
-  // Only OpenMP's clause for all of a component is right.
-  const auto misses_component = [&](const std::vector<tree>& group) {
-    if (OMP_CLAUSE_CODE(group.front()) != OMP_CLAUSE_MAP) return false;
-    const auto is_component = [](tree node) {
-      return TREE_CODE(node) == COMPONENT_REF && is_descriptor(TREE_TYPE(node)) && length_of(node);
-    };
-    return (is_openacc(directive) || section_in(group.front())) &&
-           find_node(&OMP_CLAUSE_DECL(group.back()), is_component);
+  const auto is_component = [](tree node) {
+    return TREE_CODE(node) == COMPONENT_REF && is_descriptor(TREE_TYPE(node)) && length_of(node);
   };
-  if (find_node(root, has_strings_of_deferred_length) ||
-      std::ranges::any_of(groups_of(*clause_chain(directive)), misses_component)) {
+  bool is_wrong = false;
+  VariableSet whole;
+  for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
+    const omp_clause_code code = OMP_CLAUSE_CODE(group.front());
+    if (code != OMP_CLAUSE_MAP && code != OMP_CLAUSE_TO && code != OMP_CLAUSE_FROM) continue;
+    tree& last = OMP_CLAUSE_DECL(group.back());
+    const bool is_section = section_in(group.front());
+    is_wrong |= (is_section || is_openacc(directive)) && find_node(&last, is_component);
+    const tree* array = find_node(&last, has_strings_of_deferred_length);
+    if (array && !is_section && measures_deferred_lengths) whole.insert(*array);
+  }
+  tree* root = is_compute_construct(directive) ? &directive : clause_chain(directive);
+  if (is_wrong || find_node(root, [&](tree node) {
+        return has_strings_of_deferred_length(node) && !whole.contains(node);
+      })) {
     sorry_at(EXPR_LOCATION(directive),
              "an array of %<character(len=:)%> on the device, whose size GCC gets wrong");
   }
