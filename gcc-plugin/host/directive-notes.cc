@@ -229,10 +229,10 @@ gcall* build_end_of_chain() {
 bool keeps_order_of_launches(const gcall* call) {
   const Role role = role_of(call);
   constexpr std::array quiet{
-      GANGWAY_DIRECTIVE_HOOK,  GANGWAY_MAP_HOOK,         GANGWAY_END_HOOK,
-      GANGWAY_READ_HOOK,       GANGWAY_ALLOCATABLE_HOOK, GANGWAY_REFRESH_HOOK,
-      GANGWAY_SECTION_HOOK,    GANGWAY_STAND_IN_HOOK,    "acc_is_present",
-      "omp_target_is_present", "omp_get_default_device"};
+      GANGWAY_DIRECTIVE_HOOK, GANGWAY_MAP_HOOK,         GANGWAY_END_HOOK,
+      GANGWAY_READ_HOOK,      GANGWAY_ALLOCATABLE_HOOK, GANGWAY_REFRESH_HOOK,
+      GANGWAY_SECTION_HOOK,   GANGWAY_STAND_IN_HOOK,    GANGWAY_INNER_PART_HOOK,
+      "acc_is_present",       "omp_target_is_present",  "omp_get_default_device"};
   return (role != Role::none && role != Role::other) ||
          std::ranges::any_of(quiet, [&](const char* name) { return calls(call, name); });
 }

@@ -44,6 +44,12 @@ void sort_members(tree structure) {
     insert_clause_after(std::exchange(last, member), member);
 }
 
+// libgomp crashes if it leaves one out for `no_create`.  A region cannot tell the difference.
+void give_members_room(tree structure) {
+  for (tree member : members_of(structure))
+    if (is_map(member, {GOMP_MAP_IF_PRESENT})) OMP_CLAUSE_SET_MAP_KIND(member, GOMP_MAP_ALLOC);
+}
+
 // For a clause of kind `struct`, where a frame holds its structure or the pointer to that; or null.
 tree place_in_frame(tree clause) {
   if (!lang_GNU_Fortran() || !is_map(clause, {GOMP_MAP_STRUCT}) || pointer_clause_of(clause))
@@ -75,6 +81,7 @@ class Pointees {
       if (!is_map(clause, {GOMP_MAP_STRUCT})) continue;
       if (lang_GNU_Fortran()) point_at_structure(clause);
       sort_members(clause);
+      if (is_offloaded(directive_)) give_members_room(clause);
     }
     const bool is_openacc_region = is_offloaded(directive_) && is_gimple_omp_oacc(directive_);
     if (is_openacc_region) forget_this_beside_members();

@@ -133,6 +133,15 @@ extern "C" int gangway_is_device_address(void* address, int device) {
              : 0;
 }
 
+// libgomp answers for a range only by refusing to associate one that overlaps what is present.
+extern "C" int gangway_has_inner_part(void* start, std::size_t bytes, int device) {
+  const std::optional<int> ordinal = ordinal_of(device);
+  if (!ordinal || libgomp::omp_target_is_present(start, *ordinal) != 0) return 0;
+  if (libgomp::omp_target_associate_ptr(start, start, bytes, 0, *ordinal) != 0) return 1;
+  libgomp::omp_target_disassociate_ptr(start, *ordinal);
+  return 0;
+}
+
 // Each address keeps its byte.  Two may share one, as two empty arrays may share an address.
 extern "C" void* gangway_stand_in(void* start, image::StandIn use, int device) {
   constexpr std::size_t prime = 65521;

@@ -101,6 +101,9 @@ void GOMP_target_enter_exit_data(int device, std::size_t count, void** hosts, st
                                  std::uint16_t* kinds, unsigned flags, void** dependences);
 void GOMP_taskwait();
 int omp_target_is_present(const void* address, int device);
+int omp_target_associate_ptr(const void* host, const void* on_device, std::size_t bytes,
+                             std::size_t offset, int device);
+int omp_target_disassociate_ptr(const void* host, int device);
 int omp_target_memcpy(void* to, const void* from, std::size_t bytes, std::size_t to_offset,
                       std::size_t from_offset, int to_device, int from_device);
 int omp_get_cancellation();

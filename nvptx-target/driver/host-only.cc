@@ -41,6 +41,9 @@ void* section_of(...) { return nullptr; }
 [[gnu::weak]] int is_on_device(...) asm(GANGWAY_DEVICE_ADDRESS_HOOK);
 int is_on_device(...) { return 0; }
 
+[[gnu::weak]] int starts_later(...) asm(GANGWAY_INNER_PART_HOOK);
+int starts_later(...) { return 0; }
+
 [[gnu::weak]] void* place_for(void* start, ...) asm(GANGWAY_STAND_IN_HOOK);
 void* place_for(void* start, ...) { return start; }
 

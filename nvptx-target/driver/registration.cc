@@ -66,6 +66,7 @@ decltype(&gangway_refresh_pointer) refresh_pointer;
 decltype(&gangway_is_attached) is_attached;
 decltype(&gangway_named_section) named_section;
 decltype(&gangway_is_device_address) is_device_address;
+decltype(&gangway_has_inner_part) has_inner_part;
 decltype(&gangway_stand_in) stand_in;
 decltype(&gangway_add_initializer) add_initializer;
 decltype(&gangway_watch_variable) watch_variable;
@@ -105,6 +106,7 @@ bool load_runtime() {
   find(is_attached, "gangway_is_attached");
   find(named_section, "gangway_named_section");
   find(is_device_address, "gangway_is_device_address");
+  find(has_inner_part, "gangway_has_inner_part");
   find(stand_in, "gangway_stand_in");
   find(add_initializer, "gangway_add_initializer");
   find(watch_variable, "gangway_watch_variable");
@@ -273,6 +275,12 @@ void* section_of(void** pointer, int device) {
                                                int device) asm(GANGWAY_DEVICE_ADDRESS_HOOK);
 int is_on_device(void* address, int device) {
   return is_device_address != nullptr ? is_device_address(address, device) : 0;
+}
+
+[[gnu::visibility("hidden")]] int starts_later(void* start, std::size_t bytes,
+                                               int device) asm(GANGWAY_INNER_PART_HOOK);
+int starts_later(void* start, std::size_t bytes, int device) {
+  return has_inner_part != nullptr ? has_inner_part(start, bytes, device) : 0;
 }
 
 [[gnu::visibility("hidden")]] void* place_for(void* start, image::StandIn use,

@@ -65,7 +65,7 @@ struct MapTables {
 #define GANGWAY_WATCH_HOOK "__gangway_watch_variable"
 enum class Watch : int { begin, look, end };
 
-// The next five take OpenMP's number for a device, or this for OpenACC's current one.
+// The next six take OpenMP's number for a device, or this for OpenACC's current one.
 inline constexpr int openacc_device = -1000;
 // void (void* member, std::size_t bytes, void* target, int is_new, int device): called before a
 // pointer is attached to `target`, and brings the device's copy of the pointer up to date. `member`
@@ -79,6 +79,8 @@ inline constexpr int openacc_device = -1000;
 #define GANGWAY_SECTION_HOOK "__gangway_named_section"
 // int (void* address, int device): whether it is in the device's memory.
 #define GANGWAY_DEVICE_ADDRESS_HOOK "__gangway_is_device_address"
+// int (void* start, std::size_t bytes, int device): whether a part is present, but not the start.
+#define GANGWAY_INNER_PART_HOOK "__gangway_has_inner_part"
 // void* (void* start, StandIn, int device): a byte to map in place of an empty array, as the one at
 // its start is another's.  Unless StandIn says `always`, that one serves if it is present.
 #define GANGWAY_STAND_IN_HOOK "__gangway_stand_in"
@@ -125,12 +127,13 @@ extern "C" void gangway_watch_variable(const gangway::image::Registration* regis
                                        void* variable, std::size_t bytes,
                                        gangway::image::Watch stage);
 extern "C" void gangway_forget_initializers(const gangway::image::Registration* registration);
-// The same, behind GANGWAY_REFRESH_HOOK and the four hooks after it.
+// The same, behind GANGWAY_REFRESH_HOOK and the five hooks after it.
 extern "C" void gangway_refresh_pointer(void* member, std::size_t bytes, void* target, int is_new,
                                         int device);
 extern "C" int gangway_is_attached(void** pointer, int device);
 extern "C" void* gangway_named_section(void** pointer, int device);
 extern "C" int gangway_is_device_address(void* address, int device);
+extern "C" int gangway_has_inner_part(void* start, std::size_t bytes, int device);
 extern "C" void* gangway_stand_in(void* start, gangway::image::StandIn use, int device);
 // The same, behind GANGWAY_LOOP_HOOK.
 extern "C" bool gangway_offload_loop(const gangway::image::Registration* registration,

@@ -4,6 +4,7 @@
 #include "gcc-plugin/gimple/structures.h"
 #include "gcc-plugin/lower/arguments/arguments.h"
 #include "gcc-plugin/mapping/empty-sections.h"
+#include "nvptx-target/image/registration.h"
 
 #include "attr-fnspec.h"
 #include "tree-dfa.h"
@@ -87,10 +88,12 @@ void Arguments::refresh_descriptor(Group group, tree descriptor) {
   // libgomp would not find the start of an array that is present in part.
   if (is_implicit(group[0])) {
     tree clauses = gimple_omp_target_clauses(region_);
-    tree device = host_.value(device_number(clauses, is_openacc_));
-    is_set = both(both(is_set, is_offloading(clauses)),
-                  either(is_present(start, device),
-                         invert_truthvalue(is_present(address(group[1]), device))));
+    tree answer = library_call(GANGWAY_INNER_PART_HOOK, integer_type_node,
+                               {fold_convert(ptr_type_node, start),
+                                fold_convert(size_type_node, OMP_CLAUSE_SIZE(group[0])),
+                                device_number(clauses, is_openacc_)});
+    is_set =
+        both(both(is_set, is_offloading(clauses)), compare(EQ_EXPR, answer, integer_zero_node));
   }
   OMP_CLAUSE_DECL(pointer) =
       build_simple_mem_ref(host_.value(null_unless(is_set, address(pointer))));

@@ -46,6 +46,7 @@ program changing_descriptors
   use steps
   implicit none
   call move_allocations
+  call swap_with_an_absent_array
   call swap_declared_pointers
 contains
   subroutine move_allocations
@@ -79,6 +80,30 @@ contains
     !$acc exit data copyout(a, b)
     !$omp target exit data map(from: a, b)
     if (any(a /= 6) .or. any(b /= 5)) stop 1
+  end subroutine
+
+  subroutine swap_with_an_absent_array
+    real, allocatable :: a(:), b(:), spare(:)
+    integer :: i
+    allocate(a(n), source=1.0)
+    allocate(b(n), source=100.0)
+    !$acc data copy(a(3:n))
+    !$omp target data map(a(3:n))
+    !$acc parallel loop
+    !$omp target teams distribute parallel do
+    do i = 3, n
+      call step_targets(a, a, i)
+    end do
+    call move_alloc(a, spare)
+    call move_alloc(b, a)
+    !$acc parallel loop
+    !$omp target teams distribute parallel do
+    do i = 1, n
+      call step_targets(a, a, i)
+    end do
+    !$omp end target data
+    !$acc end data
+    if (any(a /= 101) .or. any(spare(3:) /= 2)) stop 3
   end subroutine
 
   subroutine swap_declared_pointers

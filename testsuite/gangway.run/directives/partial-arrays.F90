@@ -99,6 +99,21 @@ contains
     !$acc end serial
   end subroutine
 
+  subroutine skip_component(is_there)
+    type cell
+      integer :: before, values(8)
+    end type
+    type(cell) :: one
+    logical :: is_there
+    one%values = 1
+    !$acc data copy(one%values(2:5)) if(is_there)
+    !$acc serial no_create(one%values(2:5))
+    if (is_there) one%values(3) = 2
+    !$acc end serial
+    !$acc end data
+    if (one%values(3) /= merge(2, 1, is_there)) stop 9
+  end subroutine
+
   subroutine copy_string
     type label
       character(:), allocatable :: text
@@ -129,6 +144,8 @@ program partial_arrays
   call add_if_present(a, .true.)
   !$acc end data
   if (a(2) /= 2) stop 5
+  call skip_component(.false.)
+  call skip_component(.true.)
   call copy_string
 #endif
 end program
