@@ -182,9 +182,7 @@ class Aliases {
     tree alias = named_variable(clause);
     if (!alias || !needs_reference(alias)) return;
     tree reference = variable_for(alias);
-    const bool is_about_data =
-        code == OMP_CLAUSE_MAP || code == OMP_CLAUSE_TO || code == OMP_CLAUSE_FROM;
-    if (!is_about_data ||
+    if (!is_about_data(clause) ||
         is_map(clause, {GOMP_MAP_POINTER, GOMP_MAP_FIRSTPRIVATE_POINTER, GOMP_MAP_ATTACH_DETACH})) {
       OMP_CLAUSE_DECL(clause) = reference;
       return;

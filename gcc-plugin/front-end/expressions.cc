@@ -70,6 +70,11 @@ bool is_openacc(tree directive) {
                                OACC_ENTER_DATA, OACC_EXIT_DATA, OACC_UPDATE});
 }
 
+bool is_about_data(tree clause) {
+  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  return code == OMP_CLAUSE_MAP || code == OMP_CLAUSE_TO || code == OMP_CLAUSE_FROM;
+}
+
 std::vector<tree> controls_of(tree directive) {
   std::vector<tree> clauses = clauses_in(*clause_chain(directive));
   std::erase_if(clauses, [](tree clause) {

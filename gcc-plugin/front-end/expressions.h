@@ -25,6 +25,8 @@ bool is_compute_construct(tree node);
 bool is_device_directive(tree node);
 // For such a directive.
 bool is_openacc(tree directive);
+// A map clause, or one of `target update`.
+bool is_about_data(tree clause);
 // Takes `default(none)` away, where a clause has named a variable that GCC can no longer see.
 void allow_unnamed_variables(tree directive);
 // Maps it as by `copy`, except that a part may be present.  It goes first, since other clauses may

@@ -61,8 +61,7 @@ void measure_sections(tree directive, Block& before) {
                      code == OMP_TARGET_ENTER_DATA;
   for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
     tree data = group.front();
-    const omp_clause_code clause = OMP_CLAUSE_CODE(data);
-    if (clause != OMP_CLAUSE_MAP && clause != OMP_CLAUSE_TO && clause != OMP_CLAUSE_FROM) continue;
+    if (!is_about_data(data)) continue;
     tree section = section_in(data);
     if (!section || !OMP_CLAUSE_SIZE(data)) continue;
     tree bytes = bytes_across(section);
@@ -123,8 +122,7 @@ void refuse_deferred_lengths(tree directive) {
   bool is_wrong = false;
   VariableSet whole;
   for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
-    const omp_clause_code code = OMP_CLAUSE_CODE(group.front());
-    if (code != OMP_CLAUSE_MAP && code != OMP_CLAUSE_TO && code != OMP_CLAUSE_FROM) continue;
+    if (!is_about_data(group.front())) continue;
     tree& last = OMP_CLAUSE_DECL(group.back());
     const bool is_section = section_in(group.front());
     is_wrong |= (is_section || is_openacc(directive)) && find_node(&last, is_component);

@@ -39,16 +39,16 @@ std::optional<Section> section_of(tree item) {
   return is_whole ? std::nullopt : std::optional(Section{base, base});
 }
 
-// Whether the region uses the variable, and is to find its data by itself.
-bool has_to_find(tree region, const Section& section) {
-  if (section.has_pointer() && mentions(OMP_BODY(region), section.variable)) {
-    remove_clauses(clause_chain(region), [&](tree clause) {
-      return is_map(clause, {GOMP_MAP_FORCE_PRESENT}) && named_variable(clause) == section.variable;
-    });
-  }
-  return !named_variables(OMP_CLAUSES(region)).contains(section.variable) &&
-         !omp_find_clause(OMP_CLAUSES(region), OMP_CLAUSE_DEFAULTMAP) &&
-         mentions(OMP_BODY(region), section.variable);
+// For a pointer with no section, that is as good as no clause.
+void drop_present(tree region, tree pointer) {
+  remove_clauses(clause_chain(region), [&](tree clause) {
+    return is_map(clause, {GOMP_MAP_FORCE_PRESENT}) && named_variable(clause) == pointer;
+  });
+}
+
+bool has_clause_for(tree region, tree variable) {
+  return named_variables(OMP_CLAUSES(region)).contains(variable) ||
+         omp_find_clause(OMP_CLAUSES(region), OMP_CLAUSE_DEFAULTMAP);
 }
 
 void look_up(tree region, const Section& section, tree bias) {
@@ -101,7 +101,10 @@ class Construct {
   void pass_on(const Section& section, tree bias) const {
     for (tree* place : innermost_first(&OMP_BODY(data_), is_compute_construct)) {
       tree region = *place;
-      if (is_openacc(region) != is_openacc(data_) || !has_to_find(region, section)) continue;
+      if (is_openacc(region) != is_openacc(data_) || !mentions(OMP_BODY(region), section.variable))
+        continue;
+      if (section.has_pointer()) drop_present(region, section.variable);
+      if (has_clause_for(region, section.variable)) continue;
       Block before(EXPR_LOCATION(region));
       look_up(region, section, before.value(bias));
       before.run(region);
