@@ -15,6 +15,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/auto/region-copy.cc gcc-plugin/auto/region-copy.h \
   gcc-plugin/clone/bodies.cc gcc-plugin/clone/bodies.h \
   gcc-plugin/clone/expansion-repairs.cc gcc-plugin/clone/expansion-repairs.h \
+  gcc-plugin/clone/host-pointers.cc gcc-plugin/clone/host-pointers.h \
   gcc-plugin/clone/long-double.cc gcc-plugin/clone/long-double.h \
   gcc-plugin/clone/preparation.cc gcc-plugin/clone/preparation.h \
   gcc-plugin/clone/scalar-passes.cc gcc-plugin/clone/scalar-passes.h \
@@ -26,13 +27,16 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/attachments.cc gcc-plugin/front-end/attachments.h \
   gcc-plugin/front-end/c-items.cc gcc-plugin/front-end/c-items.h \
   gcc-plugin/front-end/captures.cc gcc-plugin/front-end/captures.h \
+  gcc-plugin/front-end/cray-pointees.cc gcc-plugin/front-end/cray-pointees.h \
   gcc-plugin/front-end/expansions.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
   gcc-plugin/front-end/fortran-items.cc gcc-plugin/front-end/fortran-items.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
   gcc-plugin/front-end/initializers.cc gcc-plugin/front-end/initializers.h \
   gcc-plugin/front-end/outer-sections.cc gcc-plugin/front-end/outer-sections.h \
+  gcc-plugin/front-end/polymorphic-items.cc gcc-plugin/front-end/polymorphic-items.h \
   gcc-plugin/front-end/references.cc gcc-plugin/front-end/references.h \
+  gcc-plugin/front-end/refusals.cc gcc-plugin/front-end/refusals.h \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
   gcc-plugin/front-end/routine-constants.cc gcc-plugin/front-end/routine-constants.h \
   gcc-plugin/front-end/section-reductions.cc gcc-plugin/front-end/section-reductions.h \

@@ -37,6 +37,7 @@ Description describe(Marker marker) {
     case Marker::combine: return {"combine", Behaviour::opaque};
     case Marker::atomic: return {"atomic", Behaviour::opaque};
     case Marker::pointer_facts: return {"pointer_facts", Behaviour::constant};
+    case Marker::counterpart: return {"counterpart", Behaviour::constant};
   }
   gcc_unreachable();
 }

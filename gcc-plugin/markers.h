@@ -52,6 +52,8 @@ enum class Marker {
   atomic,
   // T *(T *pointer, int flags): the pointer; its load gets ir::is_restrict or ir::whole_object.
   pointer_facts,
+  // T *(T *pointer): ir::find_counterpart.  Unlike the others, clone/host-pointers.cc adds it.
+  counterpart,
 };
 
 // The function to call for a marker, with any arguments and this result type.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/offload-pass.h"
 
+#include "gcc-plugin/clone/host-pointers.h"
 #include "gcc-plugin/clone/preparation.h"
 #include "gcc-plugin/clone/scalar-passes.h"
 #include "gcc-plugin/front-end/initializers.h"
@@ -13,12 +14,16 @@
 namespace gangway::plugin {
 namespace {
 
+bool is_routine(tree decl) {
+  return TREE_CODE(decl) == FUNCTION_DECL && has_attribute(decl, "omp declare target") &&
+         !has_attribute(decl, "omp declare target host");
+}
+
 // Whether another unit's device code may call it.  Any other function is emitted where it is used.
 bool is_exported_routine(const cgraph_node& node) {
   tree decl = node.decl;
-  return has_attribute(decl, "omp declare target") &&
-         !has_attribute(decl, "omp declare target host") && TREE_PUBLIC(decl) &&
-         !DECL_EXTERNAL(decl) && (!DECL_COMDAT(decl) || node.forced_by_abi);
+  return is_routine(decl) && TREE_PUBLIC(decl) && !DECL_EXTERNAL(decl) &&
+         (!DECL_COMDAT(decl) || node.forced_by_abi);
 }
 
 // Another unit's device code may read a public constant whose value only this unit knows.  A
@@ -29,9 +34,18 @@ bool is_exported_constant(tree variable) {
          (g->have_offload || (flag_openacc && is_parameter));
 }
 
+// Whether device code may meet objects of its type that the host has made.
+bool is_exported_table(varpool_node& table) {
+  if (!is_type_table(table.decl) || DECL_EXTERNAL(table.decl)) return false;
+  if (lang_GNU_Fortran()) return g->have_offload || flag_openacc;
+  ipa_ref* slot = nullptr;
+  for (unsigned i = 0; table.iterate_reference(i, slot); i++)
+    if (is_routine(slot->referred->decl)) return true;
+  return false;
+}
+
 void compile_device_code(AutoMode mode) {
   if (const unsigned unmet = check_requirements()) return write_unmet_requirements(unmet);
-  reject_indirect_functions();
   std::vector<HostEntry> regions;
   Unit unit;
   for (tree decl : offload_funcs) {
@@ -41,7 +55,8 @@ void compile_device_code(AutoMode mode) {
   }
   varpool_node* variable = nullptr;
   FOR_EACH_DEFINED_VARIABLE(variable) {
-    if (has_attribute(variable->decl, "omp declare target") || is_exported_constant(variable->decl))
+    if (has_attribute(variable->decl, "omp declare target") ||
+        is_exported_constant(variable->decl) || is_exported_table(*variable))
       unit.require(variable->decl);
   }
   for (tree decl : offload_vars)
@@ -50,6 +65,10 @@ void compile_device_code(AutoMode mode) {
   FOR_EACH_DEFINED_FUNCTION(function) {
     if (is_exported_routine(*function) || is_device_initializer(function->decl))
       unit.require(function->decl);
+  }
+  FOR_EACH_FUNCTION(function) {
+    if (is_routine(function->decl) && is_pointed_to_on_host(function->decl))
+      unit.require_address(function->decl);
   }
   PlainLoops plain_loops(mode, unit);
   ir::Module module = unit.finish();

@@ -2,7 +2,6 @@
 #include "gcc-plugin/requirements.h"
 
 #include "gcc-plugin/gcc-versions.h"
-#include "gcc-plugin/trees.h"
 
 namespace gangway::plugin {
 
@@ -23,16 +22,6 @@ unsigned check_requirements() {
                name);
   }
   return unmet;
-}
-
-void reject_indirect_functions() {
-  cgraph_node* function = nullptr;
-  FOR_EACH_DEFINED_FUNCTION(function) {
-    if (!has_attribute(function->decl, "omp declare target indirect")) continue;
-    sorry_at(DECL_SOURCE_LOCATION(function->decl),
-             "the %<indirect%> clause on %qD; drop it, and take the address in device code",
-             function->decl);
-  }
 }
 
 }  // namespace gangway::plugin

@@ -8,7 +8,4 @@ namespace gangway::plugin {
 // are any.  OpenMP then leaves the whole program to the host.
 unsigned check_requirements();
 
-// Reports each function that device code would have to find by its address on the host.
-void reject_indirect_functions();
-
 }  // namespace gangway::plugin

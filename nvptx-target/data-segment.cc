@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "nvptx-target/counterparts.h"
 #include "nvptx-target/driver/object-format.h"
+#include "nvptx-target/image/counterparts.h"
 #include "nvptx-target/ir/linker.h"
 
 namespace gangway {
@@ -120,6 +122,10 @@ image::DataSegment DataSegment::finish(std::vector<std::string>& variable_keys) 
     const ir::Global* global = unwritten_.back();
     unwritten_.pop_back();
     write_contents(*global);
+  }
+  if (const auto table = offsets_.find(counterparts_symbol); table != offsets_.end()) {
+    segment_.counterparts = table->second + sizeof(GangwayCounterparts);
+    segment_.counterpart_count = program_.globals.at(table->first).relocations.size();
   }
   return std::move(segment_);
 }

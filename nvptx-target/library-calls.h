@@ -10,7 +10,7 @@ namespace gangway {
 
 // clang-format off
 inline constexpr std::string_view library_calls[] = {
-    "malloc", "free", "gangway_push_variable", "gangway_pop_variables",
+    "malloc", "free", "gangway_push_variable", "gangway_pop_variables", "gangway_counterpart",
     "GOMP_atomic_start", "GOMP_atomic_end",
     "gangway_openmp_enter", "gangway_openmp_leave", "gangway_openmp_lock", "gangway_openmp_unlock",
     "__divti3", "__udivti3", "__modti3", "__umodti3",

@@ -23,6 +23,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/analysis/ranges.cc nvptx-target/analysis/ranges.h \
   nvptx-target/analysis/reach.cc nvptx-target/analysis/reach.h \
   nvptx-target/cost-model.h \
+  nvptx-target/counterparts.cc nvptx-target/counterparts.h \
   nvptx-target/data-segment.cc nvptx-target/data-segment.h \
   nvptx-target/ir/edit.cc nvptx-target/ir/edit.h \
   nvptx-target/ir/linker.cc nvptx-target/ir/linker.h \
@@ -45,7 +46,7 @@ nvptx_target_libgangway_target_a_SOURCES = \
   nvptx-target/passes/constant-divisors.cc \
   nvptx-target/passes/constant-powers.cc \
   nvptx-target/passes/complex-atomics.cc nvptx-target/passes/complex-atomics.h \
-  nvptx-target/ir/complex-atomics.h \
+  nvptx-target/ir/complex-atomics.h nvptx-target/ir/counterpart-call.h \
   nvptx-target/passes/contract.cc \
   nvptx-target/passes/expand-copies.cc \
   nvptx-target/passes/flatten-branches.cc \

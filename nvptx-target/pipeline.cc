@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "nvptx-target/analysis/reach.h"
+#include "nvptx-target/counterparts.h"
 #include "nvptx-target/data-segment.h"
 #include "nvptx-target/ir/diagnostic.h"
 #include "nvptx-target/ir/linker.h"
@@ -147,6 +148,7 @@ CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir:
   const ptx::Libdevice libdevice(options.libdevice);
   ir::Module linked = ir::link(std::move(objects), std::move(library));
   std::set<std::string> with_complex_sums = passes::settle_complex_atomics(linked);
+  std::vector<std::string> counterpart_keys = gather_counterparts(linked);
   Program program(std::move(linked), libdevice);
   program.with_local_atomics.merge(with_complex_sums);
   DataSegment data(program.module);
@@ -170,6 +172,8 @@ CompiledProgram compile_program(std::vector<ir::Module> objects, std::vector<ir:
     result.region_keys.push_back(function->host_key);
   }
   result.image.data = data.finish(result.variable_keys);
+  if (result.image.data.counterpart_count > 0)
+    result.counterpart_keys = std::move(counterpart_keys);
   return result;
 }
 

@@ -22,9 +22,10 @@ struct Options {
 
 struct CompiledProgram {
   image::Image image;
-  // The host_key of each of the image's regions and variables.
+  // The host_key of each of the image's regions, variables and counterparts.
   std::vector<std::string> region_keys;
   std::vector<std::string> variable_keys;
+  std::vector<std::string> counterpart_keys;
 };
 
 // Links the objects, and what they need of the device library, then compiles every region.

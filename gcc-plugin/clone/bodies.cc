@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/clone/bodies.h"
 
+#include "gcc-plugin/clone/host-pointers.h"
 #include "gcc-plugin/clone/scalar-passes.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/markers.h"
@@ -102,7 +103,8 @@ const DeviceBodies::Copy& DeviceBodies::copy(cgraph_node& original, Expansion ex
     const auto calls = choose_calls_to_inline();
     if (calls.empty() && round > 0) break;
     if (!calls.empty()) inline_calls(calls);
-    run_scalar_passes();
+    do run_scalar_passes();
+    while (unmark_known_pointers());
   }
   cgraph_edge::rebuild_edges();
   free_dominance_info(CDI_DOMINATORS);

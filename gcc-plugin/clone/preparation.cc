@@ -2,6 +2,7 @@
 #include "gcc-plugin/clone/preparation.h"
 
 #include "gcc-plugin/clone/expansion-repairs.h"
+#include "gcc-plugin/clone/host-pointers.h"
 #include "gcc-plugin/clone/scalar-passes.h"
 #include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/markers.h"
@@ -149,6 +150,7 @@ void prepare_for_device(Expansion expansion) {
   run_as_pass([&] {
     drop_exception_handlers();
     repair_expansion();
+    mark_host_pointers();
     for (gcall* call : calls_in(cfun)) {
       if (marker_of(call) == Marker::on_device)
         fold_guard(call, expansion == Expansion::lowered);

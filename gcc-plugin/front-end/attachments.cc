@@ -243,19 +243,6 @@ class Rewriter {
   tree device_ = NULL_TREE;
 };
 
-// A `class` argument's container is on the caller's stack, where no later directive will find it.
-void drop_class_containers(tree directive) {
-  const auto attaches_container = [](tree clause) {
-    tree item = is_map(clause, {GOMP_MAP_ATTACH_DETACH}) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
-    return item && TREE_CODE(item) == COMPONENT_REF &&
-           is_class_argument(TREE_TYPE(TREE_OPERAND(item, 0)));
-  };
-  for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
-    if (std::ranges::any_of(group, attaches_container))
-      OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
-  }
-}
-
 // For OpenMP's regions the C++ front end has rules of its own about `this` and about lambdas.
 bool is_left_to_front_end(tree directive, tree member) {
   tree root = root_variable(member);
@@ -318,8 +305,6 @@ void rewrite_attachments(tree* body) {
   const auto has_role = [](tree node) { return role_of(node) != Role::none; };
   for (tree* place : innermost_first(body, has_role)) {
     tree directive = *place;
-    if (role_of(directive) == Role::enter || role_of(directive) == Role::exit)
-      drop_class_containers(directive);
     std::vector<StoredPointer> own_members;
     std::vector<StoredPointer> items =
         take_stored_pointers(directive, [&](const StoredPointer& item) {

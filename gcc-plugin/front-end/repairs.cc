@@ -11,6 +11,7 @@
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/outer-sections.h"
 #include "gcc-plugin/front-end/references.h"
+#include "gcc-plugin/front-end/refusals.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
 #include "gcc-plugin/gcc-versions.h"
@@ -109,6 +110,7 @@ void repair_directives(tree function) {
   repaired.insert(DECL_UID(function));
   // The variants of a constructor or destructor are copies of a body that has been here.
   if (seen_error() || DECL_ABSTRACT_ORIGIN(function)) return;
+  refuse_wrong_directives(&DECL_SAVED_TREE(function));
   replace_aliases(&DECL_SAVED_TREE(function));
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
@@ -140,6 +142,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
       if (flag_openacc) declare_constants_of_routine(node->decl);
       if (!lang_GNU_Fortran()) continue;
       const Override current(current_function_decl, node->decl);
+      refuse_wrong_directives(&DECL_SAVED_TREE(node->decl));
       replace_aliases(&DECL_SAVED_TREE(node->decl));
       repair_fortran_items(&DECL_SAVED_TREE(node->decl));
       rewrite_attachments(&DECL_SAVED_TREE(node->decl));

@@ -35,4 +35,11 @@ tree is_present(tree address, tree device) {
   return compare(NE_EXPR, answer, integer_zero_node);
 }
 
+tree is_device_address(tree address, tree clauses, bool is_openacc) {
+  tree answer =
+      library_call(GANGWAY_DEVICE_ADDRESS_HOOK, integer_type_node,
+                   {fold_convert(ptr_type_node, address), device_number(clauses, is_openacc)});
+  return both(is_offloading(clauses), compare(NE_EXPR, answer, integer_zero_node));
+}
+
 }  // namespace gangway::plugin

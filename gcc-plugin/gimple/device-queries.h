@@ -17,4 +17,7 @@ tree device_number(tree clauses, bool is_openacc);
 // Whether the byte at an address is mapped.  `device` is a value that device_number() gave.
 tree is_present(tree address, tree device);
 
+// Whether the directive offloads, and the address is in its device's memory.
+tree is_device_address(tree address, tree clauses, bool is_openacc);
+
 }  // namespace gangway::plugin

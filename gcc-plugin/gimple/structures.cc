@@ -4,6 +4,17 @@
 namespace gangway::plugin {
 namespace {
 
+// How gfortran's own record of an array's type starts.
+struct FortranArrayFacts {
+  static constexpr int assumed_shape = 1;
+  static constexpr int contiguous_assumed_shape = 2;
+  int rank, corank, kind;
+};
+
+tree member_of(tree structure, tree field) {
+  return build3(COMPONENT_REF, TREE_TYPE(field), structure, field, NULL_TREE);
+}
+
 bool add_scalars(tree place, size_t limit, std::vector<tree>& scalars) {
   tree type = TREE_TYPE(place);
   if (is_gimple_reg_type(type)) {
@@ -24,10 +35,25 @@ bool add_scalars(tree place, size_t limit, std::vector<tree>& scalars) {
   if (TREE_CODE(type) != RECORD_TYPE) return false;
   for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field)) {
     if (TREE_CODE(field) != FIELD_DECL) continue;
-    tree member = build3(COMPONENT_REF, TREE_TYPE(field), place, field, NULL_TREE);
-    if (DECL_BIT_FIELD_TYPE(field) || !add_scalars(member, limit, scalars)) return false;
+    if (DECL_BIT_FIELD_TYPE(field) || !add_scalars(member_of(place, field), limit, scalars))
+      return false;
   }
   return true;
+}
+
+// It stays negative when libgomp adds the sizes of the other items.
+constexpr std::int64_t refused_size = -(std::int64_t{1} << 56);
+
+tree zero_unless(tree condition, tree number) {
+  return fold_build3(COND_EXPR, TREE_TYPE(number), condition, number,
+                     build_zero_cst(TREE_TYPE(number)));
+}
+
+// In strides, from its first element to its last.  A first stride of 0 stands for 1.
+tree way_along(const ArrayDimension& dimension) {
+  tree stride =
+      in_long(PLUS_EXPR, dimension.stride, compare(EQ_EXPR, dimension.stride, integer_zero_node));
+  return in_long(MULT_EXPR, in_long(MINUS_EXPR, dimension.upper, dimension.lower), stride);
 }
 
 }  // namespace
@@ -75,8 +101,14 @@ bool is_class_container(tree type) {
   return lang_GNU_Fortran() && type_name(type).starts_with("__class_");
 }
 
-bool is_class_argument(tree type) {
-  return is_class_container(type) && type_name(type).ends_with("_t");
+bool is_class_pointer(tree container_type) { return type_name(container_type).ends_with("p"); }
+
+bool is_class_array(tree container_type) {
+  return is_descriptor(TREE_TYPE(TYPE_FIELDS(container_type)));
+}
+
+bool is_fortran_table(tree type) {
+  return lang_GNU_Fortran() && type_name(type).starts_with("__vtype_");
 }
 
 bool has_descriptor(tree variable) {
@@ -86,6 +118,21 @@ bool has_descriptor(tree variable) {
 // Such an array's private copy takes its shape from the original.
 bool is_allocatable(tree variable) {
   return has_descriptor(variable) && lang_hooks.decls.omp_private_outer_ref(variable);
+}
+
+bool is_dummy_allocatable_scalar(tree variable) {
+  return refers_to_pointer(variable) && lang_hooks.decls.omp_allocatable_p(variable);
+}
+
+// Associate names have a sharing of their own.  No hook tells such a descriptor from a pointer's.
+bool is_assumed_shape(tree variable) {
+  if (!VAR_P(variable) || !POINTER_TYPE_P(TREE_TYPE(variable)) || !has_descriptor(variable) ||
+      lang_hooks.decls.omp_predetermined_sharing(variable) != OMP_CLAUSE_DEFAULT_UNSPECIFIED)
+    return false;
+  const auto* facts = reinterpret_cast<const FortranArrayFacts*>(
+      TYPE_LANG_SPECIFIC(TREE_TYPE(TREE_TYPE(variable))));
+  return facts->kind == FortranArrayFacts::assumed_shape ||
+         facts->kind == FortranArrayFacts::contiguous_assumed_shape;
 }
 
 tree element_type_of(tree variable) {
@@ -127,10 +174,48 @@ tree bytes_in(tree descriptor) {
   return fold_convert(size_type_node, bytes);
 }
 
+tree bytes_across(tree descriptor, tree span, tree element_bytes) {
+  tree last = long_constant(0);
+  tree has_elements = boolean_true_node;
+  for (const ArrayDimension& dimension : dimensions_of(descriptor)) {
+    last = in_long(PLUS_EXPR, last, way_along(dimension));
+    has_elements = both(has_elements, in_long(LE_EXPR, dimension.lower, dimension.upper));
+  }
+  return unshare_expr(
+      zero_unless(has_elements, in_long(PLUS_EXPR, in_long(MULT_EXPR, last, span), element_bytes)));
+}
+
+tree bytes_to_map(tree descriptor, tree span, tree element_bytes) {
+  tree runs_backwards = boolean_false_node;
+  for (const ArrayDimension& dimension : dimensions_of(descriptor)) {
+    runs_backwards =
+        either(runs_backwards, both(in_long(LT_EXPR, dimension.lower, dimension.upper),
+                                    in_long(LT_EXPR, dimension.stride, integer_zero_node)));
+  }
+  return unshare_expr(fold_build3(COND_EXPR, long_integer_type_node, runs_backwards,
+                                  long_constant(refused_size),
+                                  bytes_across(descriptor, span, element_bytes)));
+}
+
+// A container has its data, a pointer to its type's table, and for `class(*)` a length.  The table
+// starts with a hash and the size.
+tree polymorphic_bytes(tree container) {
+  tree data_field = TYPE_FIELDS(TREE_TYPE(container));
+  tree table = build_fold_indirect_ref(member_of(container, DECL_CHAIN(data_field)));
+  tree bytes = member_of(table, DECL_CHAIN(TYPE_FIELDS(TREE_TYPE(table))));
+  if (tree length = DECL_CHAIN(DECL_CHAIN(data_field)))
+    bytes = in_long(MULT_EXPR, bytes,
+                    in_long(MAX_EXPR, member_of(container, length), integer_one_node));
+  if (is_class_array(TREE_TYPE(container)))
+    bytes = bytes_to_map(member_of(container, data_field), bytes, bytes);
+  return unshare_expr(zero_unless(compare(NE_EXPR, data_of(container), null_pointer_node),
+                                  fold_convert(sizetype, bytes)));
+}
+
 tree emit_data_bytes(Emitter& out, tree descriptor) {
-  tree is_allocated = compare(NE_EXPR, data_of(descriptor), null_pointer_node);
-  tree bytes = in_long(MULT_EXPR, bytes_in(descriptor), is_allocated);
-  return out.value(fold_convert(size_type_node, bytes));
+  tree element = element_bytes_of(descriptor);
+  tree bytes = fold_convert(size_type_node, bytes_to_map(descriptor, element, element));
+  return out.value(zero_unless(compare(NE_EXPR, data_of(descriptor), null_pointer_node), bytes));
 }
 
 void emit_own_data(Emitter& out, tree descriptor, bool copies,

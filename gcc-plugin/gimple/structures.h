@@ -35,19 +35,28 @@ inline bool is_member(tree variable) {
 // pointer to the data.
 bool is_descriptor(tree type);
 bool is_class_container(tree type);
-// The container of a dummy argument that is no pointer or allocatable, which the caller makes.
-bool is_class_argument(tree type);
+bool is_class_pointer(tree container_type);
+bool is_class_array(tree container_type);
+// What a container has a pointer to, for the size and the bindings of its object's type.
+bool is_fortran_table(tree type);
 
 // For a Fortran variable, or a reference to one.
 bool has_descriptor(tree variable);
 bool is_allocatable(tree variable);
+bool is_dummy_allocatable_scalar(tree variable);
+// An assumed-shape array of a `bind(c)` procedure, which alone keeps its descriptor.
+bool is_assumed_shape(tree variable);
 // For one that has a descriptor, or for any such place.
 tree element_type_of(tree variable);
 // Whether it is an allocatable array whose elements have no allocatable components.
 bool is_plain_allocatable(tree variable);
 
+// For the place of a `class` container: the size of its object by the dynamic type, or zero if it
+// has none.
+tree polymorphic_bytes(tree container);
+
 // These take the place of an array's descriptor.
-tree data_of(tree descriptor);
+tree data_of(tree descriptor);  // or of a container
 tree element_bytes_of(tree descriptor);
 // The bytes that a stride of 1 stands for.
 tree span_of(tree descriptor);
@@ -59,7 +68,12 @@ std::vector<ArrayDimension> dimensions_of(tree descriptor);
 tree extent_of(const ArrayDimension& dimension);
 // Of all its elements.
 tree bytes_in(tree descriptor);
-// The same, or zero if it is not allocated.
+// From its first element to the end of its last, if a stride of 1 stands for `span` bytes; zero if
+// it has none.
+tree bytes_across(tree descriptor, tree span, tree element_bytes);
+// The same, or if a stride is negative a size for which libgomp ends the program.
+tree bytes_to_map(tree descriptor, tree span, tree element_bytes);
+// That, for elements with no gaps between them; or zero if it is not allocated.
 tree emit_data_bytes(Emitter& out, tree descriptor);
 // If it is allocated, makes it point to what `allocate` gives for a size, with or without the old
 // contents.

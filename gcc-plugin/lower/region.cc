@@ -204,7 +204,7 @@ void lower_region(gimple_stmt_iterator& at, HostFunction& function) {
     const Temporaries temporaries(around);
     Emitter host(location);
     arguments.emplace(region, copy, function, host);
-    attach_present_members(region, host);
+    attach_present_members(region, arguments->polymorphic_objects(), host);
     host.add(region);
     gimple_bind_set_body(around, host.take());
   }

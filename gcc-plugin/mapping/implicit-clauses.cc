@@ -189,12 +189,13 @@ void watch_implicit_clauses() {
       implicit_variables[{clause, OMP_CLAUSE_LOCATION(clause)}] = variable;
     finish_clause(clause, before, is_openacc);
   };
-  // gfortran takes a function's result, the name in a `select` construct and an `equivalence` for
-  // temporaries, and would not copy them back.
+  // gfortran takes a function's result, the name in a `select` construct, an `equivalence` and a
+  // dummy `class` array for temporaries, and would not copy them back.
   static const auto usual_mapping = lang_hooks.decls.omp_predetermined_mapping;
   lang_hooks.decls.omp_predetermined_mapping = [](tree variable) {
     const std::string name = name_in_source(variable);
-    const bool is_users = name == "__result" || name.starts_with("__tmp_") || name == "equiv";
+    const bool is_users = name == "__result" || name.starts_with("__tmp_") || name == "equiv" ||
+                          is_class_container(Object(variable).type());
     return is_users ? OMP_CLAUSE_DEFAULTMAP_CATEGORY_UNSPECIFIED : usual_mapping(variable);
   };
 }

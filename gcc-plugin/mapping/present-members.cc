@@ -118,11 +118,11 @@ tree forgiving(tree clause, Emitter& host) {
 
 }  // namespace
 
-void attach_present_members(gomp_target* region, Emitter& host) {
+void attach_present_members(gomp_target* region, std::vector<tree> structures, Emitter& host) {
+  for (tree clause : clauses_of(region))
+    if (tree structure = copied_structure(clause)) structures.push_back(structure);
   std::optional<Fields> fields;
-  for (tree clause : clauses_of(region)) {
-    tree structure = copied_structure(clause);
-    if (!structure) continue;
+  for (tree structure : structures) {
     if (!fields) fields.emplace(gimple_omp_body(region));
     const std::vector<tree> members = members_to_attach(structure, *fields);
     if (!members.empty()) attach_if_absent(region, structure, members, host);

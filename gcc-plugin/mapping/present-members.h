@@ -10,7 +10,7 @@ namespace gangway::plugin {
 
 // Attaches those for as long as the region runs, if the structure was absent.  Also puts every
 // attachment after all else, since libgomp goes by the order of the clauses.  `host` gets what has
-// to run before the launch.
-void attach_present_members(gomp_target* region, Emitter& host);
+// to run before the launch.  `structures` are those that it copies and that no clause shows.
+void attach_present_members(gomp_target* region, std::vector<tree> structures, Emitter& host);
 
 }  // namespace gangway::plugin

@@ -12,9 +12,6 @@
 namespace gangway::plugin {
 namespace {
 
-// It stays negative when libgomp adds the sizes of the other items.
-constexpr std::int64_t refused_size = -(std::int64_t{1} << 56);
-
 // The variable with the descriptor of the array whose data a clause maps; null if it has no gaps.
 tree strided_variable(tree clause) {
   tree next = OMP_CLAUSE_CHAIN(clause);
@@ -37,24 +34,6 @@ tree strided_variable(tree clause) {
   const bool may_have_gaps = variable && has_descriptor(variable) && !is_allocatable(variable) &&
                              !DECL_HAS_VALUE_EXPR_P(variable);
   return may_have_gaps ? variable : NULL_TREE;
-}
-
-// The bytes from an array's first element to the end of its last, and whether it runs backwards.
-std::pair<tree, tree> measure(Emitter& out, tree descriptor, tree span) {
-  tree last = long_constant(0);
-  tree least = long_constant(0);
-  for (const ArrayDimension& dimension : dimensions_of(descriptor)) {
-    tree steps =
-        in_long(MAX_EXPR, in_long(MINUS_EXPR, dimension.upper, dimension.lower), long_constant(0));
-    // A first stride of 0 stands for 1.
-    tree stride = out.value(dimension.stride);
-    stride = in_long(PLUS_EXPR, stride, compare(EQ_EXPR, stride, integer_zero_node));
-    tree way = out.value(in_long(MULT_EXPR, steps, stride));
-    last = in_long(PLUS_EXPR, last, way);
-    least = in_long(MIN_EXPR, least, way);
-  }
-  return {in_long(PLUS_EXPR, in_long(MULT_EXPR, last, span), element_bytes_of(descriptor)),
-          compare(LT_EXPR, least, integer_zero_node)};
 }
 
 // A later directive may name no descriptor, and then expects all of GCC's range in a new mapping.
@@ -82,7 +61,7 @@ void trim(Emitter& out, gomp_target* directive, tree clause, const Object& array
     tree span = is_map(OMP_CLAUSE_CHAIN(clause), {GOMP_MAP_TO_PSET})
                     ? out.value(in_long(MAX_EXPR, span_of(array.place()), element))
                     : element;
-    const auto [bytes, runs_backwards] = measure(out, array.place(), span);
+    tree bytes = out.value(bytes_to_map(array.place(), span, element));
     tree start = out.address(unshare_expr(OMP_CLAUSE_DECL(clause)));
     tree skipped = out.value(in_long(MINUS_EXPR, start, data_of(array.place())));
     tree room = out.value(in_long(MINUS_EXPR, bytes, skipped));
@@ -96,8 +75,9 @@ void trim(Emitter& out, gomp_target* directive, tree clause, const Object& array
     });
     out.when(both(both(is_inside, compare(LT_EXPR, room, size)), may_cut(directive, start)),
              [&] { out.assign(size, room); });
-    out.when(both(runs_backwards, compare(EQ_EXPR, skipped, integer_zero_node)),
-             [&] { out.assign(size, long_constant(refused_size)); });
+    out.when(both(compare(LE_EXPR, bytes, integer_zero_node),
+                  compare(EQ_EXPR, skipped, integer_zero_node)),
+             [&] { out.assign(size, bytes); });
   });
   OMP_CLAUSE_SIZE(clause) = out.value(fold_convert(sizetype, size));
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/translate/marker-calls.h"
 
+#include "nvptx-target/ir/counterpart-call.h"
+
 namespace gangway::plugin {
 namespace {
 
@@ -112,6 +114,9 @@ void MarkerCalls::translate(gcall* call, Marker marker) {
     case Marker::atomic: return set_result(context_, call, update_atomically(context_, call));
     case Marker::pointer_facts:
       return set_result(context_, call, record_pointer_facts(context_, call));
+    case Marker::counterpart:
+      return set_result(context_, call,
+                        find_counterpart(context_.builder, read_scalar(context_, token)));
   }
 }
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/translate/unit.h"
 
+#include "gcc-plugin/clone/host-pointers.h"
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/translate/context.h"
 #include "gcc-plugin/translate/initializer.h"
+#include "nvptx-target/ir/counterpart-call.h"
 
 // clang-format off
 #include "alloc-pool.h"
@@ -77,7 +79,8 @@ void translate_thunk(cgraph_node& node, const std::string& target, ir::Function&
   const thunk_info& thunk = *thunk_info::get(&node);
   self = builder.offset(self, thunk.fixed_offset);
   if (thunk.virtual_offset_p) {
-    ir::Value* slot = builder.offset(builder.load(ir::Type::ptr, self), thunk.virtual_value);
+    ir::Value* table = ir::find_counterpart(builder, builder.load(ir::Type::ptr, self));
+    ir::Value* slot = builder.offset(table, thunk.virtual_value);
     self = builder.offset(self, builder.load(ir::Type::i64, slot));
   }
   call_and_return(builder, target, arguments);
@@ -109,6 +112,18 @@ std::string define_forwarder(ir::Module& module, const std::string& callee,
   return name;
 }
 
+// The math library is PTX, and only a function of the IR can be called through a pointer.
+std::string define_math_forwarder(ir::Module& module, tree decl) {
+  const ir::Type type = register_type(TREE_TYPE(TREE_TYPE(decl)));
+  return define_forwarder(module, symbol_name(decl), [&](ir::Function& function) {
+    function.linkage = ir::Linkage::weak;
+    function.result = type;
+    while (std::ssize(function.parameters) < type_num_arguments(TREE_TYPE(decl)))
+      function.add_parameter(type);
+    return function.parameters;
+  });
+}
+
 void refuse(tree decl, ir::Function& function) {
   declare_signature(decl, function);
   ir::Builder builder(function.add_block());
@@ -133,25 +148,22 @@ std::string Unit::require(tree object) {
   return name;
 }
 
-// The math library is PTX, and only a function of the IR can be called through a pointer.
 std::string Unit::require_address(tree object) {
   std::string name = require(object);
-  if (!is_math_function(object)) return name;
-  const ir::Type type = register_type(TREE_TYPE(TREE_TYPE(object)));
-  return define_forwarder(module_, name, [&](ir::Function& function) {
-    function.linkage = ir::Linkage::weak;
-    function.result = type;
-    while (std::ssize(function.parameters) < type_num_arguments(TREE_TYPE(object)))
-      function.add_parameter(type);
-    return function.parameters;
-  });
+  if (is_math_function(object)) name = define_math_forwarder(module_, object);
+  if (TREE_CODE(object) == FUNCTION_DECL && is_pointed_to_on_host(object))
+    define_counterpart(object, name);
+  return name;
 }
 
 // At -O0 every nested function takes a static chain.  One that an initializer names has no use for
 // it, and its callers pass none.
 std::string Unit::require_initial_address(tree object) {
-  if (TREE_CODE(object) != FUNCTION_DECL || !DECL_STATIC_CHAIN(object))
-    return require_address(object);
+  if (TREE_CODE(object) != FUNCTION_DECL) return require_address(object);
+  // A module with no directive gives the device its types, but not their procedures.
+  if (lang_GNU_Fortran() && !g->have_offload && !DECL_ARTIFICIAL(object))
+    return symbol_name(object);
+  if (!DECL_STATIC_CHAIN(object)) return require_address(object);
   return define_forwarder(module_, require(object), [&](ir::Function& function) {
     function.linkage = ir::Linkage::internal;
     declare_signature(object, function);
@@ -244,6 +256,19 @@ void Unit::define_variable(tree decl) {
       initialize(global, initial, *this);
   }
   module_.globals.emplace(global.name, global);
+  if (is_type_table(decl)) define_counterpart(decl, global.name);
+}
+
+void Unit::define_counterpart(tree decl, const std::string& name) {
+  ir::Global global;
+  global.name = name + ".counterpart";
+  global.linkage = TREE_PUBLIC(decl) ? ir::Linkage::weak : ir::Linkage::internal;
+  global.bytes = ir::bytes_of(ir::Type::ptr);
+  global.relocations = {{0, name, 0}};
+  global.host_key = host_key(decl) + ".counterpart";
+  global.counterpart = true;
+  if (module_.globals.emplace(global.name, global).second)
+    static_data_.push_back({decl, global.host_key});
 }
 
 ir::Function& Unit::translate(cgraph_node& node, const std::string& name, Expansion expansion) {

@@ -24,12 +24,14 @@ class Unit {
   void check_access(tree variable) const;
 
   ir::Module finish();
-  // The host's variables and initializers that are tied to the finished module's.
+  // The host's variables and functions that are tied to the finished module's.
   [[nodiscard]] const std::vector<HostEntry>& static_data() const { return static_data_; }
 
  private:
   std::string define_constant(tree value);
   void define_variable(tree decl);
+  // Lets device code follow the host's pointers to it.  `name` is the device's.
+  void define_counterpart(tree decl, const std::string& name);
   void define_function(cgraph_node& node);
   void define_region(cgraph_node& node, ir::Function& function);
   void define_initializer(cgraph_node& node, ir::Function& function);

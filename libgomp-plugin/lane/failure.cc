@@ -32,7 +32,7 @@ std::string explain(Cause cause, const char* details) {
       return concat(
           "device code trapped (", details,
           "); look for __builtin_trap, undefined behaviour, too deep a recursion, or a call "
-          "through a pointer that the host set or whose function has no device code");
+          "through a pointer to a function that lacks 'acc routine' or 'declare target'");
     case Cause::too_old:
       return concat("the NVIDIA driver or GPU is too old (", details,
                     "); update it, or set OMP_TARGET_OFFLOAD=disabled to run on the host");

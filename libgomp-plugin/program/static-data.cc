@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
+#include <span>
 
 #include "libgomp-plugin/support/messages.h"
+#include "nvptx-target/image/counterparts.h"
 
 namespace gangway::runtime {
 namespace {
@@ -43,6 +45,19 @@ std::vector<NamedExtent> objects_in(const image::DataSegment& segment, DeviceAdd
   return objects;
 }
 
+void fill_in_counterparts(image::DataSegment& segment, const std::uintptr_t* host_addresses) {
+  std::vector<GangwayCounterpart> entries(segment.counterpart_count);
+  const std::span bytes = std::as_writable_bytes(std::span(entries));
+  auto* const place = reinterpret_cast<std::byte*>(&segment.initial[segment.counterparts]);
+  std::copy_n(place, bytes.size(), bytes.begin());
+  for (GangwayCounterpart& entry : entries) {
+    entry.host = *host_addresses++;
+    if (entry.host == 0) entry.bytes = 0;
+  }
+  std::ranges::sort(entries, {}, &GangwayCounterpart::host);
+  std::ranges::copy(bytes, place);
+}
+
 }  // namespace
 
 StaticData::StaticData(Resources& resources, image::DataSegment description,
@@ -62,6 +77,7 @@ StaticData::StaticData(Resources& resources, image::DataSegment description,
     variables_.push_back(std::move(home));
   }
   relocate(description);
+  fill_in_counterparts(description, host_addresses + variables_.size());
   if (settings().check) resources.device->lay_out(address(), objects_in(description, address()));
 
   Stream& stream = *resources.setup_stream;

@@ -4,12 +4,13 @@
 device_lib_sources =
 device_lib_headers =
 
-device_lib_sources += nvptx-target/device-lib/services.c
+device_lib_sources += nvptx-target/device-lib/counterparts.c nvptx-target/device-lib/services.c
 device_lib_headers += \
   nvptx-target/device-lib/decimal.h \
   nvptx-target/device-lib/hardware.h \
   nvptx-target/device-lib/services.h \
   nvptx-target/device-lib/services-internal.h \
+  nvptx-target/image/counterparts.h \
   nvptx-target/image/services-block.h
 
 # The run-time libraries of C, C++ and Fortran.

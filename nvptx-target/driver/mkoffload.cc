@@ -65,6 +65,10 @@ std::string make_payload(const CompiledProgram& program) {
   for (std::uint32_t i = 0; const std::string& key : program.variable_keys) {
     symbols.push_back({stable_hash(key), i++, Kind::variable});
   }
+  for (std::uint32_t i = program.variable_keys.size();
+       const std::string& key : program.counterpart_keys) {
+    symbols.push_back({stable_hash(key), i++, Kind::counterpart});
+  }
   std::ranges::sort(symbols, {}, &ImageSymbol::key);
 
   const std::string table = bytes_of<ImageSymbol>(symbols);

@@ -50,9 +50,9 @@ inline constexpr std::uint64_t unmet_requirements_key = stable_hash("omp require
 inline constexpr std::uintptr_t link_bit = std::uintptr_t{1} << 63;
 
 struct ImageSymbol {
-  enum class Kind : std::uint32_t { region, variable };
+  enum class Kind : std::uint32_t { region, variable, counterpart };
   std::uint64_t key;
-  std::uint32_t index;  // among the image's regions, or its variables
+  std::uint32_t index;  // among the image's regions, or in Registration::host_addresses
   Kind kind;
 };
 

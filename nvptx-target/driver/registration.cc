@@ -180,7 +180,8 @@ void build_tables() {
     } else {
       // Every unit that defines an inline variable or a common block has an entry for it.
       addresses[symbol->index] = entry.address;
-      if (!claim_variable(entry.address)) continue;
+      if (symbol->kind == ImageSymbol::Kind::counterpart || !claim_variable(entry.address))
+        continue;
       *host_table.variables_end++ = entry.address;
       *host_table.variables_end++ = entry.bytes;
       variables[registration.variable_count++] = symbol->index;

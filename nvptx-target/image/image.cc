@@ -12,6 +12,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "nvptx-target/image/counterparts.h"
+
 namespace {
 
 [[noreturn]] void damaged() { throw std::runtime_error("the program's device image is damaged"); }
@@ -84,7 +86,8 @@ void serialize(Archive& archive, Variable& variable) {
 
 template <class Archive>
 void serialize(Archive& archive, DataSegment& data) {
-  archive(data.bytes, data.initial, data.relocations, data.variables);
+  archive(data.bytes, data.initial, data.relocations, data.variables, data.counterparts,
+          data.counterpart_count);
 }
 
 namespace {
@@ -104,10 +107,12 @@ bool is_sound(const DataSegment& data, std::size_t /*bytes*/) {
   const auto holds = [&](std::uint64_t offset, std::uint64_t bytes) {
     return offset <= data.bytes && bytes <= data.bytes - offset;
   };
-  const auto is_initialised = [size = data.initial.size()](std::uint64_t offset) {
-    return size >= sizeof(Word) && offset <= size - sizeof(Word);
+  const auto is_initialised = [size = data.initial.size()](std::uint64_t offset,
+                                                           std::uint64_t bytes = sizeof(Word)) {
+    return size >= bytes && offset <= size - bytes;
   };
   return holds(0, data.initial.size()) && std::ranges::all_of(data.relocations, is_initialised) &&
+         is_initialised(data.counterparts, data.counterpart_count * sizeof(GangwayCounterpart)) &&
          std::ranges::all_of(data.variables,
                              [&](const Variable& each) { return holds(each.offset, each.bytes); });
 }

@@ -12,7 +12,7 @@
 namespace gangway::image {
 
 // Raised whenever anything in this file changes its meaning.
-inline constexpr std::uint32_t format_version = 5;
+inline constexpr std::uint32_t format_version = 6;
 
 // A launch plan is a program over 64-bit registers.  Below, a, b and c are the registers that a
 // step's operands name, and n is its immediate.  Division by zero gives zero.
@@ -171,6 +171,9 @@ struct DataSegment {
   // Offsets of the 64-bit words to which the segment's address is added.
   std::vector<std::uint64_t> relocations;
   std::vector<Variable> variables;
+  // The offset of the entries of counterparts.h, which only an image that searches them has.
+  std::uint64_t counterparts = 0;
+  std::uint32_t counterpart_count = 0;
 };
 
 struct Image {

@@ -103,7 +103,8 @@ struct Registration {
   std::uint64_t region_count;
   const std::uint32_t* variables;
   std::uint64_t variable_count;
-  // For each of the image's variables, in the table or not: its address on the host, or 0.
+  // For each of the image's variables, in the table or not, and then for each of its counterparts:
+  // the address on the host, or 0.
   const std::uintptr_t* host_addresses;
 };
 

@@ -382,6 +382,8 @@ struct Global {
   std::string initial;  // the first bytes; the others are zero
   std::vector<Relocation> relocations;
   std::string host_key;  // set if libgomp maps it to a host variable
+  // Then it is no variable, and only says that `host_key` is the host's for its one relocation.
+  bool counterpart = false;
 };
 
 // Definitions only: a symbol that none of them has is external.

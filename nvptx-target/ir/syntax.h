@@ -114,6 +114,7 @@ void global_fields(Visitor& v, Owner& g) {
   v.field("space", g.space, base.space);
   v.field("read_only", g.read_only, base.read_only);
   v.field("host_key", g.host_key, base.host_key);
+  v.field("counterpart", g.counterpart, base.counterpart);
   v.field("initial", g.initial, base.initial);
 }
 

@@ -248,6 +248,7 @@ void verify(const Module& module, std::string_view stage) {
       return size >= 8 && word.offset <= size - 8;
     };
     if (!std::has_single_bit(global.align) || global.initial.size() > global.bytes ||
+        (global.counterpart && global.relocations.size() != 1) ||
         !std::ranges::all_of(global.relocations, is_inside))
       throw InternalError("bad IR after " + std::string(stage) + ": @" + name +
                           " has a bad alignment, or contents past its end");

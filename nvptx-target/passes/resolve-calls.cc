@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "nvptx-target/counterparts.h"
+#include "nvptx-target/ir/counterpart-call.h"
 #include "nvptx-target/ir/edit.h"
 #include "nvptx-target/ir/linker.h"
 #include "nvptx-target/ir/structure.h"
@@ -54,24 +56,38 @@ std::set<std::string> import_candidates(Unit& unit) {
   return candidates;
 }
 
-void choose_callee(Value* call, const std::set<std::string>& candidates, const Module& module) {
+void choose_callee(Value* call, const std::set<std::string>& candidates, Unit& unit) {
   Builder builder(call);
   Function& function = builder.function();
   Builder chain(function.add_block());
   chain.location = call->location;
   Block* rest = detour(builder, chain.block());
   Value* result = call->type == Type::none ? nullptr : builder.phi(call->type);
+  std::map<std::string, Block*> choices;
   for (const std::string& name : candidates) {
-    if (!can_be_called(*module.function(name), *call)) continue;
-    Block* match = function.add_block();
-    Block* next = function.add_block();
-    chain.branch(chain.binary(Op::eq, call->operand(0), function.symbol(name)), match, next);
-    chain.move_to(match);
-    Value* direct = Cloner(function).copy(*call, chain);
+    if (!can_be_called(*unit.module.function(name), *call)) continue;
+    Builder match(choices[name] = function.add_block());
+    match.location = call->location;
+    Value* direct = Cloner(function).copy(*call, match);
     direct->set_operand(0, function.symbol(name));
-    if (result) result->add_incoming(direct, match);
-    chain.jump(rest);
-    chain.move_to(next);
+    if (result) result->add_incoming(direct, match.block());
+    match.jump(rest);
+  }
+  const auto compare_with_each = [&](Value* pointer) {
+    for (const auto& [name, match] : choices) {
+      Block* next = function.add_block();
+      chain.branch(chain.binary(Op::eq, pointer, function.symbol(name)), match, next);
+      chain.move_to(next);
+    }
+  };
+  compare_with_each(call->operand(0));
+  // A pointer that the host has made takes longer.
+  std::erase_if(choices, [&](const auto& choice) {
+    return !has_counterpart(unit.program.module, choice.first);
+  });
+  if (!choices.empty()) {
+    unit.require(counterpart_function);
+    compare_with_each(find_counterpart(chain, call->operand(0)));
   }
   chain.emit(Op::unreachable, Type::none);
   if (result) call->replace_uses_with(result);
@@ -132,7 +148,7 @@ void resolve_calls(Unit& unit) {
   const std::set<std::string> candidates = import_candidates(unit);
   for (Function* function : unit.functions()) {
     for (Value* value : function->instructions())
-      if (is_indirect(value)) choose_callee(value, candidates, unit.module);
+      if (is_indirect(value)) choose_callee(value, candidates, unit);
     for (Value* call : function->instructions()) {
       if (call->op != Op::call) continue;
       if (const Function* callee = unit.module.callee(*call))

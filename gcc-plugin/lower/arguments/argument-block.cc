@@ -34,10 +34,11 @@ void ArgumentBlock::map(gomp_map_kind kind, tree address, tree bytes, tree point
   add(build_map_clause(GOMP_MAP_FIRSTPRIVATE_REFERENCE, pointer, size_zero_node, location));
 }
 
-void ArgumentBlock::map_parent(tree address, tree pointer) {
-  map(GOMP_MAP_TOFROM, address, TYPE_SIZE_UNIT(TREE_TYPE(TREE_TYPE(address))), pointer);
+void ArgumentBlock::map_parent(gomp_map_kind kind, tree address, tree bytes, tree pointer,
+                               bool may_be_partial) {
+  map(kind, address, bytes, pointer);
   std::ranges::rotate(clauses_, clauses_.end() - 2);
-  OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clauses_.front()) = 1;
+  OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(clauses_.front()) = may_be_partial;
 }
 
 // The value goes where an entry has its address, which GCC converts to the type of any integer.

@@ -19,9 +19,8 @@ class ArgumentBlock {
   void remove_private(tree variable);
   // Maps memory of the host's, and sets `pointer`, in the region, to where it is there.
   void map(gomp_map_kind kind, tree address, tree bytes, tree pointer);
-  // The same for a structure that other clauses may attach members of, and that may be present in
-  // part.
-  void map_parent(tree address, tree pointer);
+  // The same for a structure that other clauses may attach members of.
+  void map_parent(gomp_map_kind kind, tree address, tree bytes, tree pointer, bool may_be_partial);
 
   // Passes a scalar by value, and gives it as an expression for the region.  With `translated`, a
   // pointer to mapped data becomes one to the device's copy.

@@ -47,15 +47,6 @@ bool can_travel_by_value(const Object& object) {
   return ArgumentBlock::fits_slots(object.type()) && !object.may_be_absent();
 }
 
-// The variable, if the clauses map all of it and no more: for a reference, its target and itself.
-tree wholly_mapped(std::span<const tree> group) {
-  tree variable = named_variable(group.back());
-  if (!variable || OMP_CLAUSE_CODE(group.front()) != OMP_CLAUSE_MAP) return NULL_TREE;
-  if (!omp_privatize_by_reference(variable)) return group.size() == 1 ? variable : NULL_TREE;
-  const tree_code code = TREE_CODE(OMP_CLAUSE_DECL(group.front()));
-  return group.size() == 2 && (code == MEM_REF || code == INDIRECT_REF) ? variable : NULL_TREE;
-}
-
 // For a clause on an allocatable array.
 void emit_private_data(Emitter& out, tree clause, const std::function<tree(tree)>& allocate) {
   const Object array(OMP_CLAUSE_DECL(clause));
@@ -96,6 +87,14 @@ Arguments::Arguments(gomp_target* region, gimple_seq copy, HostFunction& functio
     }
   }
   block_.finish();
+}
+
+tree Arguments::wholly_mapped(Group group) {
+  tree variable = named_variable(group.back());
+  if (!variable || OMP_CLAUSE_CODE(group.front()) != OMP_CLAUSE_MAP) return NULL_TREE;
+  if (!omp_privatize_by_reference(variable)) return group.size() == 1 ? variable : NULL_TREE;
+  const tree_code code = TREE_CODE(OMP_CLAUSE_DECL(group.front()));
+  return group.size() == 2 && (code == MEM_REF || code == INDIRECT_REF) ? variable : NULL_TREE;
 }
 
 void Arguments::survey_clauses() {

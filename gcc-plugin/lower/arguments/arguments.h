@@ -24,6 +24,10 @@ class Arguments {
   [[nodiscard]] const std::vector<tree>& meanings() const { return meanings_; }
   // For a pointer that stands for the data of a descriptor, the descriptor; else the pointer.
   [[nodiscard]] tree origin_of(tree pointer) const;
+  // The `class` scalars that it copies, as objects of their declared types.
+  [[nodiscard]] const std::vector<tree>& polymorphic_objects() const {
+    return polymorphic_objects_;
+  }
 
  private:
   // The clauses of one item.
@@ -33,6 +37,8 @@ class Arguments {
   void survey_clauses();
   void pass(Group group);
   void keep(Group group);
+  // The variable, if the clauses map all of it and no more: for a reference, its target and itself.
+  static tree wholly_mapped(Group group);
   [[nodiscard]] bool is_named_once(tree variable) const;
   [[nodiscard]] bool is_read_only(const Object& object) const;
 
@@ -55,6 +61,7 @@ class Arguments {
   // In fortran-arguments.cc.
   bool pass_array_base(Group group);
   bool pass_polymorphic(Group group);
+  void pass_wrapper(tree original, tree place, tree data);
   bool pass_argument_target(tree clause);
   void pass_presence(const Object& argument);
   tree pass_allocated_data(tree descriptor, bool is_firstprivate);
@@ -79,6 +86,7 @@ class Arguments {
 
   std::vector<tree> meanings_;
   std::unordered_map<tree, tree> origins_;
+  std::vector<tree> polymorphic_objects_;
   std::vector<tree> host_copies_;   // clauses on references
   std::vector<tree> allocatables_;  // clauses
 };

@@ -8,7 +8,6 @@
 #include "gcc-plugin/lower/arguments/map-kinds.h"
 #include "gcc-plugin/mapping/empty-sections.h"
 #include "gcc-plugin/mapping/implicit-clauses.h"
-#include "nvptx-target/image/registration.h"
 
 namespace gangway::plugin {
 namespace {
@@ -61,25 +60,40 @@ bool Arguments::pass_array_base(Group group) {
   return true;
 }
 
-// For a `class` scalar that no clause names, GCC maps only the container, which holds the host's
-// pointers to the object and to its type.  The region gets its own, and the declared type's part of
-// the object.
+// GCC maps only the container of a `class` variable, which holds the host's pointer to the object.
+// The region gets its own, and the object is mapped in its stead.
 bool Arguments::pass_polymorphic(Group group) {
-  tree variable = implicit_variable(group.front());
-  if (!variable || !maps_data(group.front()) || !is_named_once(variable)) return false;
+  tree clause = group.front();
+  const bool is_firstprivate = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE;
+  tree variable = is_firstprivate ? named_variable(clause) : wholly_mapped(group);
+  if (!variable || !is_named_once(variable)) return false;
   const Object container(variable);
-  // A plain dummy argument's cannot change.
-  if (!is_class_container(container.type()) || container.may_be_absent() ||
-      !(is_class_argument(container.type()) || is_read_only(container)))
-    return false;
-  const std::vector<tree> members = scalars_of(container.place(), 2);
-  if (members.empty() || int_size_in_bytes(TREE_TYPE(TREE_TYPE(members[0]))) <= 0) return false;
-  const std::vector<tree> places = scalars_of(block_.rebuild(container), 2);
-  tree object = create_tmp_var(TREE_TYPE(members[0]));
-  block_.map_parent(members[0], object);
-  block_.deliver(places[0], object);
-  block_.deliver(places[1], block_.pass(members[1]));
+  if (!is_class_container(container.type())) return false;
+  tree original = value_or_zero(host_, container.presence(), container.place());
+  tree object = create_tmp_var(TREE_TYPE(data_of(original)));
+  tree start = fold_convert(build_pointer_type(complex_long_double_type_node), data_of(original));
+  if (is_firstprivate && is_class_pointer(container.type())) {
+    object = block_.pass(start, /*translated=*/true);
+  } else if (is_firstprivate) {
+    block_.map(stand_in::firstprivate, start, polymorphic_bytes(original), object);
+  } else {
+    block_.map_parent(static_cast<gomp_map_kind>(OMP_CLAUSE_MAP_KIND(clause)), start,
+                      polymorphic_bytes(original), object, implicit_variable(clause));
+  }
+  if (is_map(clause, {GOMP_MAP_TO, GOMP_MAP_TOFROM}) && !is_class_array(container.type()) &&
+      TREE_CODE(TREE_TYPE(TREE_TYPE(object))) == RECORD_TYPE)
+    polymorphic_objects_.push_back(build_simple_mem_ref(host_.value(data_of(original))));
+  pass_wrapper(original, block_.rebuild(container), object);
+  pass_presence(container);
   return true;
+}
+
+// Fills the region's descriptor or container, at `place`.  `data` is its pointer there.
+void Arguments::pass_wrapper(tree original, tree place, tree data) {
+  const std::vector<tree> members = scalars_of(original, SIZE_MAX);
+  const std::vector<tree> places = scalars_of(place, SIZE_MAX);
+  block_.deliver(places.front(), data);
+  for (size_t i = 1; i < members.size(); ++i) block_.deliver(places[i], block_.pass(members[i]));
 }
 
 // OpenACC copies the target of a scalar pointer or allocatable that no clause names.  For a dummy
@@ -91,7 +105,8 @@ bool Arguments::pass_argument_target(tree clause) {
       !(is_read_only(pointer) || lang_hooks.decls.omp_allocatable_p(pointer.handle())))
     return false;
   tree target = create_tmp_var(pointer.type());
-  block_.map_parent(value_or_zero(host_, pointer.presence(), pointer.place()), target);
+  block_.map_parent(GOMP_MAP_TOFROM, value_or_zero(host_, pointer.presence(), pointer.place()),
+                    TYPE_SIZE_UNIT(TREE_TYPE(pointer.type())), target, /*may_be_partial=*/true);
   block_.deliver(block_.rebuild(pointer), target);
   pass_presence(pointer);
   return true;
@@ -118,11 +133,8 @@ tree Arguments::pass_allocated_data(tree descriptor, bool is_firstprivate) {
     map(data);
     return copy;
   }
-  tree clauses = gimple_omp_target_clauses(region_);
-  tree answer = library_call(GANGWAY_DEVICE_ADDRESS_HOOK, integer_type_node,
-                             {data, device_number(clauses, /*is_openacc=*/false)});
-  tree is_there =
-      host_.value(both(is_offloading(clauses), compare(NE_EXPR, answer, integer_zero_node)));
+  tree is_there = host_.value(
+      is_device_address(data, gimple_omp_target_clauses(region_), /*is_openacc=*/false));
   map(null_unless(invert_truthvalue(is_there), data));
   return build3(COND_EXPR, ptr_type_node, block_.pass(is_there),
                 block_.pass(fold_convert(ptr_type_node, data)), copy);
@@ -139,14 +151,10 @@ void Arguments::pass_private_scalar(tree pointer, tree place, bool is_firstpriva
 }
 
 void Arguments::pass_private_array(tree descriptor, tree place, tree clause) {
-  const std::vector<tree> members = scalars_of(descriptor, SIZE_MAX);
-  const std::vector<tree> places = scalars_of(place, SIZE_MAX);
-  for (size_t i = 1; i < members.size(); ++i) block_.deliver(places[i], block_.pass(members[i]));
-
   const bool is_firstprivate = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE;
-  block_.deliver(places.front(), is_openacc_ && !is_firstprivate
-                                     ? block_.pass(members.front())
-                                     : pass_allocated_data(descriptor, is_firstprivate));
+  pass_wrapper(descriptor, place,
+               is_openacc_ && !is_firstprivate ? block_.pass(data_of(descriptor))
+                                               : pass_allocated_data(descriptor, is_firstprivate));
   if (is_openacc_) allocatables_.push_back(clause);
   if (is_openacc_ && is_firstprivate) note_firstprivate_copy(gimple_location(region_));
 }
@@ -159,7 +167,7 @@ bool Arguments::pass_private_allocatable(tree clause) {
   const bool is_scalar = lang_hooks.decls.omp_allocatable_p(variable) &&
                          !(is_openacc_ && is_implicit(clause)) && POINTER_TYPE_P(object.type()) &&
                          ArgumentBlock::fits_slots(TREE_TYPE(object.type()));
-  if (!is_scalar && !is_allocatable(variable)) return false;
+  if (!is_scalar && !is_allocatable(variable) && !is_assumed_shape(variable)) return false;
   tree original = value_or_zero(host_, object.presence(), object.place());
   tree place = block_.rebuild(object);
   if (is_scalar)
