@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstdint>
 #include <deque>
+#include <fstream>
 #include <functional>
 #include <initializer_list>
 #include <map>

@@ -28,6 +28,9 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/c-items.cc gcc-plugin/front-end/c-items.h \
   gcc-plugin/front-end/captures.cc gcc-plugin/front-end/captures.h \
   gcc-plugin/front-end/cray-pointees.cc gcc-plugin/front-end/cray-pointees.h \
+  gcc-plugin/front-end/declared-blocks.cc gcc-plugin/front-end/declared-blocks.h \
+  gcc-plugin/front-end/directive-text.cc gcc-plugin/front-end/directive-text.h \
+  gcc-plugin/front-end/dropped-clauses.cc gcc-plugin/front-end/dropped-clauses.h \
   gcc-plugin/front-end/expansions.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
   gcc-plugin/front-end/fortran-items.cc gcc-plugin/front-end/fortran-items.h \
@@ -42,6 +45,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/section-reductions.cc gcc-plugin/front-end/section-reductions.h \
   gcc-plugin/front-end/shifts.cc gcc-plugin/front-end/shifts.h \
   gcc-plugin/front-end/stored-pointers.cc gcc-plugin/front-end/stored-pointers.h \
+  gcc-plugin/front-end/templates.cc gcc-plugin/front-end/templates.h \
   gcc-plugin/gcc-versions.h \
   gcc-plugin/gcc.h \
   gcc-plugin/gimple/array-accesses.cc gcc-plugin/gimple/array-accesses.h \

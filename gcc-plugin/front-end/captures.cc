@@ -7,11 +7,6 @@
 namespace gangway::plugin {
 namespace {
 
-bool is_lambda(tree function) {
-  return function && TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE &&
-         is_closure(DECL_CONTEXT(function));
-}
-
 std::set<unsigned> disguised;
 
 // With a space in it, no user can write this attribute.
@@ -30,6 +25,11 @@ tree reference_to(tree variable, tree closure_type) {
 }
 
 }  // namespace
+
+bool is_lambda(tree function) {
+  return function && TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE &&
+         is_closure(DECL_CONTEXT(function));
+}
 
 // No plugin event comes as a lambda's body starts.
 void disguise_lambdas() {

@@ -6,6 +6,9 @@
 
 namespace gangway::plugin {
 
+// For a function, or null.
+bool is_lambda(tree function);
+
 // C++ merges the clauses of a lambda's OpenMP regions with its own for the closure, which libgomp
 // rejects.  This has it take lambdas for other member functions.  Called from plugin_init.
 void disguise_lambdas();

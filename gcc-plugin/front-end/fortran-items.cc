@@ -2,6 +2,8 @@
 #include "gcc-plugin/front-end/fortran-items.h"
 
 #include "gcc-plugin/front-end/cray-pointees.h"
+#include "gcc-plugin/front-end/declared-blocks.h"
+#include "gcc-plugin/front-end/dropped-clauses.h"
 #include "gcc-plugin/front-end/expansions.h"
 #include "gcc-plugin/front-end/polymorphic-items.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -148,7 +150,9 @@ void repair_fortran_items(tree* body) {
   for (tree* place : innermost_first(body, is_device_directive)) {
     tree directive = *place;
     drop_attached_arrays(directive);
+    allow_resident_members(directive);
     Block before(EXPR_LOCATION(directive));
+    make_up_for_dropped_clauses(directive, before);
     measure_sections(directive, before);
     measure_strings(directive);
     map_polymorphic_items(directive, before);

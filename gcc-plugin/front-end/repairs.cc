@@ -6,6 +6,7 @@
 #include "gcc-plugin/front-end/attachments.h"
 #include "gcc-plugin/front-end/c-items.h"
 #include "gcc-plugin/front-end/captures.h"
+#include "gcc-plugin/front-end/declared-blocks.h"
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/fortran-items.h"
 #include "gcc-plugin/front-end/initializers.h"
@@ -14,6 +15,7 @@
 #include "gcc-plugin/front-end/refusals.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
+#include "gcc-plugin/front-end/templates.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -49,23 +51,27 @@ void repair_target(tree target) {
   });
 }
 
+// C++ works out the sizes of a combined construct's teams ahead of it, and leaves that same code in
+// the clauses, where other repairs would take it for the region's.
+void name_team_sizes(tree target) {
+  const VariableSet passed = named_variables(OMP_TARGET_CLAUSES(target));
+  visit_nodes(OMP_BODY(target), [&](tree teams) {
+    if (TREE_CODE(teams) != OMP_TEAMS) return;
+    walk_nodes(&OMP_CLAUSES(teams), [&](tree& size) {
+      if (TREE_CODE(size) == TARGET_EXPR && passed.contains(TARGET_EXPR_SLOT(size))) {
+        TARGET_EXPR_INITIAL(size) = unshare_expr(TARGET_EXPR_INITIAL(size));
+        size = TARGET_EXPR_SLOT(size);
+      }
+      return true;
+    });
+  });
+}
+
 // C wraps some expressions until it folds them, which it forgets to do for an `async` clause.
 tree unwrap(tree* node, int* /*walk_inside*/, void* /*data*/) {
   while (TREE_CODE(*node) == C_MAYBE_CONST_EXPR && !TREE_OPERAND(*node, 0))
     *node = TREE_OPERAND(*node, 1);
   return NULL_TREE;
-}
-
-// Instantiating a template drops `host_data`, body and all.  It passes through as `data`, which can
-// have no use_device clause of its own.
-tree disguise_host_data(tree* node, int* /*walk_inside*/, void* /*data*/) {
-  if (TREE_CODE(*node) == OACC_HOST_DATA) TREE_SET_CODE(*node, OACC_DATA);
-  return NULL_TREE;
-}
-
-void restore_host_data(tree data) {
-  if (omp_find_clause(OMP_CLAUSES(data), OMP_CLAUSE_USE_DEVICE_PTR))
-    TREE_SET_CODE(data, OACC_HOST_DATA);
 }
 
 // The device has streams of its own by these names, which a region is to use as a routine does.
@@ -89,7 +95,6 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   if (code == OMP_CLAUSE && OMP_CLAUSE_CODE(*node) == OMP_CLAUSE_ASYNC) {
     walk_tree(&OMP_CLAUSE_ASYNC_EXPR(*node), unwrap, nullptr, nullptr);
   }
-  if (code == OACC_DATA) restore_host_data(*node);
   if (code == OACC_DATA) show_clauses_to_lambdas(*node);
   if (is_device_directive(*node)) repair_references(*node);
   if (code == OMP_TARGET) repair_target(*node);
@@ -101,16 +106,17 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
 }  // namespace
 
 void repair_template(tree function) {
-  if (repaired.erase(DECL_UID(function)) || !flag_openacc || !lang_GNU_CXX()) return;
-  hash_set<tree> visited;
-  walk_tree_1(&DECL_SAVED_TREE(function), disguise_host_data, nullptr, &visited, nullptr);
+  if (!repaired.erase(DECL_UID(function)) && lang_GNU_CXX()) disguise_directives(function);
 }
 
 void repair_directives(tree function) {
   repaired.insert(DECL_UID(function));
   // The variants of a constructor or destructor are copies of a body that has been here.
   if (seen_error() || DECL_ABSTRACT_ORIGIN(function)) return;
+  restore_directives(function);
   refuse_wrong_directives(&DECL_SAVED_TREE(function));
+  for (tree* region : innermost_first(&DECL_SAVED_TREE(function), is_compute_construct))
+    name_team_sizes(*region);
   replace_aliases(&DECL_SAVED_TREE(function));
   hash_set<tree> visited;
   walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
@@ -137,6 +143,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
     parse_file();
     if (seen_error()) return;
     share_initializers();
+    if (flag_openacc && lang_GNU_Fortran()) declare_common_blocks();
     cgraph_node* node = nullptr;
     FOR_EACH_FUNCTION(node) {
       if (flag_openacc) declare_constants_of_routine(node->decl);

@@ -107,11 +107,7 @@ Invocation read_invocation(std::span<char* const> arguments) {
   const char* link_options = std::getenv("COLLECT_GCC_OPTIONS");
   for (const std::string& option : split_words(link_options != nullptr ? link_options : "")) {
     invocation.relocatable |= option == "-r";
-    if (option == "-static" || option == "-static-pie") {
-      throw std::runtime_error("a program linked with " + option +
-                               " cannot load the GPU's driver; drop that option, or build with "
-                               "-foffload=disable");
-    }
+    if (option == "-static" || option == "-static-pie") invocation.static_option = option;
   }
   return invocation;
 }

@@ -16,7 +16,8 @@ struct Invocation {
   std::string dump_base;     // begins the names of the files that -save-temps keeps
   std::string remarks_file;  // as -fopt-info names it; empty for no remarks
   bool save_temps = false;
-  bool relocatable = false;  // gcc -r
+  bool relocatable = false;   // gcc -r
+  std::string static_option;  // -static or -static-pie, if the link has one
   Options options;
 };
 

@@ -125,17 +125,29 @@ void compile_and_register(Invocation invocation) {
                invocation.output);
 }
 
-}  // namespace
-}  // namespace gangway::driver
-
-int main(int argc, char** argv) try {
-  using namespace gangway::driver;
-  const Invocation invocation = read_invocation({argv + 1, argv + argc});
+void make_object(const Invocation& invocation) try {
+  if (!invocation.static_option.empty()) {
+    throw std::runtime_error("a program linked with " + invocation.static_option +
+                             " cannot load the GPU's driver; drop that option, or build with "
+                             "-foffload=disable");
+  }
   if (invocation.relocatable) {
     carry_ir_over(invocation);
   } else {
     compile_and_register(invocation);
   }
+} catch (...) {
+  // GCC has created it, and would leave it behind.
+  fs::remove(invocation.output);
+  throw;
+}
+
+}  // namespace
+}  // namespace gangway::driver
+
+int main(int argc, char** argv) try {
+  using namespace gangway::driver;
+  make_object(read_invocation({argv + 1, argv + argc}));
   return 0;
 } catch (const gangway::CompileError& error) {
   std::cerr << error.what() << '\n';

@@ -192,6 +192,7 @@ void Arguments::pass_firstprivate(tree clause) {
       !lookup_attribute("omp declare target link", DECL_ATTRIBUTES(variable))) {
     return;
   }
+  if (is_openacc_ && is_unnamed && pass_declared_member(clause)) return;
   if (pass_argument_target(clause) || pass_private_allocatable(clause)) return;
 
   const bool is_selector =

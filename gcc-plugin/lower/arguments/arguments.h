@@ -62,6 +62,7 @@ class Arguments {
   bool pass_array_base(Group group);
   bool pass_polymorphic(Group group);
   void pass_wrapper(tree original, tree place, tree data);
+  bool pass_declared_member(tree clause);
   bool pass_argument_target(tree clause);
   void pass_presence(const Object& argument);
   tree pass_allocated_data(tree descriptor, bool is_firstprivate);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // The part of Arguments that deals with Fortran's references and private allocatables.
+#include "gcc-plugin/front-end/declared-blocks.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/device-queries.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -138,6 +139,35 @@ tree Arguments::pass_allocated_data(tree descriptor, bool is_firstprivate) {
   map(null_unless(invert_truthvalue(is_there), data));
   return build3(COND_EXPR, ptr_type_node, block_.pass(is_there),
                 block_.pass(fold_convert(ptr_type_node, data)), copy);
+}
+
+// For a scalar of a common block that no clause names.  If only the link can tell whether it is
+// declared, the region is compiled for a private copy.
+bool Arguments::pass_declared_member(tree clause) {
+  tree variable = OMP_CLAUSE_DECL(clause);
+  const location_t location = gimple_location(region_);
+  if (is_declared_member(variable)) {
+    tree map = build_map_clause(GOMP_MAP_TOFROM, variable, DECL_SIZE_UNIT(variable), location);
+    keep({&map, 1});
+    return true;
+  }
+  tree is_declared = is_declared_by_module(variable);
+  if (!is_declared) return false;
+  const Object object(variable);
+  if (!is_read_only(object) || !ArgumentBlock::fits_slots(object.type())) {
+    host_.when(is_declared, [&] {
+      host_.run(fortran_error(location, "A region needs '" + name_in_source(variable) +
+                                            "', of a common block that another file declares, in "
+                                            "a 'present' or 'private' clause"));
+    });
+    return false;
+  }
+  tree value = create_tmp_var(TYPE_MAIN_VARIANT(object.type()));
+  host_.assign(value, variable);
+  host_.when(is_declared, [&] { host_.assign(value, value_on_device(object)); });
+  meanings_.push_back(clause);
+  block_.pass_as(object, value, /*translated=*/false);
+  return true;
 }
 
 // It gets a variable of the region's, if it is allocated.

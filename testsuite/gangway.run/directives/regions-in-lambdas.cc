@@ -122,6 +122,14 @@ struct Field {
     }();
     return sum;
   }
+
+  void number() {
+    [this] {
+#pragma acc parallel loop copy(values [0:length]) num_workers(values[0])
+#pragma omp target teams distribute parallel for map(values [0:length]) thread_limit(values[0])
+      for (int i = 1; i < length; i++) values[i] = i;
+    }();
+  }
 };
 
 int main() {
@@ -132,4 +140,6 @@ int main() {
   int values[8] = {1, 2, 3};
   Field field{8, values};
   CHECK(field.doubled_sum() == 12 && values[2] == 6);
+  field.number();
+  CHECK(values[7] == 7);
 }

@@ -10,7 +10,9 @@ for linker in lld mold; do
   command -v ld.$linker >/dev/null || continue
   fails_with $reason gangway-gcc -fopenmp -fuse-ld=$linker -Wl,--gc-sections main.o library.o
 done
-fails_with 'linked with -static' gangway-gcc -fopenmp -static main.o library.o
+mkdir scratch
+TMPDIR=scratch fails_with 'linked with -static' gangway-gcc -fopenmp -static main.o library.o
+rmdir scratch # nothing is left behind
 
 "$HOST_GCC" -specs="$BUILD/lib/gangway/options.specs" -fopenmp -c library.c -o stock.o
 fails_with 'stock\.o was compiled for stock GCC.*recompile' gangway-gcc -fopenmp main.o stock.o
