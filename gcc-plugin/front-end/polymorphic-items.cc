@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/polymorphic-items.h"
 
+#include "gcc-plugin/front-end/fortran-items.h"
 #include "gcc-plugin/front-end/stored-pointers.h"
 #include "gcc-plugin/gimple/copies.h"
 #include "gcc-plugin/gimple/structures.h"
@@ -115,14 +116,65 @@ void name_object(const std::vector<tree>& group, tree container, Block& before) 
   OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(group.back());
 }
 
+// The size of an element by its dynamic type, if an expression has that; else null.
+tree dynamic_size_in(tree expression) {
+  const tree* size = find_node(&expression, [](tree node) {
+    return TREE_CODE(node) == COMPONENT_REF && is_fortran_table(TREE_TYPE(TREE_OPERAND(node, 0)));
+  });
+  return size ? *size : NULL_TREE;
+}
+
+// For a section or an element of a `class` array, the size of an element; else null.
+tree step_of(tree clause, const SectionSteps& steps) {
+  if (!is_about_data(clause) || TREE_CODE(OMP_CLAUSE_DECL(clause)) != INDIRECT_REF)
+    return NULL_TREE;
+  if (const auto found = steps.find(section_in(clause)); found != steps.end()) return found->second;
+  return dynamic_size_in(OMP_CLAUSE_DECL(clause));
+}
+
+// A region is told which array it is a part of.
+void name_part(const std::vector<tree>& group, tree step, tree directive, Block& before) {
+  tree clause = group.front();
+  tree section = section_in(clause);
+  tree bytes = section ? bytes_to_map(section, span_of(section), span_of(section)) : step;
+  OMP_CLAUSE_SIZE(clause) = before.value(fold_convert(sizetype, unshare_expr(bytes)));
+  tree container = TREE_OPERAND(base_pointer(step), 0);
+  if (TREE_CODE(container) == COMPONENT_REF) return;
+  OMP_CLAUSE_DECL(clause) = build_fold_indirect_ref(before.value(
+      fold_convert(build_pointer_type(char_type_node), TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0))));
+  OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(group.back());
+  if (!is_compute_construct(directive)) return;
+  insert_clause_after(clause, build_map_clause(GOMP_MAP_POINTER, root_of(container), size_zero_node,
+                                               OMP_CLAUSE_LOCATION(clause)));
+}
+
+void allow_unnamed_inside(tree directive) {
+  if (TREE_CODE(directive) != OACC_DATA) return;
+  for (tree* region : innermost_first(&OMP_BODY(directive), is_compute_construct))
+    allow_unnamed_variables(*region);
+}
+
 }  // namespace
+
+SectionSteps polymorphic_sections(tree body) {
+  SectionSteps steps;
+  visit_nodes(body, [&](tree node) {
+    if (TREE_CODE(node) != MODIFY_EXPR || TREE_CODE(TREE_OPERAND(node, 0)) != COMPONENT_REF) return;
+    tree section = TREE_OPERAND(TREE_OPERAND(node, 0), 0);
+    if (!VAR_P(section) || !is_descriptor(TREE_TYPE(section)) ||
+        !operand_equal_p(TREE_OPERAND(node, 0), span_of(section)))
+      return;
+    if (tree step = dynamic_size_in(TREE_OPERAND(node, 1))) steps[section] = step;
+  });
+  return steps;
+}
 
 tree polymorphic_variable(tree item) {
   if (tree argument = argument_behind(item)) return argument;
   return is_variable(item) && is_class_container(Object(item).type()) ? item : NULL_TREE;
 }
 
-void map_polymorphic_items(tree directive, Block& before) {
+void map_polymorphic_items(tree directive, const SectionSteps& steps, Block& before) {
   copy_selectors(directive, before);
   if (is_compute_construct(directive)) point_at_tables(directive, before);
   for (tree clause : clauses_in(*clause_chain(directive))) {
@@ -130,6 +182,11 @@ void map_polymorphic_items(tree directive, Block& before) {
       OMP_CLAUSE_DECL(clause) = argument_behind(OMP_CLAUSE_DECL(clause)) ?: OMP_CLAUSE_DECL(clause);
   }
   for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
+    if (tree step = step_of(group.front(), steps)) {
+      name_part(group, step, directive, before);
+      allow_unnamed_inside(directive);
+      continue;
+    }
     tree container = container_in(group.front());
     if (!container || (is_variable(container) && is_declared_on_device(container))) continue;
     container = unshare_expr(container);
@@ -144,10 +201,7 @@ void map_polymorphic_items(tree directive, Block& before) {
                           build_map_clause(GOMP_MAP_ATTACH_DETACH, data_of(container),
                                            size_zero_node, EXPR_LOCATION(directive)));
     }
-    if (TREE_CODE(directive) == OACC_DATA) {
-      for (tree* region : innermost_first(&OMP_BODY(directive), is_compute_construct))
-        allow_unnamed_variables(*region);
-    }
+    allow_unnamed_inside(directive);
   }
 }
 

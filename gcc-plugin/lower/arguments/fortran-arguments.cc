@@ -77,6 +77,11 @@ bool Arguments::pass_polymorphic(Group group) {
     object = block_.pass(start, /*translated=*/true);
   } else if (is_firstprivate) {
     block_.map(stand_in::firstprivate, start, polymorphic_bytes(original), object);
+  } else if (!is_class_container(TREE_TYPE(OMP_CLAUSE_DECL(clause))) && group.size() == 2) {
+    tree part = host_.address(OMP_CLAUSE_DECL(clause));
+    block_.map(static_cast<gomp_map_kind>(OMP_CLAUSE_MAP_KIND(clause)),
+               fold_convert(TREE_TYPE(start), part), OMP_CLAUSE_SIZE(clause), object);
+    object = fold_build_pointer_plus(object, block_.pass(in_long(MINUS_EXPR, start, part)));
   } else {
     block_.map_parent(static_cast<gomp_map_kind>(OMP_CLAUSE_MAP_KIND(clause)), start,
                       polymorphic_bytes(original), object, implicit_variable(clause));
