@@ -41,6 +41,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/references.cc gcc-plugin/front-end/references.h \
   gcc-plugin/front-end/refusals.cc gcc-plugin/front-end/refusals.h \
   gcc-plugin/front-end/repairs.cc gcc-plugin/front-end/repairs.h \
+  gcc-plugin/front-end/repeated-variables.cc gcc-plugin/front-end/repeated-variables.h \
   gcc-plugin/front-end/routine-constants.cc gcc-plugin/front-end/routine-constants.h \
   gcc-plugin/front-end/section-reductions.cc gcc-plugin/front-end/section-reductions.h \
   gcc-plugin/front-end/shifts.cc gcc-plugin/front-end/shifts.h \

@@ -13,6 +13,7 @@
 #include "gcc-plugin/front-end/outer-sections.h"
 #include "gcc-plugin/front-end/references.h"
 #include "gcc-plugin/front-end/refusals.h"
+#include "gcc-plugin/front-end/repeated-variables.h"
 #include "gcc-plugin/front-end/routine-constants.h"
 #include "gcc-plugin/front-end/section-reductions.h"
 #include "gcc-plugin/front-end/templates.h"
@@ -103,6 +104,40 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   return NULL_TREE;
 }
 
+bool has_directives(tree function) {
+  return find_node(&DECL_SAVED_TREE(function), [](tree node) {
+    return is_device_directive(node) || TREE_CODE(node) == OMP_CLAUSE;
+  });
+}
+
+void repair_in_any_language(tree* body) {
+  refuse_wrong_directives(body);
+  merge_repeated_variables(body);
+  for (tree* region : innermost_first(body, is_compute_construct)) name_team_sizes(*region);
+  replace_aliases(body);
+}
+
+void repair_c_function(tree function) {
+  tree* body = &DECL_SAVED_TREE(function);
+  restore_directives(function);
+  repair_in_any_language(body);
+  hash_set<tree> visited;
+  walk_tree_1(body, repair, nullptr, &visited, nullptr);
+  repair_c_items(body);
+  inherit_sections(body);
+  if (flag_openacc) repair_section_reductions(body);
+  rewrite_attachments(body);
+  // It remembers what expressions were before their operands were replaced.
+  if (lang_GNU_CXX()) clear_fold_cache();
+}
+
+void repair_fortran_function(tree function) {
+  tree* body = &DECL_SAVED_TREE(function);
+  repair_in_any_language(body);
+  repair_fortran_items(body);
+  rewrite_attachments(body);
+}
+
 }  // namespace
 
 void repair_template(tree function) {
@@ -113,19 +148,7 @@ void repair_directives(tree function) {
   repaired.insert(DECL_UID(function));
   // The variants of a constructor or destructor are copies of a body that has been here.
   if (seen_error() || DECL_ABSTRACT_ORIGIN(function)) return;
-  restore_directives(function);
-  refuse_wrong_directives(&DECL_SAVED_TREE(function));
-  for (tree* region : innermost_first(&DECL_SAVED_TREE(function), is_compute_construct))
-    name_team_sizes(*region);
-  replace_aliases(&DECL_SAVED_TREE(function));
-  hash_set<tree> visited;
-  walk_tree_1(&DECL_SAVED_TREE(function), repair, nullptr, &visited, nullptr);
-  repair_c_items(&DECL_SAVED_TREE(function));
-  inherit_sections(&DECL_SAVED_TREE(function));
-  if (flag_openacc) repair_section_reductions(&DECL_SAVED_TREE(function));
-  rewrite_attachments(&DECL_SAVED_TREE(function));
-  // It remembers what expressions were before their operands were replaced.
-  if (lang_GNU_CXX()) clear_fold_cache();
+  if (has_directives(function)) repair_c_function(function);
   // The nested functions of GNU C get no event of their own.
   cgraph_node* node = cgraph_node::get(function);
   for (node = node ? first_nested_function(node) : nullptr; node;
@@ -149,10 +172,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
       if (flag_openacc) declare_constants_of_routine(node->decl);
       if (!lang_GNU_Fortran()) continue;
       const Override current(current_function_decl, node->decl);
-      refuse_wrong_directives(&DECL_SAVED_TREE(node->decl));
-      replace_aliases(&DECL_SAVED_TREE(node->decl));
-      repair_fortran_items(&DECL_SAVED_TREE(node->decl));
-      rewrite_attachments(&DECL_SAVED_TREE(node->decl));
+      if (has_directives(node->decl)) repair_fortran_function(node->decl);
       rewrite_array_statements(&DECL_SAVED_TREE(node->decl), everywhere);
     }
   };
