@@ -232,6 +232,17 @@ class Aliases {
   hash_set<tree> visited_;
 };
 
+// Each `shared` clause has an alias of its own for a member, which nothing declares or uses.
+void drop_shared_aliases(tree region) {
+  const auto shares_member = [](tree clause) {
+    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_SHARED && own_member(OMP_CLAUSE_DECL(clause));
+  };
+  visit_nodes(region, [&](tree node) {
+    if (TREE_CODE(node) != OMP_TEAMS && TREE_CODE(node) != OMP_PARALLEL) return;
+    if (!remove_clauses(&OMP_CLAUSES(node), shares_member).empty()) allow_unnamed_variables(node);
+  });
+}
+
 void replace_under(tree* body, const VariableSet& host_items) {
   hash_set<tree> visited;
   walk_nodes(body, [&](tree& node) {
@@ -242,6 +253,7 @@ void replace_under(tree* body, const VariableSet& host_items) {
       Aliases(directive, host_items).map_overlapping_parts();
       return false;
     }
+    if (lang_GNU_CXX() && is_compute_construct(directive)) drop_shared_aliases(directive);
     node = Aliases(directive, host_items).replace();
     if (TREE_OPERAND_LENGTH(directive) > 1) replace_under(&OMP_BODY(directive), host_items);
     return false;
@@ -249,6 +261,12 @@ void replace_under(tree* body, const VariableSet& host_items) {
 }
 
 }  // namespace
+
+tree own_member(tree item) {
+  while (VAR_P(item) && DECL_HAS_VALUE_EXPR_P(item) && DECL_ARTIFICIAL(item))
+    item = DECL_VALUE_EXPR(item);
+  return lang_GNU_CXX() ? field_of_this(item) : NULL_TREE;
+}
 
 void replace_aliases(tree* body) {
   if (!lang_GNU_CXX() && !lang_GNU_Fortran()) return;

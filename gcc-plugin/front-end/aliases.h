@@ -8,6 +8,9 @@
 
 namespace gangway::plugin {
 
+// For a member of *this, or a variable that stands for one, its field; else null.
+tree own_member(tree item);
+
 // Has device directives use ordinary references in their place.  In Fortran only OpenMP's regions
 // need that, and OpenACC's get the whole of parts that overlap.
 void replace_aliases(tree* body);

@@ -80,6 +80,17 @@ void refuse_declared_reduction(tree clause) {
   }
 }
 
+// gfortran is given no original to take the copy's shape from.
+void refuse_allocatable_in_reductions(tree region) {
+  for (tree clause : clauses_in(OMP_CLAUSES(region))) {
+    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_IN_REDUCTION &&
+        lang_hooks.decls.omp_allocatable_p(OMP_CLAUSE_DECL(clause))) {
+      sorry_at(EXPR_LOCATION(region), "%<in_reduction%> on a region for %qD, which is allocatable",
+               OMP_CLAUSE_DECL(clause));
+    }
+  }
+}
+
 // For `rows[i][0:n]`, GCC measures the section's offset from `rows`, and makes that private.
 void refuse_reduced_row(tree clause) {
   if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION ||
@@ -103,6 +114,7 @@ void refuse_wrong_directives(tree* body) {
     tree directive = *place;
     if (lang_GNU_Fortran()) refuse_deferred_lengths(directive);
     if (!is_compute_construct(directive)) continue;
+    refuse_allocatable_in_reductions(directive);
     const int before = sorrycount;
     visit_nodes(directive, [&](tree node) {
       // A combined construct repeats its clauses.

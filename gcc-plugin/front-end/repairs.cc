@@ -112,7 +112,7 @@ bool has_directives(tree function) {
 
 void repair_in_any_language(tree* body) {
   refuse_wrong_directives(body);
-  merge_repeated_variables(body);
+  check_repeated_variables(body);
   for (tree* region : innermost_first(body, is_compute_construct)) name_team_sizes(*region);
   replace_aliases(body);
 }

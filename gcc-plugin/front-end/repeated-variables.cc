@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/repeated-variables.h"
 
+#include "gcc-plugin/front-end/aliases.h"
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/gimple/copies.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"
 
@@ -15,53 +17,107 @@ bool is_users_member(tree node) {
          TREE_CODE(TREE_OPERAND(node, 0)) != ARRAY_REF;
 }
 
-// Null for a member.  C may name a pointer beside its section.
+// A variable, or the field of a member of *this.  Null for any other member.
 tree variable_in(const std::vector<tree>& group) {
-  tree first = group.front();
-  const omp_clause_code code = OMP_CLAUSE_CODE(first);
-  if (code != OMP_CLAUSE_MAP && code != OMP_CLAUSE_PRIVATE && code != OMP_CLAUSE_FIRSTPRIVATE)
+  if (OMP_CLAUSE_CODE(group.front()) != OMP_CLAUSE_MAP && !named_variable(group.front()))
     return NULL_TREE;
-  if (is_implicit(first)) return NULL_TREE;
   tree variable = NULL_TREE;
   for (tree clause : group) {
-    if (find_node(&OMP_CLAUSE_DECL(clause), is_users_member)) return NULL_TREE;
+    tree item = OMP_CLAUSE_DECL(clause);
+    if (tree field = own_member(item)) return field;
+    if (lang_GNU_Fortran() && find_node(&item, is_users_member)) return NULL_TREE;
     variable = named_variable(clause) ?: variable;
   }
-  return variable && (lang_GNU_Fortran() || TREE_CODE(TREE_TYPE(variable)) == ARRAY_TYPE)
-             ? variable
-             : NULL_TREE;
+  return variable;
 }
 
-bool can_merge(tree one, tree other) {
-  return OMP_CLAUSE_CODE(one) == OMP_CLAUSE_MAP && OMP_CLAUSE_CODE(other) == OMP_CLAUSE_MAP &&
-         operand_equal_p(OMP_CLAUSE_DECL(one), OMP_CLAUSE_DECL(other)) &&
-         ((OMP_CLAUSE_MAP_KIND(one) ^ OMP_CLAUSE_MAP_KIND(other)) & ~GOMP_MAP_TOFROM) == 0;
+bool gives_own_value(tree clause) {
+  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  return code == OMP_CLAUSE_PRIVATE || code == OMP_CLAUSE_IS_DEVICE_PTR ||
+         code == OMP_CLAUSE_HAS_DEVICE_ADDR ||
+         (code == OMP_CLAUSE_FIRSTPRIVATE && !is_implicit(clause));
 }
 
-void merge_in(tree construct) {
-  std::map<tree, tree, ByUid> firsts;
-  std::vector<tree> kept;
-  for (const std::vector<tree>& group : groups_of(OMP_CLAUSES(construct))) {
-    tree clause = group.front();
-    tree variable = variable_in(group);
-    tree first = variable ? firsts.try_emplace(variable, clause).first->second : clause;
-    if (first == clause) {
-      kept.insert(kept.end(), group.begin(), group.end());
-    } else if (can_merge(first, clause)) {
-      OMP_CLAUSE_SET_MAP_KIND(first, OMP_CLAUSE_MAP_KIND(first) | OMP_CLAUSE_MAP_KIND(clause));
-    } else {
-      error_at(EXPR_LOCATION(construct), "%qs appears more than once in data clauses",
+// C++ maps each lambda by itself, and looks up each pointer member.
+bool is_users_map(tree clause, tree variable) {
+  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && !is_lookup(clause) &&
+         !is_closure(TREE_TYPE(variable));
+}
+
+class Construct {
+ public:
+  explicit Construct(tree directive) : directive_(directive) {}
+
+  // Each step has its way over those that follow.
+  void check() {
+    filter([&](tree clause, tree variable) {
+      if (gives_own_value(clause) && !is_openacc(directive_)) unmapped_.insert(variable);
+      return true;
+    });
+    filter([&](tree clause, tree variable) {
+      return !is_users_map(clause, variable) || keeps_map(clause, variable);
+    });
+    filter([&](tree clause, tree variable) {
+      return OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_IN_REDUCTION || keeps_reduction(variable);
+    });
+    // A combined construct has one for the sake of its inner parts.
+    filter([&](tree clause, tree variable) {
+      return !is_implicitly_private(clause) || !mapped_.contains(variable);
+    });
+    for (tree variable : refused_) {
+      error_at(EXPR_LOCATION(directive_), "%qs appears more than once in data clauses",
                name_in_source(variable).c_str());
     }
   }
-  OMP_CLAUSES(construct) = chain_of(kept);
-}
+
+ private:
+  void filter(const std::function<bool(tree clause, tree variable)>& keeps) const {
+    std::vector<tree> kept;
+    for (const std::vector<tree>& group : groups_of(OMP_CLAUSES(directive_))) {
+      tree variable = variable_in(group);
+      if (!variable || keeps(group.front(), variable))
+        kept.insert(kept.end(), group.begin(), group.end());
+    }
+    OMP_CLAUSES(directive_) = chain_of(kept);
+  }
+
+  bool keeps_map(tree clause, tree variable) {
+    if (!unmapped_.contains(variable) &&
+        (mapped_.insert(variable).second || may_be_mapped_twice(variable)))
+      return true;
+    if (!OMP_CLAUSE_MAP_IMPLICIT(clause)) refused_.insert(variable);
+    return false;
+  }
+
+  // As a pointer beside its section.
+  [[nodiscard]] bool may_be_mapped_twice(tree variable) const {
+    if (lang_GNU_Fortran()) return is_openacc(directive_);
+    if (TREE_CODE(variable) == FIELD_DECL || is_this(variable)) return true;
+    const tree_code type = TREE_CODE(TREE_TYPE(variable));
+    return type != ARRAY_TYPE && (type != POINTER_TYPE || !is_openacc(directive_));
+  }
+
+  bool keeps_reduction(tree variable) {
+    // gfortran maps it only if no other clause names it.
+    const bool is_lost = lang_GNU_Fortran() && !mapped_.contains(variable) &&
+                         is_gimple_reg_type(Object(variable).type());
+    if (reduced_.insert(variable).second && !unmapped_.contains(variable) && !is_lost) return true;
+    refused_.insert(variable);
+    return false;
+  }
+
+  tree directive_;
+  VariableSet unmapped_;
+  VariableSet mapped_;
+  VariableSet reduced_;
+  VariableSet refused_;
+};
 
 }  // namespace
 
-void merge_repeated_variables(tree* body) {
+void check_repeated_variables(tree* body) {
   visit_nodes(*body, [](tree node) {
-    if (TREE_CODE(node) == OMP_TARGET || TREE_CODE(node) == OMP_TARGET_DATA) merge_in(node);
+    if (is_compute_construct(node) || TREE_CODE(node) == OMP_TARGET_DATA) Construct(node).check();
   });
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// GCC crashes on a variable that an OpenMP construct's clauses name twice, where its front end has
+// GCC crashes on a variable that a construct's clauses name twice, where its front end has
 // not noticed.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 namespace gangway::plugin {
 
-// Two `map` clauses for all of a variable become one.  Any other pair is an error.
-void merge_repeated_variables(tree* body);
+// That is an error, unless GCC has added one of the clauses, which then goes.
+void check_repeated_variables(tree* body);
 
 }  // namespace gangway::plugin

@@ -22,3 +22,10 @@ subroutine use_scratch(one, many)
     one%age = i
   end do
 end subroutine
+
+subroutine add_one(sums)
+  real, allocatable :: sums(:)
+  !$omp target in_reduction(+: sums) ! { dg-error {in_reduction.*sums.*allocatable} }
+  sums = sums + 1
+  !$omp end target
+end subroutine

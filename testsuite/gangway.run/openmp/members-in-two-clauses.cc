@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+// A member of *this may be mapped by a combined construct, and shared or copied by its parts.
+// { dg-option-sets "-O0" "-O2" }
+#include "check.h"
+
+struct Counter {
+  int total = 0;
+  int step = 3;
+  int* cells = nullptr;
+
+  void share() {
+#pragma omp target teams distribute parallel for map(total, cells [0:4]) shared(total, cells)
+    for (int i = 0; i < 4; i++) {
+      cells[i] = i;
+#pragma omp atomic
+      total += i;
+    }
+  }
+
+  void copy() {
+#pragma omp target teams distribute parallel for map(step, cells [0:4]) firstprivate(step, cells)
+    for (int i = 0; i < 4; i++) {
+      cells[i] += step;
+      if (i == 3) step = 0;
+    }
+  }
+
+  void use_device_cells() {
+#pragma omp target teams distribute parallel for is_device_ptr(cells) reduction(+ : cells [0:4])
+    for (int i = 0; i < 8; i++) cells[i % 4] += 10;
+#pragma omp target teams distribute parallel for is_device_ptr(cells) shared(cells)
+    for (int i = 0; i < 4; i++) cells[i] += 100;
+  }
+};
+
+int main() {
+  int cells[4] = {};
+  Counter counter;
+  counter.cells = cells;
+  counter.share();
+  CHECK(counter.total == 6 && cells[3] == 3);
+  counter.copy();
+  CHECK(counter.step == 3 && cells[3] == 6);
+#pragma omp target data map(cells) use_device_addr(cells)
+  {
+    counter.cells = cells;
+    counter.use_device_cells();
+  }
+  CHECK(cells[0] == 123 && cells[3] == 126);
+}
