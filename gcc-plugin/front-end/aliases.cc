@@ -83,7 +83,7 @@ class Aliases {
   void survey(tree node) {
     if (TREE_CODE(node) == BIND_EXPR)
       for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
-        kept_.insert(variable);
+        if (TREE_CODE(directive_) != OMP_TARGET || !own_member(variable)) kept_.insert(variable);
     if (TREE_CODE(node) == DECL_EXPR) kept_.insert(DECL_EXPR_DECL(node));
     if (is_variable(node) && !kept_.contains(node)) spare_bounds(TREE_TYPE(node));
     if (is_alias(node) && stands_for_own_member(node)) {
@@ -232,14 +232,30 @@ class Aliases {
   hash_set<tree> visited_;
 };
 
-// Each `shared` clause has an alias of its own for a member, which nothing declares or uses.
-void drop_shared_aliases(tree region) {
-  const auto shares_member = [](tree clause) {
-    return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_SHARED && own_member(OMP_CLAUSE_DECL(clause));
-  };
-  visit_nodes(region, [&](tree node) {
-    if (TREE_CODE(node) != OMP_TEAMS && TREE_CODE(node) != OMP_PARALLEL) return;
-    if (!remove_clauses(&OMP_CLAUSES(node), shares_member).empty()) allow_unnamed_variables(node);
+// A region would take a scalar for firstprivate.  This follows the clause for all of *this.
+void map_scalar_member(tree region, tree member) {
+  if (TREE_CODE(TREE_TYPE(member)) == REFERENCE_TYPE) member = build_fold_indirect_ref(member);
+  tree type = TREE_TYPE(member);
+  if (!is_gimple_reg_type(type) || POINTER_TYPE_P(type)) return;
+  append_clause(clause_chain(region),
+                build_map_clause(TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM, member,
+                                 TYPE_SIZE_UNIT(type), EXPR_LOCATION(region)));
+}
+
+// The aliases that a region's inner constructs declare would not find the device's members.  They
+// become the region's, as those of a combined construct are.
+void lift_member_aliases(tree region) {
+  std::unordered_set<tree> named;  // by field
+  visit_nodes(OMP_CLAUSES(region), [&](tree node) { named.insert(own_member(node)); });
+  walk_nodes(&OMP_BODY(region), [&](tree& node) {
+    if (TREE_CODE(node) == DECL_EXPR && own_member(DECL_EXPR_DECL(node)))
+      node = build_empty_stmt(EXPR_LOCATION(node));
+    if (TREE_CODE(node) != BIND_EXPR) return true;
+    for (tree alias = BIND_EXPR_VARS(node); alias; alias = DECL_CHAIN(alias)) {
+      if (own_member(alias) && named.insert(own_member(alias)).second)
+        map_scalar_member(region, unshare_expr(DECL_VALUE_EXPR(alias)));
+    }
+    return true;
   });
 }
 
@@ -253,7 +269,10 @@ void replace_under(tree* body, const VariableSet& host_items) {
       Aliases(directive, host_items).map_overlapping_parts();
       return false;
     }
-    if (lang_GNU_CXX() && is_compute_construct(directive)) drop_shared_aliases(directive);
+    if (lang_GNU_CXX() && TREE_CODE(directive) == OMP_TARGET) {
+      drop_shared_aliases(directive);
+      lift_member_aliases(directive);
+    }
     node = Aliases(directive, host_items).replace();
     if (TREE_OPERAND_LENGTH(directive) > 1) replace_under(&OMP_BODY(directive), host_items);
     return false;
@@ -262,10 +281,20 @@ void replace_under(tree* body, const VariableSet& host_items) {
 
 }  // namespace
 
+void drop_shared_aliases(tree region) {
+  const auto shares_member = [](tree clause) {
+    tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_SHARED ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+    return item && VAR_P(item) && DECL_HAS_VALUE_EXPR_P(item) && !DECL_NAME(item);
+  };
+  visit_nodes(region, [&](tree node) {
+    if (TREE_CODE(node) != OMP_TEAMS && TREE_CODE(node) != OMP_PARALLEL) return;
+    if (!remove_clauses(&OMP_CLAUSES(node), shares_member).empty()) allow_unnamed_variables(node);
+  });
+}
+
 tree own_member(tree item) {
-  while (VAR_P(item) && DECL_HAS_VALUE_EXPR_P(item) && DECL_ARTIFICIAL(item))
-    item = DECL_VALUE_EXPR(item);
-  return lang_GNU_CXX() ? field_of_this(item) : NULL_TREE;
+  const bool is_alias = VAR_P(item) && DECL_HAS_VALUE_EXPR_P(item) && stands_for_own_member(item);
+  return lang_GNU_CXX() ? field_of_this(is_alias ? DECL_VALUE_EXPR(item) : item) : NULL_TREE;
 }
 
 void replace_aliases(tree* body) {

@@ -8,6 +8,10 @@
 
 namespace gangway::plugin {
 
+// C++ gives each `shared` clause an alias of its own for a member, which nothing declares or uses.
+// The region may be a template's.
+void drop_shared_aliases(tree region);
+
 // For a member of *this, or a variable that stands for one, its field; else null.
 tree own_member(tree item);
 

@@ -17,6 +17,10 @@ bool is_users_member(tree node) {
          TREE_CODE(TREE_OPERAND(node, 0)) != ARRAY_REF;
 }
 
+bool is_referent(tree item) {
+  return INDIRECT_REF_P(item) && TREE_CODE(TREE_TYPE(TREE_OPERAND(item, 0))) == REFERENCE_TYPE;
+}
+
 // A variable, or the field of a member of *this.  Null for any other member.
 tree variable_in(const std::vector<tree>& group) {
   if (OMP_CLAUSE_CODE(group.front()) != OMP_CLAUSE_MAP && !named_variable(group.front()))
@@ -24,7 +28,7 @@ tree variable_in(const std::vector<tree>& group) {
   tree variable = NULL_TREE;
   for (tree clause : group) {
     tree item = OMP_CLAUSE_DECL(clause);
-    if (tree field = own_member(item)) return field;
+    if (tree field = own_member(is_referent(item) ? TREE_OPERAND(item, 0) : item)) return field;
     if (lang_GNU_Fortran() && find_node(&item, is_users_member)) return NULL_TREE;
     variable = named_variable(clause) ?: variable;
   }
@@ -36,12 +40,6 @@ bool gives_own_value(tree clause) {
   return code == OMP_CLAUSE_PRIVATE || code == OMP_CLAUSE_IS_DEVICE_PTR ||
          code == OMP_CLAUSE_HAS_DEVICE_ADDR ||
          (code == OMP_CLAUSE_FIRSTPRIVATE && !is_implicit(clause));
-}
-
-// C++ maps each lambda by itself, and looks up each pointer member.
-bool is_users_map(tree clause, tree variable) {
-  return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && !is_lookup(clause) &&
-         !is_closure(TREE_TYPE(variable));
 }
 
 class Construct {
@@ -79,6 +77,12 @@ class Construct {
         kept.insert(kept.end(), group.begin(), group.end());
     }
     OMP_CLAUSES(directive_) = chain_of(kept);
+  }
+
+  // C++ maps each lambda by itself, and looks up and attaches each pointer member.
+  [[nodiscard]] bool is_users_map(tree clause, tree variable) const {
+    if (is_openacc(directive_)) return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP;
+    return maps_data(clause) && !is_lookup(clause) && !is_closure(TREE_TYPE(variable));
   }
 
   bool keeps_map(tree clause, tree variable) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/templates.h"
 
+#include "gcc-plugin/front-end/aliases.h"
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/gcc-versions.h"
@@ -85,6 +86,7 @@ void disguise_directives(tree function) {
         !remove_clauses(&OMP_CLAUSES(node), marks_region).empty())
       TREE_SET_CODE(node, OMP_TARGET);
     if (TREE_CODE(node) != OMP_TARGET) return;
+    drop_shared_aliases(node);
     if (instantiates_target_wrongly) change_clauses(node, disguise_clause);
     if (is_in_generic_lambda_in_template(function)) {
       TREE_SET_CODE(node, OMP_TARGET_DATA);

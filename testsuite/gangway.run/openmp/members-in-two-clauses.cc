@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// A member of *this may be mapped by a combined construct, and shared or copied by its parts.
+// A member of *this may be mapped by a region, and shared, copied or reduced by its parts.
 // { dg-option-sets "-O0" "-O2" }
 #include "check.h"
 
@@ -25,6 +25,17 @@ struct Counter {
     }
   }
 
+  void reduce_inside() {
+#pragma omp target map(total)
+#pragma omp parallel for reduction(+ : total)
+    for (int i = 0; i < 4; i++) total += i;
+    [this] {
+#pragma omp target teams num_teams(1)
+#pragma omp parallel for lastprivate(step)
+      for (int i = 0; i < 4; i++) step = 10 * i;
+    }();
+  }
+
   void use_device_cells() {
 #pragma omp target teams distribute parallel for is_device_ptr(cells) reduction(+ : cells [0:4])
     for (int i = 0; i < 8; i++) cells[i % 4] += 10;
@@ -41,6 +52,8 @@ int main() {
   CHECK(counter.total == 6 && cells[3] == 3);
   counter.copy();
   CHECK(counter.step == 3 && cells[3] == 6);
+  counter.reduce_inside();
+  CHECK(counter.total == 12 && counter.step == 30);
 #pragma omp target data map(cells) use_device_addr(cells)
   {
     counter.cells = cells;
