@@ -2,6 +2,7 @@
 #include "gcc-plugin/front-end/aliases.h"
 
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/own-members.h"
 #include "gcc-plugin/front-end/stored-pointers.h"
 #include "gcc-plugin/gimple/structures.h"
 
@@ -9,17 +10,6 @@
 
 namespace gangway::plugin {
 namespace {
-
-// For `this->x`, the field; else null.
-tree field_of_this(tree node) {
-  tree object = TREE_CODE(node) == COMPONENT_REF ? base_pointer(node) : NULL_TREE;
-  return object && is_variable(object) && is_this(object) ? TREE_OPERAND(node, 1) : NULL_TREE;
-}
-
-// Whether C++ has made the alias, for a member of *this in a clause that makes it private.
-bool stands_for_own_member(tree alias) {
-  return DECL_ARTIFICIAL(alias) && field_of_this(DECL_VALUE_EXPR(alias));
-}
 
 struct Part {
   HOST_WIDE_INT offset;
@@ -86,8 +76,8 @@ class Aliases {
         if (TREE_CODE(directive_) != OMP_TARGET || !own_member(variable)) kept_.insert(variable);
     if (TREE_CODE(node) == DECL_EXPR) kept_.insert(DECL_EXPR_DECL(node));
     if (is_variable(node) && !kept_.contains(node)) spare_bounds(TREE_TYPE(node));
-    if (is_alias(node) && stands_for_own_member(node)) {
-      members_[field_of_this(DECL_VALUE_EXPR(node))] = node;
+    if (is_alias(node) && own_member(node)) {
+      members_[own_member(node)] = node;
     } else if (is_alias(node)) {
       poly_int64 offset;
       tree whole = get_addr_base_and_unit_offset(DECL_VALUE_EXPR(node), &offset);
@@ -120,7 +110,7 @@ class Aliases {
     for (const std::vector<tree>& group : groups_of(*clause_chain(directive_))) {
       tree member =
           maps_data(group.front()) ? base_pointer(OMP_CLAUSE_DECL(group.front())) : NULL_TREE;
-      if (!member || !members_.contains(field_of_this(member))) continue;
+      if (!member || !members_.contains(own_member(member))) continue;
       if (group.size() == 1) {
         insert_clause_after(
             group.front(), build_pointer_clause(member, size_zero_node, EXPR_LOCATION(directive_)));
@@ -130,8 +120,9 @@ class Aliases {
     }
     walk_nodes(&directive_, [&](tree& node) {
       // In a template, they may name the variable of an earlier directive.
-      tree member = is_alias(node) && stands_for_own_member(node) ? DECL_VALUE_EXPR(node) : node;
-      if (const auto found = members_.find(field_of_this(member)); found != members_.end())
+      const bool may_stand_for_member = is_alias(node) || !VAR_P(node);
+      if (const auto found = members_.find(may_stand_for_member ? own_member(node) : NULL_TREE);
+          found != members_.end())
         node = found->second;
       return true;
     });
@@ -140,7 +131,7 @@ class Aliases {
   [[nodiscard]] bool is_alias(tree node) const {
     if (!VAR_P(node) || !DECL_HAS_VALUE_EXPR_P(node) || kept_.contains(node)) return false;
     if (lang_GNU_Fortran()) return TREE_CODE(DECL_VALUE_EXPR(node)) == COMPONENT_REF;
-    if (stands_for_own_member(node)) return !is_openacc(directive_);
+    if (own_member(node)) return !is_openacc(directive_);
     return !is_global_var(node) && int_size_in_bytes(TREE_TYPE(node)) >= 0;
   }
 
@@ -170,7 +161,7 @@ class Aliases {
       if (!TYPE_READONLY(TREE_TYPE(alias))) copies_back_.push_back(assignment(alias, variable));
     }
     // Inside `parallel`, GCC gives such an alias no way to `this`.
-    const bool is_unbound = stands_for_own_member(alias) && !host_items_.contains(alias);
+    const bool is_unbound = own_member(alias) && !host_items_.contains(alias);
     tree object = is_unbound ? unshare_expr(DECL_VALUE_EXPR(alias)) : alias;
     out_.run(assignment(variable, refers ? build_fold_addr_expr(object) : object));
     return variable;
@@ -232,33 +223,6 @@ class Aliases {
   hash_set<tree> visited_;
 };
 
-// A region would take a scalar for firstprivate.  This follows the clause for all of *this.
-void map_scalar_member(tree region, tree member) {
-  if (TREE_CODE(TREE_TYPE(member)) == REFERENCE_TYPE) member = build_fold_indirect_ref(member);
-  tree type = TREE_TYPE(member);
-  if (!is_gimple_reg_type(type) || POINTER_TYPE_P(type)) return;
-  append_clause(clause_chain(region),
-                build_map_clause(TYPE_READONLY(type) ? GOMP_MAP_TO : GOMP_MAP_TOFROM, member,
-                                 TYPE_SIZE_UNIT(type), EXPR_LOCATION(region)));
-}
-
-// The aliases that a region's inner constructs declare would not find the device's members.  They
-// become the region's, as those of a combined construct are.
-void lift_member_aliases(tree region) {
-  std::unordered_set<tree> named;  // by field
-  visit_nodes(OMP_CLAUSES(region), [&](tree node) { named.insert(own_member(node)); });
-  walk_nodes(&OMP_BODY(region), [&](tree& node) {
-    if (TREE_CODE(node) == DECL_EXPR && own_member(DECL_EXPR_DECL(node)))
-      node = build_empty_stmt(EXPR_LOCATION(node));
-    if (TREE_CODE(node) != BIND_EXPR) return true;
-    for (tree alias = BIND_EXPR_VARS(node); alias; alias = DECL_CHAIN(alias)) {
-      if (own_member(alias) && named.insert(own_member(alias)).second)
-        map_scalar_member(region, unshare_expr(DECL_VALUE_EXPR(alias)));
-    }
-    return true;
-  });
-}
-
 void replace_under(tree* body, const VariableSet& host_items) {
   hash_set<tree> visited;
   walk_nodes(body, [&](tree& node) {
@@ -270,7 +234,7 @@ void replace_under(tree* body, const VariableSet& host_items) {
       return false;
     }
     if (lang_GNU_CXX() && TREE_CODE(directive) == OMP_TARGET) {
-      drop_shared_aliases(directive);
+      map_captured_this(directive);
       lift_member_aliases(directive);
     }
     node = Aliases(directive, host_items).replace();
@@ -280,22 +244,6 @@ void replace_under(tree* body, const VariableSet& host_items) {
 }
 
 }  // namespace
-
-void drop_shared_aliases(tree region) {
-  const auto shares_member = [](tree clause) {
-    tree item = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_SHARED ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
-    return item && VAR_P(item) && DECL_HAS_VALUE_EXPR_P(item) && !DECL_NAME(item);
-  };
-  visit_nodes(region, [&](tree node) {
-    if (TREE_CODE(node) != OMP_TEAMS && TREE_CODE(node) != OMP_PARALLEL) return;
-    if (!remove_clauses(&OMP_CLAUSES(node), shares_member).empty()) allow_unnamed_variables(node);
-  });
-}
-
-tree own_member(tree item) {
-  const bool is_alias = VAR_P(item) && DECL_HAS_VALUE_EXPR_P(item) && stands_for_own_member(item);
-  return lang_GNU_CXX() ? field_of_this(is_alias ? DECL_VALUE_EXPR(item) : item) : NULL_TREE;
-}
 
 void replace_aliases(tree* body) {
   if (!lang_GNU_CXX() && !lang_GNU_Fortran()) return;

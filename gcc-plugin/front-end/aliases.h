@@ -8,13 +8,6 @@
 
 namespace gangway::plugin {
 
-// C++ gives each `shared` clause an alias of its own for a member, which nothing declares or uses.
-// The region may be a template's.
-void drop_shared_aliases(tree region);
-
-// For a member of *this, or a variable that stands for one, its field; else null.
-tree own_member(tree item);
-
 // Has device directives use ordinary references in their place.  In Fortran only OpenMP's regions
 // need that, and OpenACC's get the whole of parts that overlap.
 void replace_aliases(tree* body);

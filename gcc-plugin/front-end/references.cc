@@ -2,6 +2,7 @@
 #include "gcc-plugin/front-end/references.h"
 
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/own-members.h"
 #include "gcc-plugin/front-end/stored-pointers.h"
 #include "gcc-plugin/gimple/emitter.h"
 
@@ -111,6 +112,32 @@ bool has_member_in_it(tree item) {
   return handled_component_p(item);
 }
 
+// C++ has these clauses for a reference member only if the region itself uses it, and not for the
+// sake of a function or a lambda.
+void look_up_named_members(tree region) {
+  VariableSet found;
+  std::vector<tree> members;
+  for (tree clause : clauses_in(OMP_CLAUSES(region))) {
+    if (is_map(clause, {GOMP_MAP_ATTACH}) && own_member(OMP_CLAUSE_DECL(clause)))
+      found.insert(own_member(OMP_CLAUSE_DECL(clause)));
+    tree member = maps_data(clause) ? base_pointer(OMP_CLAUSE_DECL(clause)) : NULL_TREE;
+    if (member && !VAR_P(member) && own_member(member) &&
+        TREE_CODE(TREE_TYPE(member)) == REFERENCE_TYPE && !refers_to_pointer(member))
+      members.push_back(member);
+  }
+  for (tree member : members) {
+    if (!found.insert(own_member(member)).second) continue;
+    const auto add = [&](gomp_map_kind kind, tree item) {
+      append_clause(clause_chain(region), build_map_clause(kind, unshare_expr(item), size_zero_node,
+                                                           EXPR_LOCATION(region)));
+    };
+    tree object = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(member)), member);
+    add(GOMP_MAP_ALLOC, build1(INDIRECT_REF, char_type_node, object));
+    add(GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION, object);
+    add(GOMP_MAP_ATTACH, member);
+  }
+}
+
 // C++ takes each reference member that a region uses for a reference to a pointer, and then
 // crashes.  What the others refer to is mapped as a whole, unless a clause names a section of it.
 void map_reference_members(tree* chain) {
@@ -144,7 +171,10 @@ void map_reference_members(tree* chain) {
 
 void repair_references(tree directive) {
   if (!lang_GNU_CXX()) return;
-  if (TREE_CODE(directive) == OMP_TARGET) map_reference_members(clause_chain(directive));
+  if (TREE_CODE(directive) == OMP_TARGET) {
+    if (clause_for_this(directive)) look_up_named_members(directive);
+    map_reference_members(clause_chain(directive));
+  }
   Rewriter(directive).rewrite();
 }
 

@@ -80,14 +80,15 @@ void refuse_declared_reduction(tree clause) {
   }
 }
 
-// gfortran is given no original to take the copy's shape from.
-void refuse_allocatable_in_reductions(tree region) {
-  for (tree clause : clauses_in(OMP_CLAUSES(region))) {
-    if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_IN_REDUCTION &&
-        lang_hooks.decls.omp_allocatable_p(OMP_CLAUSE_DECL(clause))) {
-      sorry_at(EXPR_LOCATION(region), "%<in_reduction%> on a region for %qD, which is allocatable",
-               OMP_CLAUSE_DECL(clause));
-    }
+// gfortran is given no original to take the shape of a task's copy from.
+void refuse_task_reduction(tree clause, bool is_on_taskloop) {
+  const omp_clause_code code = OMP_CLAUSE_CODE(clause);
+  const bool is_for_tasks =
+      code == OMP_CLAUSE_IN_REDUCTION ||
+      (code == OMP_CLAUSE_REDUCTION && (is_on_taskloop || OMP_CLAUSE_REDUCTION_TASK(clause)));
+  if (is_for_tasks && lang_hooks.decls.omp_allocatable_p(OMP_CLAUSE_DECL(clause))) {
+    sorry_at(OMP_CLAUSE_LOCATION(clause), "a task reduction on %qD, which is allocatable",
+             OMP_CLAUSE_DECL(clause));
   }
 }
 
@@ -114,14 +115,17 @@ void refuse_wrong_directives(tree* body) {
     tree directive = *place;
     if (lang_GNU_Fortran()) refuse_deferred_lengths(directive);
     if (!is_compute_construct(directive)) continue;
-    refuse_allocatable_in_reductions(directive);
     const int before = sorrycount;
+    std::unordered_set<tree> on_taskloops;
     visit_nodes(directive, [&](tree node) {
+      if (TREE_CODE(node) == OMP_TASKLOOP)
+        for (tree clause : clauses_in(OMP_FOR_CLAUSES(node))) on_taskloops.insert(clause);
       // A combined construct repeats its clauses.
       if (TREE_CODE(node) != OMP_CLAUSE || sorrycount > before) return;
       if (!lang_GNU_Fortran()) return refuse_reduced_row(node);
       refuse_shallow_copy(node, directive);
       refuse_declared_reduction(node);
+      refuse_task_reduction(node, on_taskloops.contains(node));
     });
   }
 }

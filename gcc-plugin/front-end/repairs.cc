@@ -11,6 +11,7 @@
 #include "gcc-plugin/front-end/fortran-items.h"
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/outer-sections.h"
+#include "gcc-plugin/front-end/own-members.h"
 #include "gcc-plugin/front-end/references.h"
 #include "gcc-plugin/front-end/refusals.h"
 #include "gcc-plugin/front-end/repeated-variables.h"
@@ -98,7 +99,10 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   }
   if (code == OACC_DATA) show_clauses_to_lambdas(*node);
   if (is_device_directive(*node)) repair_references(*node);
-  if (code == OMP_TARGET) repair_target(*node);
+  if (code == OMP_TARGET) {
+    repair_target(*node);
+    name_unused_this(*node);
+  }
   if (is_compute_construct(*node))
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
   return NULL_TREE;

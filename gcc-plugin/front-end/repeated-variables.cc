@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/repeated-variables.h"
 
-#include "gcc-plugin/front-end/aliases.h"
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/own-members.h"
 #include "gcc-plugin/gimple/copies.h"
 #include "gcc-plugin/gimple/statements.h"
 #include "gcc-plugin/gimple/structures.h"

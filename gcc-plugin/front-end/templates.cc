@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/templates.h"
 
-#include "gcc-plugin/front-end/aliases.h"
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/own-members.h"
 #include "gcc-plugin/gcc-versions.h"
 #include "gcc-plugin/gimple/clauses.h"
 

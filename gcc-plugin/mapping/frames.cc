@@ -117,6 +117,10 @@ void map_spare_byte(Emitter& host, gomp_target* region) {
 }
 
 void repair_frame(Emitter& host, gomp_target* region) {
+  // An inner construct has a clause for the chain even if it names only private variables.
+  if (tree chain = cfun->static_chain_decl;
+      chain && !named_variables(gimple_omp_target_clauses(region)).contains(chain))
+    drop_clauses(region, chain);
   for (tree clause : clauses_of(region)) {
     tree base = maps_data(clause) ? named_variable(clause) : NULL_TREE;
     const bool is_chain = base && base == cfun->static_chain_decl;

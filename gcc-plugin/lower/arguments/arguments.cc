@@ -26,6 +26,13 @@ tree base_of(tree clause) {
 
 bool is_captured_reference(tree scalar) { return TREE_CODE(TREE_TYPE(scalar)) == REFERENCE_TYPE; }
 
+// Whether a lambda takes a pointer by reference.
+bool captures_pointer(gimple* statement) {
+  tree place = gimple_assign_single_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
+  return place && TREE_CODE(place) == COMPONENT_REF &&
+         is_closure(TREE_TYPE(TREE_OPERAND(place, 0))) && refers_to_pointer(place);
+}
+
 // The scalars that a structure can be put together from; none if it cannot.
 std::vector<tree> travelling_scalars(tree place) {
   const bool is_lambda = is_closure(TREE_TYPE(place));
@@ -109,7 +116,10 @@ void Arguments::survey_clauses() {
 }
 
 void Arguments::survey_body(gimple_seq copy) {
+  const bool is_kernels = is_directive(region_, GF_OMP_TARGET_KIND_OACC_KERNELS);
   for_each_statement(copy, [&](gimple* statement) {
+    // Such a pointer is private, so as to lead to the device's data.
+    if (is_kernels && captures_pointer(statement)) return;
     if (!note_descriptor_read(statement)) usage_.add(note_lent_descriptors(statement));
     const auto* atomic = dyn_cast<gomp_atomic_load*>(statement);
     tree address = atomic ? gimple_omp_atomic_load_rhs(atomic) : NULL_TREE;

@@ -25,7 +25,7 @@ end subroutine
 
 subroutine add_one(sums)
   real, allocatable :: sums(:)
-  !$omp target in_reduction(+: sums) ! { dg-error {in_reduction.*sums.*allocatable} }
+  !$omp target in_reduction(+: sums) ! { dg-error {task reduction.*sums.*allocatable} }
   sums = sums + 1
   !$omp end target
 end subroutine
