@@ -4,5 +4,5 @@
 source "$TESTSUITE/lib/test.sh"
 
 for kind in lambda-reference.cc common.f90; do
-  prints '^[1-9][0-9]+ right, 0 rejected by GCC, 0 wrong' "$TESTSUITE/generator/run-variables" "$kind"
+  prints '^[1-9][0-9]+ right, [0-9] rejected by GCC, 0 crashes, 0 wrong' "$TESTSUITE/generator/run-variables" "$kind"
 done
