@@ -153,16 +153,17 @@ class Aliases {
     DECL_NAME(variable) = is_this(alias) ? get_identifier(captured_this) : DECL_NAME(alias);
     DECL_SOURCE_LOCATION(variable) = DECL_SOURCE_LOCATION(alias);
     DECL_ARTIFICIAL(variable) = is_this(alias);
+    // Inside `parallel`, GCC gives such an alias no way to `this`.
+    const bool is_unbound = own_member(alias) && !host_items_.contains(alias);
+    tree object = is_unbound ? unshare_expr(DECL_VALUE_EXPR(alias)) : alias;
     if (refers) {
       TREE_ADDRESSABLE(alias) = 1;
       mark_addressable(DECL_VALUE_EXPR(alias));
     } else if (is_object(alias)) {
       TREE_ADDRESSABLE(variable) = TREE_ADDRESSABLE(alias);
-      if (!TYPE_READONLY(TREE_TYPE(alias))) copies_back_.push_back(assignment(alias, variable));
+      if (!TYPE_READONLY(TREE_TYPE(alias)))
+        copies_back_.push_back(assignment(unshare_expr(object), variable));
     }
-    // Inside `parallel`, GCC gives such an alias no way to `this`.
-    const bool is_unbound = own_member(alias) && !host_items_.contains(alias);
-    tree object = is_unbound ? unshare_expr(DECL_VALUE_EXPR(alias)) : alias;
     out_.run(assignment(variable, refers ? build_fold_addr_expr(object) : object));
     return variable;
   }

@@ -147,7 +147,7 @@ void repair_fortran_items(tree* body) {
     if (TREE_CODE(node) == OMP_CLAUSE && OMP_CLAUSE_CODE(node) == OMP_CLAUSE_REDUCTION)
       rewrite_join(node);
   });
-  const SectionSteps steps = polymorphic_sections(*body);
+  const PolymorphicSections sections = polymorphic_sections(*body);
   for (tree* place : innermost_first(body, is_device_directive)) {
     tree directive = *place;
     drop_attached_arrays(directive);
@@ -156,7 +156,7 @@ void repair_fortran_items(tree* body) {
     make_up_for_dropped_clauses(directive, before);
     measure_sections(directive, before);
     measure_strings(directive);
-    map_polymorphic_items(directive, steps, before);
+    map_polymorphic_items(directive, sections, before);
     if (is_compute_construct(directive)) {
       keep_declared_descriptors(directive);
       map_cray_pointees(directive, before);

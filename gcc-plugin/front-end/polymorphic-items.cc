@@ -116,29 +116,37 @@ void name_object(const std::vector<tree>& group, tree container, Block& before) 
   OMP_CLAUSE_CHAIN(clause) = OMP_CLAUSE_CHAIN(group.back());
 }
 
-// The size of an element by its dynamic type, if an expression has that; else null.
-tree dynamic_size_in(tree expression) {
-  const tree* size = find_node(&expression, [](tree node) {
-    return TREE_CODE(node) == COMPONENT_REF && is_fortran_table(TREE_TYPE(TREE_OPERAND(node, 0)));
+// The container of the `class` array whose element size or span an expression has; null if none.
+tree measured_array(tree expression) {
+  tree container = NULL_TREE;
+  find_node(&expression, [&](tree node) {
+    if (TREE_CODE(node) != COMPONENT_REF) return false;
+    const std::string field = name_in_source(TREE_OPERAND(node, 1));
+    tree holder = field == "_size" ? base_pointer(node) : TREE_OPERAND(node, 0);
+    if ((field != "_size" && field != "span") || !holder || TREE_CODE(holder) != COMPONENT_REF)
+      return false;
+    tree type = TREE_TYPE(TREE_OPERAND(holder, 0));
+    if (is_class_container(type) && is_class_array(type)) container = TREE_OPERAND(holder, 0);
+    return container != NULL_TREE;
   });
-  return size ? *size : NULL_TREE;
+  return container;
 }
 
-// For a section or an element of a `class` array, the size of an element; else null.
-tree step_of(tree clause, const SectionSteps& steps) {
+// For a section or an element of a `class` array, its container; else null.
+tree array_around(tree clause, const PolymorphicSections& sections) {
   if (!is_about_data(clause) || TREE_CODE(OMP_CLAUSE_DECL(clause)) != INDIRECT_REF)
     return NULL_TREE;
-  if (const auto found = steps.find(section_in(clause)); found != steps.end()) return found->second;
-  return dynamic_size_in(OMP_CLAUSE_DECL(clause));
+  const auto found = sections.find(section_in(clause));
+  return found != sections.end() ? found->second : measured_array(OMP_CLAUSE_DECL(clause));
 }
 
 // A region is told which array it is a part of.
-void name_part(const std::vector<tree>& group, tree step, tree directive, Block& before) {
+void name_part(const std::vector<tree>& group, tree container, tree directive, Block& before) {
   tree clause = group.front();
   tree section = section_in(clause);
-  tree bytes = section ? bytes_to_map(section, span_of(section), span_of(section)) : step;
-  OMP_CLAUSE_SIZE(clause) = before.value(fold_convert(sizetype, unshare_expr(bytes)));
-  tree container = TREE_OPERAND(base_pointer(step), 0);
+  tree step = before.value(polymorphic_element_bytes(container));
+  OMP_CLAUSE_SIZE(clause) =
+      before.value(fold_convert(sizetype, section ? bytes_to_map(section, step, step) : step));
   if (TREE_CODE(container) == COMPONENT_REF) return;
   OMP_CLAUSE_DECL(clause) = build_fold_indirect_ref(before.value(
       fold_convert(build_pointer_type(char_type_node), TREE_OPERAND(OMP_CLAUSE_DECL(clause), 0))));
@@ -156,17 +164,17 @@ void allow_unnamed_inside(tree directive) {
 
 }  // namespace
 
-SectionSteps polymorphic_sections(tree body) {
-  SectionSteps steps;
+PolymorphicSections polymorphic_sections(tree body) {
+  PolymorphicSections sections;
   visit_nodes(body, [&](tree node) {
     if (TREE_CODE(node) != MODIFY_EXPR || TREE_CODE(TREE_OPERAND(node, 0)) != COMPONENT_REF) return;
     tree section = TREE_OPERAND(TREE_OPERAND(node, 0), 0);
     if (!VAR_P(section) || !is_descriptor(TREE_TYPE(section)) ||
         !operand_equal_p(TREE_OPERAND(node, 0), span_of(section)))
       return;
-    if (tree step = dynamic_size_in(TREE_OPERAND(node, 1))) steps[section] = step;
+    if (tree container = measured_array(TREE_OPERAND(node, 1))) sections[section] = container;
   });
-  return steps;
+  return sections;
 }
 
 tree polymorphic_variable(tree item) {
@@ -174,7 +182,7 @@ tree polymorphic_variable(tree item) {
   return is_variable(item) && is_class_container(Object(item).type()) ? item : NULL_TREE;
 }
 
-void map_polymorphic_items(tree directive, const SectionSteps& steps, Block& before) {
+void map_polymorphic_items(tree directive, const PolymorphicSections& sections, Block& before) {
   copy_selectors(directive, before);
   if (is_compute_construct(directive)) point_at_tables(directive, before);
   for (tree clause : clauses_in(*clause_chain(directive))) {
@@ -182,8 +190,8 @@ void map_polymorphic_items(tree directive, const SectionSteps& steps, Block& bef
       OMP_CLAUSE_DECL(clause) = argument_behind(OMP_CLAUSE_DECL(clause)) ?: OMP_CLAUSE_DECL(clause);
   }
   for (const std::vector<tree>& group : groups_of(*clause_chain(directive))) {
-    if (tree step = step_of(group.front(), steps)) {
-      name_part(group, step, directive, before);
+    if (tree array = array_around(group.front(), sections)) {
+      name_part(group, array, directive, before);
       allow_unnamed_inside(directive);
       continue;
     }

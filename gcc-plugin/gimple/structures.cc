@@ -199,15 +199,20 @@ tree bytes_to_map(tree descriptor, tree span, tree element_bytes) {
 
 // A container has its data, a pointer to its type's table, and for `class(*)` a length.  The table
 // starts with a hash and the size.
-tree polymorphic_bytes(tree container) {
+tree polymorphic_element_bytes(tree container) {
   tree data_field = TYPE_FIELDS(TREE_TYPE(container));
   tree table = build_fold_indirect_ref(member_of(container, DECL_CHAIN(data_field)));
   tree bytes = member_of(table, DECL_CHAIN(TYPE_FIELDS(TREE_TYPE(table))));
   if (tree length = DECL_CHAIN(DECL_CHAIN(data_field)))
     bytes = in_long(MULT_EXPR, bytes,
                     in_long(MAX_EXPR, member_of(container, length), integer_one_node));
+  return unshare_expr(bytes);
+}
+
+tree polymorphic_bytes(tree container) {
+  tree bytes = polymorphic_element_bytes(container);
   if (is_class_array(TREE_TYPE(container)))
-    bytes = bytes_to_map(member_of(container, data_field), bytes, bytes);
+    bytes = bytes_to_map(member_of(container, TYPE_FIELDS(TREE_TYPE(container))), bytes, bytes);
   return unshare_expr(zero_unless(compare(NE_EXPR, data_of(container), null_pointer_node),
                                   fold_convert(sizetype, bytes)));
 }

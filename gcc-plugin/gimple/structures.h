@@ -54,6 +54,8 @@ bool is_plain_allocatable(tree variable);
 // For the place of a `class` container: the size of its object by the dynamic type, or zero if it
 // has none.
 tree polymorphic_bytes(tree container);
+// For one that has an object.
+tree polymorphic_element_bytes(tree container);
 
 // These take the place of an array's descriptor.
 tree data_of(tree descriptor);  // or of a container

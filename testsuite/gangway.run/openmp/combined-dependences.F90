@@ -3,10 +3,13 @@
 ! { dg-option-sets "-O0" "-O2" }
 #define AFTER_A depend(inout: a)
 program combined_dependences
+  use omp_lib
   implicit none
   integer, parameter :: n = 100
   integer :: a(n), seen, i
   a = 0
+  ! libgomp 14 has to be asked ahead of `parallel`.
+  if (omp_get_num_devices() == 0) error stop
   ! With one thread, a task runs only when something waits for it.
   !$omp parallel num_threads(1)
   call queue_doubling()

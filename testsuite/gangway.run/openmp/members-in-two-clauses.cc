@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // A member of *this may be mapped by a region, and shared, copied or reduced by its parts.
 // { dg-option-sets "-O0" "-O2" }
+// { dg-options "-std=c++20" }
 #include "check.h"
 
 struct Counter {
   int total = 0;
   int step = 3;
+  int few : 5 = 1;
   int* cells = nullptr;
 
   void share() {
@@ -27,8 +29,8 @@ struct Counter {
 
   void reduce_inside() {
 #pragma omp target map(total)
-#pragma omp parallel for reduction(+ : total)
-    for (int i = 0; i < 4; i++) total += i;
+#pragma omp parallel for reduction(+ : total, few)
+    for (int i = 0; i < 4; i++) total += i, few += 1;
     [this] {
 #pragma omp target teams num_teams(1)
 #pragma omp parallel for lastprivate(step)
@@ -53,7 +55,7 @@ int main() {
   counter.copy();
   CHECK(counter.step == 3 && cells[3] == 6);
   counter.reduce_inside();
-  CHECK(counter.total == 12 && counter.step == 30);
+  CHECK(counter.total == 12 && counter.few == 5 && counter.step == 30);
 #pragma omp target data map(cells) use_device_addr(cells)
   {
     counter.cells = cells;
