@@ -236,6 +236,7 @@ void replace_under(tree* body, const VariableSet& host_items) {
     }
     if (lang_GNU_CXX() && TREE_CODE(directive) == OMP_TARGET) {
       map_captured_this(directive);
+      drop_lookups_of_sections(directive);
       lift_member_aliases(directive);
     }
     node = Aliases(directive, host_items).replace();

@@ -268,6 +268,13 @@ tree with_fresh_members(tree directive, tree statement, const std::vector<Stored
     tree is_set = both(offloads, compare(NE_EXPR, pointer, null_pointer_node));
     out.run_if(both(is_set, is_present(target, device)),
                refreshing_call(slot, member, target, boolean_false_node, device));
+    // GCC 14 crashes as it works out what such a section's pointer is part of.
+    if (tree next = OMP_CLAUSE_CHAIN(item.clause);
+        GOMP_MAP_ALWAYS_P(OMP_CLAUSE_MAP_KIND(item.clause)) &&
+        is_map(next, {GOMP_MAP_ATTACH_DETACH})) {
+      OMP_CLAUSE_DECL(item.clause) = opaque(OMP_CLAUSE_DECL(item.clause));
+      OMP_CLAUSE_SET_MAP_KIND(next, GOMP_MAP_ATTACH);
+    }
   }
   out.run(statement);
   return out.finish();

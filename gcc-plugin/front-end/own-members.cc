@@ -107,6 +107,24 @@ void name_unused_this(tree region) {
     STRIP_NOPS(OMP_CLAUSE_DECL(clause));
 }
 
+void drop_lookups_of_sections(tree region) {
+  const std::vector<tree> clauses = clauses_in(OMP_CLAUSES(region));
+  std::unordered_set<tree> with_sections;  // by field
+  for (tree clause : clauses)
+    if (is_map(clause, {GOMP_MAP_ATTACH_DETACH}))
+      with_sections.insert(own_member(OMP_CLAUSE_DECL(clause)));
+  std::unordered_set<tree> dropped;
+  for (tree lookup : clauses) {
+    tree attachment = OMP_CLAUSE_CHAIN(lookup);
+    tree field = is_map(attachment, {GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION})
+                     ? own_member(OMP_CLAUSE_DECL(attachment))
+                     : NULL_TREE;
+    if (field && is_lookup(lookup) && with_sections.contains(field))
+      dropped.insert({lookup, attachment});
+  }
+  remove_clauses(clause_chain(region), [&](tree clause) { return dropped.contains(clause); });
+}
+
 void drop_shared_aliases(tree region) {
   std::unordered_set<tree> in_other_clauses;
   visit_nodes(region, [&](tree node) {

@@ -16,6 +16,9 @@ void map_captured_this(tree region);
 // GCC crashes on its own clause for `this` if aliases have taken all that the region used it for.
 void name_unused_this(tree region);
 
+// C++ attaches a pointer member to what is present, even if a clause is about to map its section.
+void drop_lookups_of_sections(tree region);
+
 // A `shared` clause gets an alias of its own, which nothing declares or uses.  The region may be a
 // template's.
 void drop_shared_aliases(tree region);

@@ -53,7 +53,11 @@ class Construct {
       return true;
     });
     filter([&](tree clause, tree variable) {
-      return !is_users_map(clause, variable) || keeps_map(clause, variable);
+      return !is_map_of(clause, variable) || OMP_CLAUSE_MAP_IMPLICIT(clause) || keeps_map(variable);
+    });
+    filter([&](tree clause, tree variable) {
+      return !is_map_of(clause, variable) || !OMP_CLAUSE_MAP_IMPLICIT(clause) ||
+             (!unmapped_.contains(variable) && mapped_.insert(variable).second);
     });
     filter([&](tree clause, tree variable) {
       return OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_IN_REDUCTION || keeps_reduction(variable);
@@ -80,16 +84,16 @@ class Construct {
   }
 
   // C++ maps each lambda by itself, and looks up and attaches each pointer member.
-  [[nodiscard]] bool is_users_map(tree clause, tree variable) const {
+  [[nodiscard]] bool is_map_of(tree clause, tree variable) const {
     if (is_openacc(directive_)) return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP;
     return maps_data(clause) && !is_lookup(clause) && !is_closure(TREE_TYPE(variable));
   }
 
-  bool keeps_map(tree clause, tree variable) {
+  bool keeps_map(tree variable) {
     if (!unmapped_.contains(variable) &&
         (mapped_.insert(variable).second || may_be_mapped_twice(variable)))
       return true;
-    if (!OMP_CLAUSE_MAP_IMPLICIT(clause)) refused_.insert(variable);
+    refused_.insert(variable);
     return false;
   }
 

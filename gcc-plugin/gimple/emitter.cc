@@ -3,6 +3,9 @@
 
 #include "gcc-plugin/trees.h"
 
+// The C++ front end's.
+[[gnu::weak]] void retrofit_lang_decl(tree decl);
+
 namespace gangway::plugin {
 
 Temporaries::Temporaries(gbind* scope) : scope_(scope), first_(vec_safe_length(cfun->local_decls)) {
@@ -212,6 +215,8 @@ tree library_call(const char* name, tree result, std::vector<tree> arguments) {
   for (tree argument : arguments) types.push_back(TREE_TYPE(argument));
   tree function = build_fn_decl(name, build_function_type_array(result, count, types.data()));
   SET_DECL_ASSEMBLER_NAME(function, DECL_NAME(function));
+  // For C++20, GCC 14 asks whether a callee is a special member.
+  if (lang_GNU_CXX()) retrofit_lang_decl(function);
   return build_call_expr_loc_array(UNKNOWN_LOCATION, function, count, arguments.data());
 }
 

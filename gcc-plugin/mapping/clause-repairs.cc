@@ -37,28 +37,14 @@ void drop_second_values(gomp_target* region) {
   remove_clauses(clause_chain(region), [&](tree clause) { return dropped.contains(clause); });
 }
 
-bool is_same_member(tree a, tree b) {
-  return TREE_CODE(a) == COMPONENT_REF && TREE_CODE(b) == COMPONENT_REF &&
-         TREE_OPERAND(a, 1) == TREE_OPERAND(b, 1) && root_of(a) == root_of(b);
-}
-
-// GCC adds `*this` as if the program had named it, though only some members may be present.  And it
-// attaches a member to what is present even if a clause is about to map its section.
+// GCC adds `*this` as if the program had named it, though only some members may be present.
 void make_this_implicit(gomp_target* region) {
-  const std::vector<tree> clauses = clauses_of(region);
-  for (tree data : clauses) {
+  for (tree data : clauses_of(region)) {
     tree next = OMP_CLAUSE_CHAIN(data);
     tree pointer = is_map(next, {GOMP_MAP_FIRSTPRIVATE_POINTER}) ? named_variable(next) : NULL_TREE;
     if (is_map(data, {GOMP_MAP_TOFROM}) && pointer && is_this(pointer))
       OMP_CLAUSE_MAP_RUNTIME_IMPLICIT_P(data) = 1;
   }
-  remove_clauses(clause_chain(region), [&](tree clause) {
-    if (!is_map(clause, {GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION})) return false;
-    return std::ranges::any_of(clauses, [&](tree other) {
-      return is_map(other, {GOMP_MAP_ATTACH}) &&
-             is_same_member(OMP_CLAUSE_DECL(other), OMP_CLAUSE_DECL(clause));
-    });
-  });
 }
 
 }  // namespace

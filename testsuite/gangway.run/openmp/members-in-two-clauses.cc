@@ -38,6 +38,11 @@ struct Counter {
     }();
   }
 
+  void reduce_mapped() {
+#pragma omp target teams distribute parallel for map(total) map(always, to : cells [2:2]) reduction(+ : total)
+    for (int i = 2; i < 4; i++) total += cells[i];
+  }
+
   void use_device_cells() {
 #pragma omp target teams distribute parallel for is_device_ptr(cells) reduction(+ : cells [0:4])
     for (int i = 0; i < 8; i++) cells[i % 4] += 10;
@@ -56,6 +61,8 @@ int main() {
   CHECK(counter.step == 3 && cells[3] == 6);
   counter.reduce_inside();
   CHECK(counter.total == 12 && counter.few == 5 && counter.step == 30);
+  counter.reduce_mapped();
+  CHECK(counter.total == 23);
 #pragma omp target data map(cells) use_device_addr(cells)
   {
     counter.cells = cells;
