@@ -115,7 +115,11 @@ class Aliases {
         insert_clause_after(
             group.front(), build_pointer_clause(member, size_zero_node, EXPR_LOCATION(directive_)));
       } else if (is_map(group.back(), {GOMP_MAP_ATTACH_DETACH, GOMP_MAP_ALWAYS_POINTER})) {
-        OMP_CLAUSE_SET_MAP_KIND(group.back(), GOMP_MAP_FIRSTPRIVATE_POINTER);
+        // GCC 14 has one for all that a reference leads to, as well.
+        const bool is_referent = TREE_CODE(TREE_TYPE(member)) == REFERENCE_TYPE &&
+                                 INDIRECT_REF_P(OMP_CLAUSE_DECL(group.front()));
+        OMP_CLAUSE_SET_MAP_KIND(group.back(), is_referent ? GOMP_MAP_FIRSTPRIVATE_REFERENCE
+                                                          : GOMP_MAP_FIRSTPRIVATE_POINTER);
       }
     }
     walk_nodes(&directive_, [&](tree& node) {

@@ -108,12 +108,27 @@ void refuse_reduced_row(tree clause) {
   }
 }
 
+// C++ leaves the member's name in the clause, with no object.
+void refuse_reference_dependences(tree directive) {
+  for (tree clause : clauses_in(*clause_chain(directive))) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_DEPEND) continue;
+    const tree* conversion = find_node(&OMP_CLAUSE_DECL(clause), [](tree node) {
+      return UNARY_CLASS_P(node) && TREE_CODE(TREE_OPERAND(node, 0)) == FIELD_DECL;
+    });
+    if (!conversion) continue;
+    sorry_at(OMP_CLAUSE_LOCATION(clause),
+             "a dependence on %qD, a member that is a reference; use a local reference",
+             TREE_OPERAND(*conversion, 0));
+  }
+}
+
 }  // namespace
 
 void refuse_wrong_directives(tree* body) {
   for (tree* place : innermost_first(body, is_device_directive)) {
     tree directive = *place;
     if (lang_GNU_Fortran()) refuse_deferred_lengths(directive);
+    if (lang_GNU_CXX()) refuse_reference_dependences(directive);
     if (!is_compute_construct(directive)) continue;
     const int before = sorrycount;
     std::unordered_set<tree> on_taskloops;
