@@ -26,11 +26,12 @@ tree base_of(tree clause) {
 
 bool is_captured_reference(tree scalar) { return TREE_CODE(TREE_TYPE(scalar)) == REFERENCE_TYPE; }
 
-// Whether a lambda takes a pointer by reference.
-bool captures_pointer(gimple* statement) {
+// The pointer that a statement gives to a lambda by reference; null if none.
+tree captured_pointer(gimple* statement) {
   tree place = gimple_assign_single_p(statement) ? gimple_assign_lhs(statement) : NULL_TREE;
-  return place && TREE_CODE(place) == COMPONENT_REF &&
-         is_closure(TREE_TYPE(TREE_OPERAND(place, 0))) && refers_to_pointer(place);
+  const bool captures = place && TREE_CODE(place) == COMPONENT_REF &&
+                        is_closure(TREE_TYPE(TREE_OPERAND(place, 0))) && refers_to_pointer(place);
+  return captures ? root_of(gimple_assign_rhs1(statement)) : NULL_TREE;
 }
 
 // The scalars that a structure can be put together from; none if it cannot.
@@ -116,10 +117,14 @@ void Arguments::survey_clauses() {
 }
 
 void Arguments::survey_body(gimple_seq copy) {
-  const bool is_kernels = is_directive(region_, GF_OMP_TARGET_KIND_OACC_KERNELS);
+  VariableSet unnamed;  // by `kernels`
+  for (tree clause : clauses_of(region_)) {
+    if (is_map(clause, {GOMP_MAP_FORCE_TO, GOMP_MAP_FORCE_TOFROM}) && base_of(clause))
+      unnamed.insert(base_of(clause));
+  }
   for_each_statement(copy, [&](gimple* statement) {
     // Such a pointer is private, so as to lead to the device's data.
-    if (is_kernels && captures_pointer(statement)) return;
+    if (tree pointer = captured_pointer(statement); pointer && unnamed.contains(pointer)) return;
     if (!note_descriptor_read(statement)) usage_.add(note_lent_descriptors(statement));
     const auto* atomic = dyn_cast<gomp_atomic_load*>(statement);
     tree address = atomic ? gimple_omp_atomic_load_rhs(atomic) : NULL_TREE;

@@ -25,10 +25,18 @@ void raise_all(int* cells) {
 #pragma omp target exit data map(from : cells [0:4])
 }
 
+int* step_forward(int* pointer) {
+#pragma acc kernels copy(pointer)
+#pragma omp target map(pointer)
+  [&] { pointer++; }();
+  return pointer;
+}
+
 int main() {
   int cells[4] = {};
   int factor = 10;
   Scaler{cells, factor, 1}.run();
   raise_all(cells);
   CHECK(cells[0] == 101 && cells[3] == 131);
+  CHECK(step_forward(cells) == cells + 1);
 }
