@@ -33,6 +33,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/dropped-clauses.cc gcc-plugin/front-end/dropped-clauses.h \
   gcc-plugin/front-end/expansions.h \
   gcc-plugin/front-end/expressions.cc gcc-plugin/front-end/expressions.h \
+  gcc-plugin/front-end/folded-atomics.cc gcc-plugin/front-end/folded-atomics.h \
   gcc-plugin/front-end/fortran-items.cc gcc-plugin/front-end/fortran-items.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
   gcc-plugin/front-end/initializers.cc gcc-plugin/front-end/initializers.h \

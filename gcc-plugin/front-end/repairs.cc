@@ -8,6 +8,7 @@
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/declared-blocks.h"
 #include "gcc-plugin/front-end/expressions.h"
+#include "gcc-plugin/front-end/folded-atomics.h"
 #include "gcc-plugin/front-end/fortran-items.h"
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/outer-sections.h"
@@ -110,7 +111,7 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
 
 bool has_directives(tree function) {
   return find_node(&DECL_SAVED_TREE(function), [](tree node) {
-    return is_device_directive(node) || TREE_CODE(node) == OMP_CLAUSE;
+    return is_device_directive(node) || is_atomic_update(node) || TREE_CODE(node) == OMP_CLAUSE;
   });
 }
 
@@ -139,6 +140,7 @@ void repair_fortran_function(tree function) {
   tree* body = &DECL_SAVED_TREE(function);
   repair_in_any_language(body);
   repair_fortran_items(body);
+  repair_folded_atomics(*body);
   rewrite_attachments(body);
 }
 
