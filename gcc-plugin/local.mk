@@ -49,6 +49,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/shifts.cc gcc-plugin/front-end/shifts.h \
   gcc-plugin/front-end/stored-pointers.cc gcc-plugin/front-end/stored-pointers.h \
   gcc-plugin/front-end/templates.cc gcc-plugin/front-end/templates.h \
+  gcc-plugin/function-pass.h \
   gcc-plugin/gcc-versions.h \
   gcc-plugin/gcc.h \
   gcc-plugin/gimple/array-accesses.cc gcc-plugin/gimple/array-accesses.h \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 // What cc1, cc1plus and f951 call when they load the plugin.
+#include "gcc-plugin/clone/expansion-repairs.h"
 #include "gcc-plugin/clone/variants.h"
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/initializers.h"
@@ -102,13 +103,14 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
       [](void* function, void* /*data*/) { repair_directives(static_cast<tree>(function)); },
       nullptr);
   register_callback(plugin->base_name, PLUGIN_OVERRIDE_GATE, skip_host_kernels_passes, nullptr);
-  insert_pass(plugin->base_name, make_lowering_pass(g), "omplower");
-  insert_pass(plugin->base_name, make_map_kinds_pass(g), "lower");
-  insert_pass(plugin->base_name, make_variant_keeping_pass(g), "omplower");
-  insert_pass(plugin->base_name, make_target_hiding_pass(g), "omplower");
-  insert_pass(plugin->base_name, make_target_showing_pass(g), "lower");
+  insert_pass(plugin->base_name, make_lowering_pass(), "omplower");
+  insert_pass(plugin->base_name, make_map_kinds_pass(), "lower");
+  insert_pass(plugin->base_name, make_variant_keeping_pass(), "omplower");
+  insert_pass(plugin->base_name, make_target_hiding_pass(), "omplower");
+  insert_pass(plugin->base_name, make_target_showing_pass(), "lower");
+  insert_pass(plugin->base_name, make_pointer_steps_pass(), "ssa");
   insert_pass(plugin->base_name, make_offload_pass(g, mode), "opt_local_passes");
-  insert_pass(plugin->base_name, make_directive_notes_pass(g), "local-fnsummary");
+  insert_pass(plugin->base_name, make_directive_notes_pass(), "local-fnsummary");
   insert_pass(plugin->base_name, make_launch_chains_pass(g), "increase_alignment");
   return 0;
 }

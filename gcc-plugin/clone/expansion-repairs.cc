@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/clone/expansion-repairs.h"
 
-#include "gcc-plugin/gcc.h"
+#include "gcc-plugin/function-pass.h"
 #include "gimplify-me.h"
 
 namespace gangway::plugin {
@@ -42,7 +42,27 @@ void mend_integer_widths() {
   }
 }
 
+unsigned convert_pointer_steps(function* body) {
+  if (!flag_openmp) return 0;
+  basic_block block = nullptr;
+  FOR_EACH_BB_FN(block, body) {
+    for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      auto* sum = dyn_cast<gassign*>(gsi_stmt(at));
+      if (!sum || gimple_assign_rhs_code(sum) != POINTER_PLUS_EXPR) continue;
+      if (tree step = gimple_assign_rhs2(sum); CONVERT_EXPR_P(step)) {
+        gimple_assign_set_rhs2(
+            sum, force_gimple_operand_gsi(&at, step, true, NULL_TREE, true, GSI_SAME_STMT));
+      }
+    }
+  }
+  return 0;
+}
+
 }  // namespace
+
+opt_pass* make_pointer_steps_pass() {
+  return new FunctionPass("*gangway_pointer_steps", convert_pointer_steps);
+}
 
 void repair_expansion() {
   clear_unset_counts();

@@ -3,6 +3,7 @@
 // hook that describes the machine answers for the device.
 #include "gcc-plugin/clone/variants.h"
 
+#include "gcc-plugin/function-pass.h"
 #include "gcc-plugin/gcc-versions.h"
 
 namespace gangway::plugin {
@@ -52,26 +53,15 @@ tree refer_to_candidates(gimple_stmt_iterator* at, bool* /*handled*/, walk_stmt_
   return NULL_TREE;
 }
 
-const pass_data keeping_pass_data = {
-    GIMPLE_PASS, "*gangway_variants", OPTGROUP_OMP, TV_NONE, 0, 0, 0, 0, 0,
-};
-
-class KeepingPass : public gimple_opt_pass {
- public:
-  explicit KeepingPass(gcc::context* context) : gimple_opt_pass(keeping_pass_data, context) {}
-
-  bool gate(function* /*unused*/) override { return flag_openmp; }
-
-  unsigned execute(function* body) override {
-    walk_stmt_info walk{};
-    walk_gimple_seq(gimple_body(body->decl), refer_to_candidates, nullptr, &walk);
-    return 0;
-  }
-};
-
 }  // namespace
 
-opt_pass* make_variant_keeping_pass(gcc::context* context) { return new KeepingPass(context); }
+opt_pass* make_variant_keeping_pass() {
+  return new FunctionPass("*gangway_variants", [](function* body) {
+    walk_stmt_info walk{};
+    if (flag_openmp) walk_gimple_seq(gimple_body(body->decl), refer_to_candidates, nullptr, &walk);
+    return 0;
+  });
+}
 
 tree device_variant(tree callee) {
   cgraph_node* placeholder = placeholder_node(callee);

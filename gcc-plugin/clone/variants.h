@@ -11,6 +11,6 @@ tree device_variant(tree callee);
 
 // A pass for before omplower.  Without it GCC takes a static or inline candidate for unused, drops
 // it, and crashes when the time comes to choose.
-opt_pass* make_variant_keeping_pass(gcc::context* context);
+opt_pass* make_variant_keeping_pass();
 
 }  // namespace gangway::plugin

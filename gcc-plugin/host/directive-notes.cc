@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/host/directive-notes.h"
 
+#include "gcc-plugin/function-pass.h"
 #include "gcc-plugin/host/entry-names.h"
 #include "gcc-plugin/object-sections.h"
 #include "gcc-plugin/trees.h"
@@ -185,22 +186,6 @@ bool note_directives(function* host) {
   return names.has_value();
 }
 
-const pass_data description = {
-    GIMPLE_PASS, "gangway_notes", OPTGROUP_OMP, TV_NONE, PROP_cfg | PROP_ssa, 0, 0, 0, 0};
-
-class DirectiveNotesPass final : public gimple_opt_pass {
- public:
-  explicit DirectiveNotesPass(gcc::context* context) : gimple_opt_pass(description, context) {}
-
-  unsigned execute(function* host) override {
-    if (!note_directives(host)) return 0;
-    gsi_commit_edge_inserts();
-    mark_virtual_operands_for_renaming(host);
-    cgraph_edge::rebuild_edges();
-    return TODO_update_ssa_only_virtuals;
-  }
-};
-
 }  // namespace
 
 void note_firstprivate_copy(location_t directive) {
@@ -237,8 +222,14 @@ bool keeps_order_of_launches(const gcall* call) {
          std::ranges::any_of(quiet, [&](const char* name) { return calls(call, name); });
 }
 
-opt_pass* make_directive_notes_pass(gcc::context* context) {
-  return new DirectiveNotesPass(context);
+opt_pass* make_directive_notes_pass() {
+  return new FunctionPass("gangway_notes", [](function* host) {
+    if (!note_directives(host)) return 0;
+    gsi_commit_edge_inserts();
+    mark_virtual_operands_for_renaming(host);
+    cgraph_edge::rebuild_edges();
+    return TODO_update_ssa_only_virtuals;
+  });
 }
 
 }  // namespace gangway::plugin

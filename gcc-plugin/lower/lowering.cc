@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/lowering.h"
 
+#include "gcc-plugin/function-pass.h"
 #include "gcc-plugin/gimple/copies.h"
 #include "gcc-plugin/lower/arguments/map-kinds.h"
 #include "gcc-plugin/lower/atomics.h"
@@ -97,40 +98,27 @@ void show_targets(bool are_shown) {
 }
 
 // A pass over the structured body of each function.
-class BodyPass : public gimple_opt_pass {
- public:
-  BodyPass(gcc::context* context, const char* name, void (*run)(gimple_seq))
-      : gimple_opt_pass({GIMPLE_PASS, name, OPTGROUP_OMP, TV_NONE, PROP_gimple_any, 0, 0, 0, 0},
-                        context),
-        run_(run) {}
-
-  bool gate(function* /*function*/) override { return !seen_error(); }
-
-  unsigned execute(function* function) override {
-    run_(gimple_body(function->decl));
+opt_pass* make_body_pass(const char* name, void (*run)(gimple_seq)) {
+  return new FunctionPass(name, [run](function* body) {
+    run(gimple_body(body->decl));
     return 0;
-  }
-
- private:
-  void (*run_)(gimple_seq);
-};
+  });
+}
 
 }  // namespace
 
-opt_pass* make_lowering_pass(gcc::context* context) {
-  return new BodyPass(context, "gangway_lower", lower_function);
+opt_pass* make_lowering_pass() { return make_body_pass("gangway_lower", lower_function); }
+
+opt_pass* make_target_hiding_pass() {
+  return make_body_pass("gangway_hide_targets", [](gimple_seq) { show_targets(false); });
 }
 
-opt_pass* make_target_hiding_pass(gcc::context* context) {
-  return new BodyPass(context, "gangway_hide_targets", [](gimple_seq) { show_targets(false); });
+opt_pass* make_target_showing_pass() {
+  return make_body_pass("gangway_show_targets", [](gimple_seq) { show_targets(true); });
 }
 
-opt_pass* make_target_showing_pass(gcc::context* context) {
-  return new BodyPass(context, "gangway_show_targets", [](gimple_seq) { show_targets(true); });
-}
-
-opt_pass* make_map_kinds_pass(gcc::context* context) {
-  return new BodyPass(context, "gangway_map_kinds", stand_in::replace_all);
+opt_pass* make_map_kinds_pass() {
+  return make_body_pass("gangway_map_kinds", stand_in::replace_all);
 }
 
 }  // namespace gangway::plugin

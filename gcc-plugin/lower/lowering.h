@@ -10,12 +10,12 @@
 
 namespace gangway::plugin {
 
-opt_pass* make_lowering_pass(gcc::context* context);
+opt_pass* make_lowering_pass();
 // These two enclose GCC's lowering, and keep it from copying each `simd` loop for its own nvptx
 // back end.  Nothing here would run that copy, and GCC crashes on some bodies in making it.
-opt_pass* make_target_hiding_pass(gcc::context* context);
-opt_pass* make_target_showing_pass(gcc::context* context);
+opt_pass* make_target_hiding_pass();
+opt_pass* make_target_showing_pass();
 // Has to follow GCC's lowering; see map-kinds.h.
-opt_pass* make_map_kinds_pass(gcc::context* context);
+opt_pass* make_map_kinds_pass();
 
 }  // namespace gangway::plugin

@@ -20,6 +20,12 @@ void find_last(const int* values) {
 }
 #pragma omp end declare target
 
+static void add_to_every(int step, int* first, int count) {
+#pragma omp target teams distribute parallel for schedule(static, 2) map(first[:count])
+  for (int* cell = first; cell < first + count; cell += step)
+    for (int j = 0; j < step; j++) ++*cell;
+}
+
 int main(void) {
   int cells[4][12] = {0};
 #pragma omp target map(cells) map(always, from : last)
@@ -30,4 +36,9 @@ int main(void) {
   for (int i = 0; i < 4; i++)
     for (int j = 0; j < 12; j++) CHECK(cells[i][j] == (j > 2 * i && j < 2 * i + 4));
   CHECK(last == 45);
+
+  int row[20] = {0};
+  volatile int step = 3;
+  add_to_every(step, row, 20);
+  for (int i = 0; i < 20; i++) CHECK(row[i] == (i % 3 == 0 ? 3 : 0));
 }
