@@ -37,6 +37,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/front-end/fortran-items.cc gcc-plugin/front-end/fortran-items.h \
   gcc-plugin/front-end/holders.cc gcc-plugin/front-end/holders.h \
   gcc-plugin/front-end/initializers.cc gcc-plugin/front-end/initializers.h \
+  gcc-plugin/front-end/iterators.cc gcc-plugin/front-end/iterators.h \
   gcc-plugin/front-end/outer-sections.cc gcc-plugin/front-end/outer-sections.h \
   gcc-plugin/front-end/own-members.cc gcc-plugin/front-end/own-members.h \
   gcc-plugin/front-end/polymorphic-items.cc gcc-plugin/front-end/polymorphic-items.h \

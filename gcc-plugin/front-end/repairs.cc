@@ -11,6 +11,7 @@
 #include "gcc-plugin/front-end/folded-atomics.h"
 #include "gcc-plugin/front-end/fortran-items.h"
 #include "gcc-plugin/front-end/initializers.h"
+#include "gcc-plugin/front-end/iterators.h"
 #include "gcc-plugin/front-end/outer-sections.h"
 #include "gcc-plugin/front-end/own-members.h"
 #include "gcc-plugin/front-end/references.h"
@@ -130,6 +131,7 @@ void repair_c_function(tree function) {
   walk_tree_1(body, repair, nullptr, &visited, nullptr);
   repair_c_items(body);
   inherit_sections(body);
+  mark_iterators(*body);
   if (flag_openacc) repair_section_reductions(body);
   rewrite_attachments(body);
   // It remembers what expressions were before their operands were replaced.

@@ -63,6 +63,18 @@ bool calls(const gimple* statement, std::string_view name) {
   return callee && DECL_NAME(callee) && IDENTIFIER_POINTER(DECL_NAME(callee)) == name;
 }
 
+// These stop the program if OpenMP has opened the device, unless the runtime has prepared for them.
+bool opens_openacc_device(const gimple* statement) {
+  static constexpr std::array prefixes{
+      "acc_copyin", "acc_create",   "acc_deviceptr", "acc_hostptr", "acc_is_present",
+      "acc_malloc", "acc_map_data", "acc_pcopyin",   "acc_pcreate", "acc_present_or_"};
+  tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+  if (!callee || !DECL_EXTERNAL(callee) || !DECL_NAME(callee)) return false;
+  const std::string_view name = IDENTIFIER_POINTER(DECL_NAME(callee));
+  if (!name.starts_with("acc_") || !symbol_name(callee).starts_with(name)) return false;
+  return std::ranges::any_of(prefixes, [&](const char* start) { return name.starts_with(start); });
+}
+
 gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned flags) {
   const auto table = [&](unsigned argument) {
     return (flags & image::directive_launches) != 0
@@ -162,6 +174,7 @@ void bracket(gimple_stmt_iterator& at, location_t location, const EntryNames& na
 // The end of a data region has no location of its own, so the walk keeps the open regions.
 bool note_directives(function* host) {
   std::optional<EntryNames> names;
+  bool has_routine = false;
   auto_bitmap seen;
   std::vector<std::pair<basic_block, std::vector<location_t>>> pending;
   pending.emplace_back(ENTRY_BLOCK_PTR_FOR_FN(host), std::vector<location_t>{});
@@ -169,6 +182,12 @@ bool note_directives(function* host) {
     auto [block, open_regions] = std::move(pending.back());
     pending.pop_back();
     for (gimple_stmt_iterator at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      if (opens_openacc_device(gsi_stmt(at))) {
+        gsi_insert_before(
+            &at, call_hook(gsi_stmt(at), null_pointer_node, 0, image::directive_is_routine),
+            GSI_SAME_STMT);
+        has_routine = true;
+      }
       const Role role = role_of(gsi_stmt(at));
       if (role == Role::none) continue;
       location_t location = gimple_location(gsi_stmt(at));
@@ -183,7 +202,7 @@ bool note_directives(function* host) {
     for (edge out : block->succs)
       if (bitmap_set_bit(seen, out->dest->index)) pending.emplace_back(out->dest, open_regions);
   }
-  return names.has_value();
+  return names.has_value() || has_routine;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/constructs.h"
 
+#include "gcc-plugin/front-end/iterators.h"
 #include "gcc-plugin/gimple/liveness.h"
 #include "gcc-plugin/lower/atomics.h"
 #include "gcc-plugin/lower/sharing.h"
@@ -105,13 +106,14 @@ class ConstructLowering::Clauses {
   void enter(const Object& object) { entries_.push_back(privatized_.insert(object.handle())); }
 
   void add_iteration_variables(const gomp_for* loop) {
-    for (size_t i = 0; i < gimple_omp_for_collapse(loop); ++i) {
-      tree variable = gimple_omp_for_index(loop, i);
+    const auto add = [&](tree variable, bool copy_in) {
       const auto names_it = [&](const Private& item) { return item.object.handle() == variable; };
-      if (std::ranges::none_of(privates, names_it)) {
-        privates.push_back({.object = Object::direct(variable)});
-      }
-    }
+      if (std::ranges::none_of(privates, names_it))
+        privates.push_back({.object = Object::direct(variable), .copy_in = copy_in});
+    };
+    for (size_t i = 0; i < gimple_omp_for_collapse(loop); ++i)
+      add(gimple_omp_for_index(loop, i), false);
+    for (tree iterator : iterators_in(loop)) add(iterator, true);
   }
 
   std::multiset<tree>& privatized_;

@@ -126,7 +126,12 @@ Private describe(tree clause) {
       item.copy_in = true;
       if (OMP_CLAUSE_FIRSTPRIVATE_NO_REFERENCE(clause)) item.object = Object::direct(variable);
       break;
-    case OMP_CLAUSE_LASTPRIVATE: item.copy_out = clause; break;
+    case OMP_CLAUSE_LASTPRIVATE:
+      // The class iterator of a `loop` construct is set beforehand.
+      item.copy_in =
+          OMP_CLAUSE_LASTPRIVATE_LOOP_IV(clause) && RECORD_OR_UNION_TYPE_P(item.object.type());
+      item.copy_out = clause;
+      break;
     case OMP_CLAUSE_LINEAR:
       item.copy_in = !OMP_CLAUSE_LINEAR_NO_COPYIN(clause);
       if (item.copy_in) item.linear_step = OMP_CLAUSE_LINEAR_STEP(clause);

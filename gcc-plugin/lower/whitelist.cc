@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/lower/whitelist.h"
 
+#include "gcc-plugin/front-end/iterators.h"
 #include "gcc-plugin/gimple/liveness.h"
 #include "gcc-plugin/lower/reduction.h"
 
@@ -135,6 +136,12 @@ bool fits_team(const gimple* parallel, const gomp_target* region) {
   return !any_statement(gimple_omp_body(parallel), counts_threads, not_repeated);
 }
 
+// Each iteration will start from a copy of the iterator's bytes.
+bool has_owning_iterator(const gomp_for* loop) {
+  return std::ranges::any_of(iterators_in(loop),
+                             [](tree iterator) { return TREE_ADDRESSABLE(TREE_TYPE(iterator)); });
+}
+
 bool fits(const gimple* statement, const gomp_target* region) {
   switch (gimple_code(statement)) {
     case GIMPLE_OMP_ATOMIC_LOAD:
@@ -145,7 +152,9 @@ bool fits(const gimple* statement, const gomp_target* region) {
              !(name.starts_with("omp_") || name.starts_with("GOMP_"));
     }
     case GIMPLE_OMP_FOR:
-      if (gimple_omp_for_kind(statement) == GF_OMP_FOR_KIND_TASKLOOP) return false;
+      if (gimple_omp_for_kind(statement) == GF_OMP_FOR_KIND_TASKLOOP ||
+          has_owning_iterator(as_a<const gomp_for*>(statement)))
+        return false;
       [[fallthrough]];
     case GIMPLE_OMP_PARALLEL:
     case GIMPLE_OMP_MASTER:

@@ -74,6 +74,7 @@ void gangway_note_directive(const char* file, unsigned line, unsigned flags,
                             const std::size_t* sizes, const std::uint16_t* kinds) {
   const auto has = [flags](image::DirectiveFlags flag) { return (flags & flag) != 0; };
   if (has(image::directive_ends_chain)) return end_chain();
+  if (has(image::directive_is_routine)) return prepare_openacc();
   // A region that ran on the host was to have ended the chain.
   if (directive.is_region && !directive.has_launched) end_chain();
   [[maybe_unused]] static const bool checked = (check_that_libgomp_uses_plugin(), true);

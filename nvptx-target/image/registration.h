@@ -24,6 +24,8 @@ enum DirectiveFlags : unsigned {
   directive_opens_data = 16,
   directive_closes_data = 32,
   directive_is_openacc = 64,
+  // This is no directive either.  A routine comes next that would open OpenACC's device.
+  directive_is_routine = 128,
 };
 
 // Compiled code calls this before it calls libgomp for a directive, and with a null file after.
