@@ -21,6 +21,7 @@ gcc_plugin_gangway_so_SOURCES = \
   gcc-plugin/clone/scalar-passes.cc gcc-plugin/clone/scalar-passes.h \
   gcc-plugin/clone/variants.cc gcc-plugin/clone/variants.h \
   gcc-plugin/front-end/aliases.cc gcc-plugin/front-end/aliases.h \
+  gcc-plugin/front-end/array-destructors.cc gcc-plugin/front-end/array-destructors.h \
   gcc-plugin/front-end/array-reductions.cc gcc-plugin/front-end/array-reductions.h \
   gcc-plugin/front-end/array-statements.cc gcc-plugin/front-end/array-statements.h \
   gcc-plugin/front-end/array-storage.cc gcc-plugin/front-end/array-storage.h \

@@ -34,10 +34,19 @@ bool is_exported_constant(tree variable) {
          (g->have_offload || (flag_openacc && is_parameter));
 }
 
+// The way to such a base's members leads through the vtable.
+bool has_virtual_base(tree binfo) {
+  tree base = NULL_TREE;
+  for (unsigned i = 0; binfo && BINFO_BASE_ITERATE(binfo, i, base); i++)
+    if (BINFO_VIRTUAL_P(base) || has_virtual_base(base)) return true;
+  return false;
+}
+
 // Whether device code may meet objects of its type that the host has made.
 bool is_exported_table(varpool_node& table) {
   if (!is_type_table(table.decl) || DECL_EXTERNAL(table.decl)) return false;
   if (lang_GNU_Fortran()) return g->have_offload || flag_openacc;
+  if (g->have_offload && has_virtual_base(TYPE_BINFO(DECL_CONTEXT(table.decl)))) return true;
   ipa_ref* slot = nullptr;
   for (unsigned i = 0; table.iterate_reference(i, slot); i++)
     if (is_routine(slot->referred->decl)) return true;

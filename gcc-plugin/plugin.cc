@@ -2,6 +2,7 @@
 // What cc1, cc1plus and f951 call when they load the plugin.
 #include "gcc-plugin/clone/expansion-repairs.h"
 #include "gcc-plugin/clone/variants.h"
+#include "gcc-plugin/front-end/array-destructors.h"
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/initializers.h"
 #include "gcc-plugin/front-end/repairs.h"
@@ -90,7 +91,11 @@ int plugin_init(plugin_name_args* plugin, plugin_gcc_version* version) {
   repair_unit_once_parsed(mode != AutoMode::off);
   register_callback(
       plugin->base_name, PLUGIN_FINISH_DECL,
-      [](void* decl, void* /*data*/) { label_initializer(static_cast<tree>(decl)); }, nullptr);
+      [](void* decl, void* /*data*/) {
+        label_initializer(static_cast<tree>(decl));
+        give_destructor_a_block(static_cast<tree>(decl));
+      },
+      nullptr);
   register_callback(
       plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION,
       [](void* function, void* /*data*/) {

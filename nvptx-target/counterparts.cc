@@ -25,10 +25,12 @@ std::vector<std::string> gather_counterparts(ir::Module& program) {
     const auto type_table = program.globals.find(symbol);
     if (type_table == program.globals.end() && !program.function(symbol)) continue;
     const std::size_t entry = sizeof(GangwayCounterparts) + table.initial.size();
-    table.relocations.push_back({entry + offsetof(GangwayCounterpart, device), symbol, 0});
-    // C++ points to the end of a table that has only the offsets of virtual bases.
-    const std::uint64_t last = type_table == program.globals.end() ? 0 : type_table->second.bytes;
-    table.initial += bytes_of(GangwayCounterpart{0, last + 1, 0});
+    // C++ never points to a table's start, but to the end of one that has only the offsets of
+    // virtual bases.  Another may start there.
+    const unsigned skipped = symbol.starts_with("_ZT") ? 1 : 0;
+    table.relocations.push_back({entry + offsetof(GangwayCounterpart, device), symbol, skipped});
+    const std::uint64_t bytes = type_table == program.globals.end() ? 1 : type_table->second.bytes;
+    table.initial += bytes_of(GangwayCounterpart{skipped, bytes, 0});
     keys.push_back(global.host_key);
   }
   std::erase_if(program.globals, [](const auto& entry) { return entry.second.counterpart; });

@@ -124,11 +124,13 @@ bool is_host_instrumentation(const std::string& name) {
 }
 
 void prepare_direct_call(gcall* call, tree callee) {
-  if (tree variant = device_variant(callee); variant != callee) {
+  tree variant = device_variant(callee);
+  // At -O0 every nested function takes a static chain.  A placeholder's call passes none, nor does
+  // one in a user-defined reduction of an array.
+  if (DECL_STATIC_CHAIN(variant) && !gimple_call_chain(call))
+    gimple_call_set_chain(call, null_pointer_node);
+  if (variant != callee) {
     gimple_call_set_fndecl(call, variant);
-    // At -O0 every nested function takes a static chain, but a placeholder's call passes none.
-    if (DECL_STATIC_CHAIN(variant) && !gimple_call_chain(call))
-      gimple_call_set_chain(call, null_pointer_node);
     update_stmt(call);
     mark_virtual_operands_for_renaming(cfun);
     return;

@@ -4,6 +4,7 @@
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/own-members.h"
 #include "gcc-plugin/front-end/stored-pointers.h"
+#include "gcc-plugin/gimple/emitter.h"
 #include "gcc-plugin/gimple/structures.h"
 
 #include "tree-dfa.h"
@@ -88,10 +89,7 @@ class Aliases {
       if (is_map(node, {GOMP_MAP_FORCE_DEVICEPTR})) copied_.insert(item);
       if (TREE_CODE(item) == COMPONENT_REF) copied_.insert(base_pointer(item));
     }
-    const bool is_loop = TREE_CODE(node) >= OMP_FOR && TREE_CODE(node) <= OACC_LOOP;
-    tree starts = is_loop ? OMP_FOR_INIT(node) : NULL_TREE;
-    for (int i = 0; starts && i < TREE_VEC_LENGTH(starts); i++)
-      copied_.insert(TREE_OPERAND(TREE_VEC_ELT(starts, i), 0));
+    for (tree index : indexes_of(node)) copied_.insert(index);
   }
 
   // The bounds of a variable-length array are computed where it is declared.
@@ -110,10 +108,16 @@ class Aliases {
     for (const std::vector<tree>& group : groups_of(*clause_chain(directive_))) {
       tree member =
           maps_data(group.front()) ? base_pointer(OMP_CLAUSE_DECL(group.front())) : NULL_TREE;
+      tree pointer = member;
+      if (member && INDIRECT_REF_P(member) && refers_to_pointer(TREE_OPERAND(member, 0)))
+        member = TREE_OPERAND(member, 0);
       if (!member || !members_.contains(own_member(member))) continue;
-      if (group.size() == 1) {
-        insert_clause_after(
-            group.front(), build_pointer_clause(member, size_zero_node, EXPR_LOCATION(directive_)));
+      if (group.size() == 1 || member != pointer) {
+        tree bias =
+            in_long(MINUS_EXPR, build_fold_addr_expr(OMP_CLAUSE_DECL(group.front())), pointer);
+        tree base = build_pointer_clause(member, unshare_expr(bias), EXPR_LOCATION(directive_));
+        OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
+        insert_clause_after(group.front(), base);
       } else if (is_map(group.back(), {GOMP_MAP_ATTACH_DETACH, GOMP_MAP_ALWAYS_POINTER})) {
         // GCC 14 has one for all that a reference leads to, as well.
         const bool is_referent = TREE_CODE(TREE_TYPE(member)) == REFERENCE_TYPE &&
@@ -211,6 +215,8 @@ class Aliases {
         SET_DECL_VALUE_EXPR(node, value);
       }
       if (TREE_CODE(node) == OMP_CLAUSE) refer_to_item(node);
+      for (tree* iterator : class_iterators_of(node))
+        if (is_alias(*iterator)) *iterator = variable_for(*iterator);
       return true;
     });
   }
@@ -240,7 +246,7 @@ void replace_under(tree* body, const VariableSet& host_items) {
     }
     if (lang_GNU_CXX() && TREE_CODE(directive) == OMP_TARGET) {
       map_captured_this(directive);
-      drop_lookups_of_sections(directive);
+      drop_needless_lookups(directive);
       lift_member_aliases(directive);
     }
     node = Aliases(directive, host_items).replace();
@@ -262,6 +268,7 @@ void replace_aliases(tree* body) {
     return !is_compute_construct(node) && !visited.add(node);
   });
   replace_under(body, host_items);
+  if (lang_GNU_CXX()) confine_stray_aliases(body);
 }
 
 }  // namespace gangway::plugin

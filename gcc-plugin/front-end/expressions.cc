@@ -70,6 +70,26 @@ bool is_openacc(tree directive) {
                                OACC_ENTER_DATA, OACC_EXIT_DATA, OACC_UPDATE});
 }
 
+std::vector<tree> indexes_of(tree node) {
+  const bool is_loop = TREE_CODE(node) >= OMP_FOR && TREE_CODE(node) <= OACC_LOOP;
+  tree starts = is_loop ? OMP_FOR_INIT(node) : NULL_TREE;
+  std::vector<tree> indexes;
+  for (int i = 0; starts && i < TREE_VEC_LENGTH(starts); i++)
+    indexes.push_back(TREE_OPERAND(TREE_VEC_ELT(starts, i), 0));
+  return indexes;
+}
+
+std::vector<tree*> class_iterators_of(tree node) {
+  tree originals = indexes_of(node).empty() ? NULL_TREE : OMP_FOR_ORIG_DECLS(node);
+  std::vector<tree*> places;
+  for (int i = 0; originals && i < TREE_VEC_LENGTH(originals); i++) {
+    if (tree entry = TREE_VEC_ELT(originals, i);
+        TREE_CODE(entry) == TREE_LIST && TREE_PURPOSE(entry))
+      places.push_back(&TREE_PURPOSE(entry));
+  }
+  return places;
+}
+
 bool is_about_data(tree clause) {
   const omp_clause_code code = OMP_CLAUSE_CODE(clause);
   return code == OMP_CLAUSE_MAP || code == OMP_CLAUSE_TO || code == OMP_CLAUSE_FROM;

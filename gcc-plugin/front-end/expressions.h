@@ -25,6 +25,10 @@ bool is_compute_construct(tree node);
 bool is_device_directive(tree node);
 // For such a directive.
 bool is_openacc(tree directive);
+// The iteration variables of a loop directive, outermost first; none for another node.
+std::vector<tree> indexes_of(tree node);
+// The places that name its C++ class iterators, which no walk comes to.
+std::vector<tree*> class_iterators_of(tree node);
 // A map clause, or one of `target update`.
 bool is_about_data(tree clause);
 // Takes `default(none)` away, where a clause has named a variable that GCC can no longer see.

@@ -5,6 +5,9 @@
 #include "gcc-plugin/front-end/stored-pointers.h"
 #include "gcc-plugin/gimple/structures.h"
 
+// The C++ front end's.  It empties its table of aliases into the vector.
+[[gnu::weak]] void save_omp_privatization_clauses(vec<tree>& aliases);
+
 namespace gangway::plugin {
 namespace {
 
@@ -59,15 +62,19 @@ void map_if_scalar(tree region, tree member) {
 }
 
 // C++ has these for a reference member that the region uses, which its alias now stands for.
-void drop_lookups(tree region, const AliasesByField& aliases) {
-  const auto is_lifted_reference = [&](tree node) {
+void drop_lookups(tree region) {
+  std::unordered_set<tree> with_aliases;  // by field
+  visit_nodes(region, [&](tree node) {
+    if (VAR_P(node)) with_aliases.insert(own_member(node));
+  });
+  const auto is_aliased_reference = [&](tree node) {
     tree field = own_member(node);
-    return field && aliases.contains(field) && TREE_CODE(TREE_TYPE(field)) == REFERENCE_TYPE;
+    return field && with_aliases.contains(field) && TREE_CODE(TREE_TYPE(field)) == REFERENCE_TYPE;
   };
   remove_clauses(clause_chain(region), [&](tree clause) {
     return (is_lookup(clause) ||
             is_map(clause, {GOMP_MAP_POINTER_TO_ZERO_LENGTH_ARRAY_SECTION, GOMP_MAP_ATTACH})) &&
-           find_node(&OMP_CLAUSE_DECL(clause), is_lifted_reference);
+           find_node(&OMP_CLAUSE_DECL(clause), is_aliased_reference);
   });
 }
 
@@ -101,13 +108,22 @@ void map_captured_this(tree region) {
       build_map_clause(GOMP_MAP_TOFROM, object, TYPE_SIZE_UNIT(TREE_TYPE(object)), location));
 }
 
+void drop_dummy_this(tree region) {
+  remove_clauses(clause_chain(region), [](tree clause) {
+    if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_MAP) return false;
+    tree pointer = OMP_CLAUSE_DECL(clause);
+    if (INDIRECT_REF_P(pointer)) pointer = TREE_OPERAND(pointer, 0);
+    return CONVERT_EXPR_P(pointer) && TREE_OPERAND(pointer, 0) == void_node;
+  });
+}
+
 void name_unused_this(tree region) {
   tree clause = clause_for_this(region);
   if (clause && !find_node(&OMP_BODY(region), is_this_variable))
     STRIP_NOPS(OMP_CLAUSE_DECL(clause));
 }
 
-void drop_lookups_of_sections(tree region) {
+void drop_needless_lookups(tree region) {
   const std::vector<tree> clauses = clauses_in(OMP_CLAUSES(region));
   std::unordered_set<tree> with_sections;  // by field
   for (tree clause : clauses)
@@ -119,10 +135,26 @@ void drop_lookups_of_sections(tree region) {
     tree field = is_map(attachment, {GOMP_MAP_ATTACH_ZERO_LENGTH_ARRAY_SECTION})
                      ? own_member(OMP_CLAUSE_DECL(attachment))
                      : NULL_TREE;
-    if (field && is_lookup(lookup) && with_sections.contains(field))
+    if (field && is_lookup(lookup) && (with_sections.contains(field) || DECL_VIRTUAL_P(field)))
       dropped.insert({lookup, attachment});
   }
   remove_clauses(clause_chain(region), [&](tree clause) { return dropped.contains(clause); });
+}
+
+void confine_stray_aliases(tree* body) {
+  auto_vec<tree> forgotten;
+  if (!decl_function_context(current_function_decl)) save_omp_privatization_clauses(forgotten);
+  VariableSet declared;
+  VariableSet used;
+  visit_nodes(*body, [&](tree node) {
+    if (TREE_CODE(node) == DECL_EXPR) declared.insert(DECL_EXPR_DECL(node));
+    if (VAR_P(node) && !DECL_NAME(node) && own_member(node)) used.insert(node);
+  });
+  for (tree alias : used) {
+    if (!declared.contains(alias))
+      *body =
+          build2(COMPOUND_EXPR, void_type_node, build1(DECL_EXPR, void_type_node, alias), *body);
+  }
 }
 
 void drop_shared_aliases(tree region) {
@@ -148,6 +180,7 @@ void drop_shared_aliases(tree region) {
 
 void lift_member_aliases(tree region) {
   drop_shared_aliases(region);
+  drop_lookups(region);
   AliasesByField aliases;
   walk_nodes(&OMP_BODY(region), [&](tree& node) {
     tree field = TREE_CODE(node) == DECL_EXPR ? own_member(DECL_EXPR_DECL(node)) : NULL_TREE;
@@ -158,7 +191,6 @@ void lift_member_aliases(tree region) {
   });
   if (aliases.empty()) return;
   share(&OMP_BODY(region), aliases);
-  drop_lookups(region, aliases);
   visit_nodes(OMP_CLAUSES(region), [&](tree node) {
     if (tree field = own_member(node)) aliases.erase(field);
   });

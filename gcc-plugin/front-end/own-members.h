@@ -13,11 +13,18 @@ tree own_member(tree item);
 tree clause_for_this(tree region);
 // C++ does not map *this for an OpenMP region in which only a lambda uses it.
 void map_captured_this(tree region);
+// In a static member function, C++ takes the placeholder in a constructor's call for `this`.
+void drop_dummy_this(tree region);
 // GCC crashes on its own clause for `this` if aliases have taken all that the region used it for.
 void name_unused_this(tree region);
 
 // C++ attaches a pointer member to what is present, even if a clause is about to map its section.
-void drop_lookups_of_sections(tree region);
+// It does so for the vtable pointer too, which leaves that null.
+void drop_needless_lookups(tree region);
+
+// In a template, the alias of a base's member may be used for the rest of the function, undeclared,
+// and then in the next function.
+void confine_stray_aliases(tree* body);
 
 // A `shared` clause gets an alias of its own, which nothing declares or uses.  The region may be a
 // template's.

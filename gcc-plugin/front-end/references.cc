@@ -112,19 +112,34 @@ bool has_member_in_it(tree item) {
   return handled_component_p(item);
 }
 
+bool is_reference_member(tree node) {
+  return !VAR_P(node) && own_member(node) && TREE_CODE(TREE_TYPE(node)) == REFERENCE_TYPE &&
+         !refers_to_pointer(node);
+}
+
+// From a base that is not virtual.  Such a base is an artificial member.
+bool is_inherited(tree member) {
+  tree object = TREE_OPERAND(member, 0);
+  while (TREE_CODE(object) == COMPONENT_REF && DECL_ARTIFICIAL(TREE_OPERAND(object, 1)))
+    object = TREE_OPERAND(object, 0);
+  return object != TREE_OPERAND(member, 0) && INDIRECT_REF_P(object) &&
+         is_variable(tree_strip_nop_conversions(TREE_OPERAND(object, 0)));
+}
+
 // C++ has these clauses for a reference member only if the region itself uses it, and not for the
-// sake of a function or a lambda.
-void look_up_named_members(tree region) {
+// sake of a function or a lambda; nor if it is inherited.
+void look_up_reference_members(tree region) {
   VariableSet found;
   std::vector<tree> members;
   for (tree clause : clauses_in(OMP_CLAUSES(region))) {
     if (is_map(clause, {GOMP_MAP_ATTACH}) && own_member(OMP_CLAUSE_DECL(clause)))
       found.insert(own_member(OMP_CLAUSE_DECL(clause)));
     tree member = maps_data(clause) ? base_pointer(OMP_CLAUSE_DECL(clause)) : NULL_TREE;
-    if (member && !VAR_P(member) && own_member(member) &&
-        TREE_CODE(TREE_TYPE(member)) == REFERENCE_TYPE && !refers_to_pointer(member))
-      members.push_back(member);
+    if (member && is_reference_member(member)) members.push_back(member);
   }
+  visit_nodes(OMP_BODY(region), [&](tree node) {
+    if (is_reference_member(node) && is_inherited(node)) members.push_back(node);
+  });
   for (tree member : members) {
     if (!found.insert(own_member(member)).second) continue;
     const auto add = [&](gomp_map_kind kind, tree item) {
@@ -172,7 +187,7 @@ void map_reference_members(tree* chain) {
 void repair_references(tree directive) {
   if (!lang_GNU_CXX()) return;
   if (TREE_CODE(directive) == OMP_TARGET) {
-    if (clause_for_this(directive)) look_up_named_members(directive);
+    if (clause_for_this(directive)) look_up_reference_members(directive);
     map_reference_members(clause_chain(directive));
   }
   Rewriter(directive).rewrite();

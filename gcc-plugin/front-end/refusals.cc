@@ -122,6 +122,34 @@ void refuse_reference_dependences(tree directive) {
   }
 }
 
+// GCC gives such a function of GNU C the original of a loop's variable, and crashes on its address.
+void refuse_nested_functions(tree region) {
+  VariableSet indexes;
+  std::vector<tree> functions;
+  std::unordered_set<tree> callees;
+  std::unordered_set<tree> pointed_to;
+  visit_nodes(region, [&](tree node) {
+    const tree_code code = TREE_CODE(node);
+    for (tree index : indexes_of(node)) indexes.insert(index);
+    if (code == CALL_EXPR) callees.insert(CALL_EXPR_FN(node));
+    if (code == ADDR_EXPR && !callees.contains(node)) pointed_to.insert(TREE_OPERAND(node, 0));
+    tree decl = code == DECL_EXPR ? DECL_EXPR_DECL(node) : NULL_TREE;
+    if (decl && TREE_CODE(decl) == FUNCTION_DECL && DECL_SAVED_TREE(decl))
+      functions.push_back(decl);
+  });
+  for (tree function : functions) {
+    const tree* variable = find_node(&DECL_SAVED_TREE(function), [&](tree node) {
+      return is_variable(node) && auto_var_in_fn_p(node, current_function_decl) &&
+             (indexes.contains(node) || pointed_to.contains(function));
+    });
+    if (variable) {
+      sorry_at(DECL_SOURCE_LOCATION(function),
+               "%qD in a function that is defined inside a region; pass it as an argument",
+               *variable);
+    }
+  }
+}
+
 }  // namespace
 
 void refuse_wrong_directives(tree* body) {
@@ -130,6 +158,7 @@ void refuse_wrong_directives(tree* body) {
     if (lang_GNU_Fortran()) refuse_deferred_lengths(directive);
     if (lang_GNU_CXX()) refuse_reference_dependences(directive);
     if (!is_compute_construct(directive)) continue;
+    if (lang_GNU_C()) refuse_nested_functions(directive);
     const int before = sorrycount;
     std::unordered_set<tree> on_taskloops;
     visit_nodes(directive, [&](tree node) {

@@ -102,8 +102,11 @@ tree repair(tree* node, int* /*walk_inside*/, void* /*data*/) {
   if (code == OACC_DATA) show_clauses_to_lambdas(*node);
   if (is_device_directive(*node)) repair_references(*node);
   if (code == OMP_TARGET) {
+    drop_dummy_this(*node);
     repair_target(*node);
     name_unused_this(*node);
+    evaluate_pointer_bounds(*node);
+    mark_iterators(*node);
   }
   if (is_compute_construct(*node))
     walk_tree_without_duplicates(&OMP_BODY(*node), declare_if_stream, nullptr);
@@ -131,7 +134,6 @@ void repair_c_function(tree function) {
   walk_tree_1(body, repair, nullptr, &visited, nullptr);
   repair_c_items(body);
   inherit_sections(body);
-  mark_iterators(*body);
   if (flag_openacc) repair_section_reductions(body);
   rewrite_attachments(body);
   // It remembers what expressions were before their operands were replaced.

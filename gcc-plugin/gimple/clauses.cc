@@ -149,7 +149,8 @@ bool is_lookup(tree clause) {
 tree named_variable(tree clause) {
   const omp_clause_code code = OMP_CLAUSE_CODE(clause);
   const bool has_item = code >= OMP_CLAUSE_PRIVATE && code <= OMP_CLAUSE_HAS_DEVICE_ADDR;
-  return has_item && is_variable(OMP_CLAUSE_DECL(clause)) ? OMP_CLAUSE_DECL(clause) : NULL_TREE;
+  tree item = has_item ? OMP_CLAUSE_DECL(clause) : NULL_TREE;  // `depend(source)` has none
+  return item && is_variable(item) ? item : NULL_TREE;
 }
 
 bool is_implicit(tree clause) {

@@ -136,12 +136,6 @@ bool fits_team(const gimple* parallel, const gomp_target* region) {
   return !any_statement(gimple_omp_body(parallel), counts_threads, not_repeated);
 }
 
-// Each iteration will start from a copy of the iterator's bytes.
-bool has_owning_iterator(const gomp_for* loop) {
-  return std::ranges::any_of(iterators_in(loop),
-                             [](tree iterator) { return TREE_ADDRESSABLE(TREE_TYPE(iterator)); });
-}
-
 bool fits(const gimple* statement, const gomp_target* region) {
   switch (gimple_code(statement)) {
     case GIMPLE_OMP_ATOMIC_LOAD:
@@ -153,7 +147,7 @@ bool fits(const gimple* statement, const gomp_target* region) {
     }
     case GIMPLE_OMP_FOR:
       if (gimple_omp_for_kind(statement) == GF_OMP_FOR_KIND_TASKLOOP ||
-          has_owning_iterator(as_a<const gomp_for*>(statement)))
+          std::ranges::any_of(iterators_in(as_a<const gomp_for*>(statement)), has_own_copying))
         return false;
       [[fallthrough]];
     case GIMPLE_OMP_PARALLEL:

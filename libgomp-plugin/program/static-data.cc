@@ -51,8 +51,8 @@ void fill_in_counterparts(image::DataSegment& segment, const std::uintptr_t* hos
   auto* const place = reinterpret_cast<std::byte*>(&segment.initial[segment.counterparts]);
   std::copy_n(place, bytes.size(), bytes.begin());
   for (GangwayCounterpart& entry : entries) {
-    entry.host = *host_addresses++;
-    if (entry.host == 0) entry.bytes = 0;
+    if (*host_addresses == 0) entry.bytes = 0;
+    entry.host += *host_addresses++;
   }
   std::ranges::sort(entries, {}, &GangwayCounterpart::host);
   std::ranges::copy(bytes, place);

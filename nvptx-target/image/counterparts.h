@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct GangwayCounterpart {
-  uint64_t host;  // the runtime fills these in, and sorts the entries by them
+  uint64_t host;  // the runtime adds the symbol's address, and sorts the entries by this
   uint64_t bytes;
   uint64_t device;
 };

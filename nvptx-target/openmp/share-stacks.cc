@@ -128,7 +128,8 @@ void share_stacks(Unit& unit) {
                                  : of_members.contains(function) && is_published(slot, uses);
       if (!is_fixed && !is_shared) continue;
       if (is_fixed && !is_shared && slot->immediate <= cost::max_local_bytes) {
-        if (slot->block() != function->entry()) slot->move_before(function->entry()->first());
+        // Ahead of any call, where inlining would cut the block.
+        if (Value* first = function->entry()->first(); slot != first) slot->move_before(first);
       } else if (!is_fixed || graph.is_recursive(function) || slot->align > scratch_alignment) {
         if (!heap) heap.emplace(unit, *function);
         Builder builder(slot);

@@ -238,7 +238,10 @@ void Arguments::pass_firstprivate(tree clause) {
                                        !(copies_firstprivate_data && has_descriptor(variable))))) {
     // GCC's own firstprivate fails for an absent argument, and for a size that varies.
     meanings_.push_back(clause);
-    map_original(object, is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate);
+    // OpenMP's inner constructs look for an array of variable length, and not just its pointer.
+    block_.map(is_openacc_ ? GOMP_MAP_TO : stand_in::firstprivate,
+               build_fold_addr_expr(object.place()), TYPE_SIZE_UNIT(object.type()),
+               is_openacc_ ? object.handle() : variable);
     if (is_openacc_ && !is_read_only(object)) host_copies_.push_back(clause);
   } else {
     keep({&clause, 1});

@@ -41,6 +41,15 @@ class Owning {
   std::unique_ptr<long> position_;
 };
 
+struct Walker {
+  Backward at;
+
+  void visit(int* cells) {
+#pragma omp target teams distribute parallel for map(cells[:count])
+    for (at = Backward(cells + count); at != Backward(cells); ++at) ++*at;
+  }
+};
+
 void check_all(const int* cells, int visits) {
   for (int i = 0; i < count; i++) CHECK(cells[i] == visits);
 }
@@ -74,4 +83,15 @@ int main() {
   }
   check_all(cells, 4);
   CHECK(last == count);
+
+  Walker().visit(cells);
+  check_all(cells, 5);
+
+#pragma omp target parallel for ordered(1) map(cells)
+  for (int i = 1; i < 50; i++) {
+#pragma omp ordered depend(sink : i - 1)
+    cells[i] += cells[i - 1];
+#pragma omp ordered depend(source)
+  }
+  CHECK(cells[49] == 250);
 }

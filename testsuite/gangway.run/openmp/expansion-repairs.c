@@ -26,7 +26,20 @@ static void add_to_every(int step, int* first, int count) {
     for (int j = 0; j < step; j++) ++*cell;
 }
 
+static void check_pointer_bounds(void) {
+  int counts[12] = {0};
+#pragma omp target teams distribute parallel for collapse(2)
+  for (int* row = &counts[1]; row < &counts[4]; row++)
+    for (int* cell = &counts[1]; cell < row + 1; cell++) {
+#pragma omp atomic
+      ++*cell;
+    }
+  CHECK(counts[0] == 0 && counts[1] == 3 && counts[2] == 2 && counts[3] == 1);
+}
+
 int main(void) {
+  check_pointer_bounds();
+
   int cells[4][12] = {0};
 #pragma omp target map(cells) map(always, from : last)
   {
