@@ -8,7 +8,6 @@
 #include <bit>
 #include <cstdint>
 #include <deque>
-#include <fstream>
 #include <functional>
 #include <initializer_list>
 #include <map>

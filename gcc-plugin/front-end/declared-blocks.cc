@@ -21,14 +21,18 @@ tree block_of(tree variable) {
 
 std::string item_for(tree block) { return "/" + name_in_source(block) + "/"; }
 
-// Whether a clause has the item, in the files that this unit has it from.  Any clause, by default.
-bool is_named_in_declare(tree decl, const std::string& item, std::string_view clause = "") {
-  for (const char* file : {DECL_SOURCE_FILE(decl), main_input_filename}) {
-    for (const DirectiveText& directive : directives_in(file))
-      if (directive.text.starts_with("declare") && has_item(directive.text, clause, item))
-        return true;
-  }
-  return false;
+std::vector<std::string_view> declare_directives() {
+  std::vector<std::string_view> texts;
+  for (const DirectiveText& directive : directive_texts())
+    if (directive.text.starts_with("declare")) texts.emplace_back(directive.text);
+  return texts;
+}
+
+// Whether a clause has the item.  Any clause, by default.
+bool is_named_in_declare(const std::string& item, std::string_view clause = "") {
+  static const std::vector<std::string_view> texts = declare_directives();
+  return std::ranges::any_of(texts,
+                             [&](std::string_view text) { return has_item(text, clause, item); });
 }
 
 // A symbol that exists if a module declares the member.
@@ -62,14 +66,13 @@ void define_mark(tree member) {
 
 void declare_common_blocks() {
   for (tree decl = lang_hooks.decls.getdecls(); decl; decl = DECL_CHAIN(decl)) {
-    if (is_block(decl) && is_named_in_declare(decl, item_for(decl), "device_resident")) {
+    if (is_block(decl) && is_named_in_declare(item_for(decl), "device_resident")) {
       add_attribute(decl, "omp declare target");
       varpool_node::get_create(decl)->offloadable = 1;
       vec_safe_push(offload_vars, decl);
     } else if (tree block = block_of(decl); block && !DECL_IGNORED_P(decl)) {
       // Only a module's members are at this level.
-      if (is_named_in_declare(decl, item_for(block)) ||
-          is_named_in_declare(decl, name_in_source(decl)))
+      if (is_named_in_declare(item_for(block)) || is_named_in_declare(name_in_source(decl)))
         define_mark(decl);
     }
   }

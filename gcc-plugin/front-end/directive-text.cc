@@ -1,8 +1,33 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "gcc-plugin/front-end/directive-text.h"
 
+// Of the Fortran front end, whose header is not installed: a list of the unit's lines, and the
+// parser's place in it.
+struct gfc_linebuf {
+  location_t location;
+  const void* file;
+  const gfc_linebuf* next;
+  int is_truncated;
+  bool has_debug_info;
+  uint32_t letters[];
+};
+struct locus {
+  const uint32_t* letter;
+  const gfc_linebuf* line;
+};
+[[gnu::weak]] extern locus gfc_current_locus;
+
 namespace gangway::plugin {
 namespace {
+
+std::vector<DirectiveText> directives;
+
+std::string in_lower_case(const gfc_linebuf& line) {
+  std::string text;
+  for (const uint32_t* letter = line.letters; *letter; letter++)
+    text += static_cast<char>(TOLOWER(*letter));
+  return text;
+}
 
 // What follows the sentinel, up to a comment.
 std::optional<std::string_view> after_sentinel(std::string_view line) {
@@ -16,56 +41,40 @@ std::optional<std::string_view> after_sentinel(std::string_view line) {
   return line.substr(0, line.find('!', 1));
 }
 
-std::vector<DirectiveText> read_directives(const char* file) {
-  std::vector<DirectiveText> directives;
-  std::ifstream in(file);
+}  // namespace
+
+void read_directive_texts() {
   bool is_open = false;
-  bool is_interrupted = false;
-  int number = 1;
-  for (std::string line; std::getline(in, line); number++) {
-    for (char& letter : line) letter = TOLOWER(letter);
-    is_interrupted |= line.starts_with('#');
-    const std::optional<std::string_view> part = after_sentinel(line);
+  for (const gfc_linebuf* line = gfc_current_locus.line; line; line = line->next) {
+    const std::string text = in_lower_case(*line);
+    const std::optional<std::string_view> part = after_sentinel(text);
     if (!part || part->empty()) continue;
     const bool is_marked = !ISSPACE(part->front()) && part->front() != '0';
-    if (directives.empty() || !(is_open || is_marked)) {
-      directives.emplace_back().first_line = number;
-    } else if (is_interrupted) {
-      directives.back().text += '#';
-    }
-    is_open = is_interrupted = false;
+    if (directives.empty() || !(is_open || is_marked))
+      directives.emplace_back().start = line->location;
+    is_open = false;
     for (const char letter : part->substr(1)) {
       if (ISSPACE(letter)) continue;
       is_open = letter == '&';
       if (!is_open) directives.back().text += letter;
     }
-    directives.back().last_line = number;
+    directives.back().end = line->next ? line->next->location : MAX_LOCATION_T;
   }
-  return directives;
 }
 
-}  // namespace
-
-const std::vector<DirectiveText>& directives_in(const char* file) {
-  static std::map<std::string, std::vector<DirectiveText>> files;
-  const auto [entry, is_new] = files.try_emplace(file);
-  if (is_new) entry->second = read_directives(file);
-  return entry->second;
-}
+std::span<const DirectiveText> directive_texts() { return directives; }
 
 std::string text_at(location_t directive) {
-  const expanded_location place = expand_location(directive);
-  if (!place.file) return {};
-  const std::vector<DirectiveText>& all = directives_in(place.file);
-  const auto found = std::ranges::lower_bound(all, place.line, {}, &DirectiveText::last_line);
-  return found != all.end() && found->first_line <= place.line ? found->text : std::string();
+  const location_t place = get_pure_location(directive);
+  const auto found = std::ranges::upper_bound(directives, place, {}, &DirectiveText::end);
+  return found != directives.end() && found->start <= place ? found->text : std::string();
 }
 
 std::string outline_of(std::string_view text) {
   std::string names;
   for (int depth = 0; const char letter : text) {
     depth += letter == '(';
-    if (depth == 0 || letter == '#') names += letter;
+    if (depth == 0) names += letter;
     depth -= letter == ')';
   }
   return names;

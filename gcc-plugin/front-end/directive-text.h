@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-// Fortran's directives as the source has them, in free or fixed form.
+// Fortran's directives as gfortran's parser reads them: in free or fixed form, with the files
+// included and the macros expanded.
 #pragma once
 
 #include "gcc-plugin/gcc.h"
@@ -7,16 +8,19 @@
 namespace gangway::plugin {
 
 struct DirectiveText {
-  int first_line = 0;
-  int last_line = 0;
-  // In lower case, with no sentinels, blanks or comments.  Macros are not expanded, and `#` stands
-  // for a preprocessor's line in the middle.
+  // Its lines have the locations from `start` to just before `end`.
+  location_t start = UNKNOWN_LOCATION;
+  location_t end = UNKNOWN_LOCATION;
+  // In lower case, with no sentinels, blanks or comments.
   std::string text;
 };
 
-// In order.  None if the file cannot be read.
-const std::vector<DirectiveText>& directives_in(const char* file);
-// Empty if that line holds none, as when another program made the source.
+// Has to be called just before the unit is parsed.
+void read_directive_texts();
+
+// In order.
+std::span<const DirectiveText> directive_texts();
+// Empty if that line holds none.
 std::string text_at(location_t directive);
 
 // The names of a directive's constructs and clauses, with no arguments.

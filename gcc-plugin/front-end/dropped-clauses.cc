@@ -5,35 +5,6 @@
 #include "gcc-plugin/gimple/statements.h"
 
 namespace gangway::plugin {
-namespace {
-
-// Any other word may be a macro for it.
-bool may_have_depend(std::string_view names) {
-  // Each is ahead of those that start it.
-  static constexpr std::string_view others[] = {",",           "aligned",      "allocate",
-                                                "bind",        "collapse",     "default",
-                                                "device",      "distribute",   "dist_schedule",
-                                                "do",          "firstprivate", "has_device_addr",
-                                                "if",          "in_reduction", "is_device_ptr",
-                                                "lastprivate", "linear",       "loop",
-                                                "map",         "nontemporal",  "nowait",
-                                                "num_teams",   "num_threads",  "ordered",
-                                                "order",       "parallel",     "private",
-                                                "proc_bind",   "reduction",    "safelen",
-                                                "schedule",    "shared",       "simdlen",
-                                                "simd",        "target",       "teams",
-                                                "thread_limit"};
-  if (!names.starts_with("target")) return true;
-  while (!names.empty()) {
-    const auto* word = std::ranges::find_if(
-        others, [&](std::string_view other) { return names.starts_with(other); });
-    if (word == std::end(others)) return true;
-    names.remove_prefix(word->size());
-  }
-  return false;
-}
-
-}  // namespace
 
 void make_up_for_dropped_clauses(tree region, Block& before) {
   if (TREE_CODE(region) != OMP_TARGET || !OMP_TARGET_COMBINED(region)) return;
@@ -46,7 +17,8 @@ void make_up_for_dropped_clauses(tree region, Block& before) {
              "%<has_device_addr%> on a combined construct, where gfortran drops it; put it on a "
              "%<target%> directive of its own");
   }
-  if (!lacks(OMP_CLAUSE_DEPEND) || !may_have_depend(names)) return;
+  const bool may_have_depend = !names.starts_with("target") || names.find("depend") != names.npos;
+  if (!lacks(OMP_CLAUSE_DEPEND) || !may_have_depend) return;
   // This meets any dependence, on it or of it.
   before.run(build_call_expr(builtin_decl_explicit(BUILT_IN_GOMP_TASKWAIT), 0));
   remove_clauses(&OMP_CLAUSES(region),

@@ -7,6 +7,7 @@
 #include "gcc-plugin/front-end/c-items.h"
 #include "gcc-plugin/front-end/captures.h"
 #include "gcc-plugin/front-end/declared-blocks.h"
+#include "gcc-plugin/front-end/directive-text.h"
 #include "gcc-plugin/front-end/expressions.h"
 #include "gcc-plugin/front-end/folded-atomics.h"
 #include "gcc-plugin/front-end/fortran-items.h"
@@ -173,6 +174,7 @@ void repair_unit_once_parsed(bool has_plain_loops) {
   static const bool everywhere = has_plain_loops;
   static const auto parse_file = lang_hooks.parse_file;
   lang_hooks.parse_file = [] {
+    if (lang_GNU_Fortran() && (flag_openacc || flag_openmp)) read_directive_texts();
     parse_file();
     if (seen_error()) return;
     share_initializers();

@@ -47,6 +47,20 @@ for clause in 'create(/work/)' 'device_resident( /WORK/ )' 'copyin(a, scale)'; d
   fails_with "needs 'scale', of a common block that another file declares" ./a.out
 done
 
+mkdir headers
+echo "!\$acc declare create(/work/)" >'headers/device data.inc'
+write_module "include 'device data.inc'"
+cat shared.f90 user.F90 >whole.F90
+silent gangway-gfortran -fopenacc -O2 -Iheaders -DCLAUSE= whole.F90
+prints 207.0 ./a.out
+
+write_module $'#if RESIDENT\n!$acc declare device_resident(/work/)\n#endif'
+cat shared.f90 user.F90 >whole.F90
+silent gangway-gfortran -fopenacc -O2 -DRESIDENT=1 -DCLAUSE= whole.F90
+prints 207.0 ./a.out
+silent gangway-gfortran -fopenacc -O2 -DRESIDENT=0 -DCLAUSE= whole.F90
+prints 214.0 ./a.out
+
 write_module '! no directive'
 silent gangway-gfortran -fopenacc -O2 -flto -DCLAUSE= shared.f90 user.F90
 prints 214.0 ./a.out

@@ -26,7 +26,12 @@ runs_freely fixed.f 'C$OMP TARGET PARALLEL DO' 'C$OMP+NO WAIT DEFAULTMAP(TOFROM)
 waits fixed.f '*$omp target parallel do de' 'c a comment' '!$omp!pend(in: a)' 'c$omp1 nowait'
 waits branches.F '#if 1' '!$omp target simd depend(in: a)' '#else' '!$omp target simd' '#endif' \
   '!$omp+nowait'
-waits generated.f90 '# 1 "absent.fypp"' '!$omp target parallel do nowait'
+runs_freely branches.F '#if 0' '!$omp target simd depend(in: a)' '#else' '!$omp target simd' \
+  '#endif' '!$omp+nowait'
+waits macro.F90 '#define AFTER depend(in: a)' '!$omp target simd nowait AFTER'
+runs_freely macro.F90 '#define LANES simd' '!$omp target LANES nowait'
+waits generated.f90 '# 1 "absent.fypp"' '!$omp target parallel do nowait depend(in: a)'
+runs_freely generated.f90 '# 1 "absent.fypp"' '!$omp target parallel do nowait'
 
 device_addresses=(addresses.f90 '!$omp target teams loop has_device_addr(a)')
 if [[ $("$HOST_GCC" -dumpversion) == 12* ]]; then
