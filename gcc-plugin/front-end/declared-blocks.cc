@@ -19,21 +19,43 @@ tree block_of(tree variable) {
   return is_block(whole) ? whole : NULL_TREE;
 }
 
-std::string item_for(tree block) { return "/" + name_in_source(block) + "/"; }
+class DeclareDirectives {
+ public:
+  DeclareDirectives() : scope_ends_(module_ends().begin(), module_ends().end()) {
+    for (const DirectiveText& directive : directive_texts())
+      if (directive.text.starts_with("declare")) all_.push_back(&directive);
+    scope_ends_.insert(MAX_LOCATION_T);
+    cgraph_node* node = nullptr;
+    FOR_EACH_FUNCTION(node) {
+      if (DECL_SAVED_TREE(node->decl)) scope_ends_.insert(place_of(node->decl));
+    }
+  }
 
-std::vector<std::string_view> declare_directives() {
-  std::vector<std::string_view> texts;
-  for (const DirectiveText& directive : directive_texts())
-    if (directive.text.starts_with("declare")) texts.emplace_back(directive.text);
-  return texts;
-}
+  // In any clause, by default.
+  [[nodiscard]] bool name_block(tree block, std::string_view clause = "") const {
+    const std::string item = "/" + name_in_source(block) + "/";
+    return std::ranges::any_of(all_, [&](const DirectiveText* directive) {
+      return has_item(directive->text, clause, item);
+    });
+  }
 
-// Whether a clause has the item.  Any clause, by default.
-bool is_named_in_declare(const std::string& item, std::string_view clause = "") {
-  static const std::vector<std::string_view> texts = declare_directives();
-  return std::ranges::any_of(texts,
-                             [&](std::string_view text) { return has_item(text, clause, item); });
-}
+  // Beyond a module's own specifications, the name may be another variable's.
+  [[nodiscard]] bool name_member(tree member) const {
+    const location_t start = place_of(member);
+    const location_t end = *scope_ends_.upper_bound(start);
+    const std::string item = name_in_source(member);
+    return std::ranges::any_of(all_, [&](const DirectiveText* directive) {
+      return start < directive->end && directive->start < end &&
+             has_item(directive->text, "", item);
+    });
+  }
+
+ private:
+  static location_t place_of(tree decl) { return get_pure_location(DECL_SOURCE_LOCATION(decl)); }
+
+  std::vector<const DirectiveText*> all_;
+  std::set<location_t> scope_ends_;
+};
 
 // A symbol that exists if a module declares the member.
 std::string mark_of(tree member) {
@@ -65,15 +87,15 @@ void define_mark(tree member) {
 }  // namespace
 
 void declare_common_blocks() {
+  const DeclareDirectives directives;
   for (tree decl = lang_hooks.decls.getdecls(); decl; decl = DECL_CHAIN(decl)) {
-    if (is_block(decl) && is_named_in_declare(item_for(decl), "device_resident")) {
+    if (is_block(decl) && directives.name_block(decl, "device_resident")) {
       add_attribute(decl, "omp declare target");
       varpool_node::get_create(decl)->offloadable = 1;
       vec_safe_push(offload_vars, decl);
     } else if (tree block = block_of(decl); block && !DECL_IGNORED_P(decl)) {
       // Only a module's members are at this level.
-      if (is_named_in_declare(item_for(block)) || is_named_in_declare(name_in_source(decl)))
-        define_mark(decl);
+      if (directives.name_block(block) || directives.name_member(decl)) define_mark(decl);
     }
   }
 }

@@ -21,12 +21,18 @@ namespace gangway::plugin {
 namespace {
 
 std::vector<DirectiveText> directives;
+std::vector<location_t> ends;
 
 std::string in_lower_case(const gfc_linebuf& line) {
   std::string text;
   for (const uint32_t* letter = line.letters; *letter; letter++)
     text += static_cast<char>(TOLOWER(*letter));
   return text;
+}
+
+bool ends_module(std::string line) {
+  std::erase_if(line, [](char letter) { return ISSPACE(letter); });
+  return line.starts_with("endmodule") || line.starts_with("endsubmodule");
 }
 
 // What follows the sentinel, up to a comment.
@@ -47,6 +53,7 @@ void read_directive_texts() {
   bool is_open = false;
   for (const gfc_linebuf* line = gfc_current_locus.line; line; line = line->next) {
     const std::string text = in_lower_case(*line);
+    if (ends_module(text)) ends.push_back(line->location);
     const std::optional<std::string_view> part = after_sentinel(text);
     if (!part || part->empty()) continue;
     const bool is_marked = !ISSPACE(part->front()) && part->front() != '0';
@@ -63,6 +70,8 @@ void read_directive_texts() {
 }
 
 std::span<const DirectiveText> directive_texts() { return directives; }
+
+std::span<const location_t> module_ends() { return ends; }
 
 std::string text_at(location_t directive) {
   const location_t place = get_pure_location(directive);

@@ -61,6 +61,16 @@ prints 207.0 ./a.out
 silent gangway-gfortran -fopenacc -O2 -DRESIDENT=0 -DCLAUSE= whole.F90
 prints 214.0 ./a.out
 
+# Other variables have the same name.
+others=('real scale' "!\$acc declare create(scale)")
+write_module "$(printf '%s\n' 'end module' 'module later' "${others[@]}")"
+printf '%s\n' 'module earlier' "${others[@]}" 'end' | cat - shared.f90 user.F90 >whole.F90
+silent gangway-gfortran -fopenacc -O2 -DCLAUSE= whole.F90
+prints 214.0 ./a.out
+write_module "$(printf '%s\n' contains 'subroutine inner' "${others[@]}" 'end subroutine')"
+silent gangway-gfortran -fopenacc -O2 -DCLAUSE= shared.f90 user.F90
+prints 214.0 ./a.out
+
 write_module '! no directive'
 silent gangway-gfortran -fopenacc -O2 -flto -DCLAUSE= shared.f90 user.F90
 prints 214.0 ./a.out
