@@ -112,19 +112,14 @@ class Aliases {
       if (member && INDIRECT_REF_P(member) && refers_to_pointer(TREE_OPERAND(member, 0)))
         member = TREE_OPERAND(member, 0);
       if (!member || !members_.contains(own_member(member))) continue;
-      if (group.size() == 1 || member != pointer) {
-        tree bias =
-            in_long(MINUS_EXPR, build_fold_addr_expr(OMP_CLAUSE_DECL(group.front())), pointer);
-        tree base = build_pointer_clause(member, unshare_expr(bias), EXPR_LOCATION(directive_));
-        OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
-        insert_clause_after(group.front(), base);
-      } else if (is_map(group.back(), {GOMP_MAP_ATTACH_DETACH, GOMP_MAP_ALWAYS_POINTER})) {
-        // GCC 14 has one for all that a reference leads to, as well.
-        const bool is_referent = TREE_CODE(TREE_TYPE(member)) == REFERENCE_TYPE &&
-                                 INDIRECT_REF_P(OMP_CLAUSE_DECL(group.front()));
-        OMP_CLAUSE_SET_MAP_KIND(group.back(), is_referent ? GOMP_MAP_FIRSTPRIVATE_REFERENCE
-                                                          : GOMP_MAP_FIRSTPRIVATE_POINTER);
-      }
+      if (group.size() > 1 && member == pointer &&
+          !is_map(group.back(), {GOMP_MAP_ATTACH_DETACH, GOMP_MAP_ALWAYS_POINTER}))
+        continue;
+      tree bias =
+          in_long(MINUS_EXPR, build_fold_addr_expr(OMP_CLAUSE_DECL(group.front())), pointer);
+      OMP_CLAUSE_CHAIN(group.front()) = OMP_CLAUSE_CHAIN(group.back());
+      insert_clause_after(group.front(), build_pointer_clause(member, unshare_expr(bias),
+                                                              EXPR_LOCATION(directive_)));
     }
     walk_nodes(&directive_, [&](tree& node) {
       // In a template, they may name the variable of an earlier directive.

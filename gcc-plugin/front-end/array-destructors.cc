@@ -2,7 +2,6 @@
 #include "gcc-plugin/front-end/array-destructors.h"
 
 #include "gcc-plugin/front-end/expressions.h"
-#include "gcc-plugin/gcc-versions.h"
 
 // Of the C family's front ends, whose header does not go with the others.
 struct stmt_tree_s {
@@ -13,8 +12,8 @@ struct stmt_tree_s {
 namespace gangway::plugin {
 
 void give_destructor_a_block(tree variable) {
-  if (!instantiates_target_wrongly || !flag_openmp || !lang_GNU_CXX() || !current_function_decl ||
-      !VAR_P(variable) || TREE_CODE(TREE_TYPE(variable)) != ARRAY_TYPE ||
+  if (!flag_openmp || !lang_GNU_CXX() || !current_function_decl || !VAR_P(variable) ||
+      TREE_CODE(TREE_TYPE(variable)) != ARRAY_TYPE ||
       !TREE_ADDRESSABLE(strip_array_types(TREE_TYPE(variable))))
     return;
   // Its destructor has ended one list of statements, and opened another for the rest of the scope.

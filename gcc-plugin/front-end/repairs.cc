@@ -135,7 +135,7 @@ void repair_c_function(tree function) {
   walk_tree_1(body, repair, nullptr, &visited, nullptr);
   repair_c_items(body);
   inherit_sections(body);
-  if (flag_openacc) repair_section_reductions(body);
+  repair_section_reductions(body);
   rewrite_attachments(body);
   // It remembers what expressions were before their operands were replaced.
   if (lang_GNU_CXX()) clear_fold_cache();

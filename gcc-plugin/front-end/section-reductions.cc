@@ -21,8 +21,8 @@ tree* copy_pointer(tree* construct, tree reference) {
                         [&](tree node) { return reference_of(node) == reference; });
 }
 
-// The `copy` clause that a reduction on this section implies.  `statement` ends with the region.
-void map_section(tree* statement, tree region, tree section, location_t location) {
+// The `copy` clause that a reduction on this section implies.
+void map_section(tree region, tree section, location_t location) {
   const auto add_map = [&](gomp_map_kind kind, tree item, tree size) {
     prepend_clause(clause_chain(region), build_map_clause(kind, item, size, location));
   };
@@ -37,9 +37,6 @@ void map_section(tree* statement, tree region, tree section, location_t location
     tree element = TREE_TYPE(TREE_TYPE(section));
     tree count = size_binop(PLUS_EXPR, fold_convert(sizetype, last_array_index(TREE_TYPE(section))),
                             size_one_node);
-    // The body shares these values, and from GCC 14 on it is gimplified before the map clauses.
-    for (tree value : {start, count})
-      *statement = build2(COMPOUND_EXPR, void_type_node, unshare_expr(value), *statement);
     add_map(GOMP_MAP_FIRSTPRIVATE_POINTER, variable, bias);
     add_map(GOMP_MAP_TOFROM, build1(INDIRECT_REF, element, start),
             size_binop(MULT_EXPR, count, TYPE_SIZE_UNIT(element)));
@@ -145,7 +142,7 @@ void repair_region(tree* statement, const VariableSet& device_pointers) {
         device_pointers.contains(variable))
       continue;
     if (refers_to_pointer(variable)) statement = copy_pointer(statement, variable);
-    map_section(statement, region, OMP_CLAUSE_DECL(clause), OMP_CLAUSE_LOCATION(clause));
+    map_section(region, OMP_CLAUSE_DECL(clause), OMP_CLAUSE_LOCATION(clause));
   }
   tree moved = NULL_TREE;
   for (tree clause : remove_clauses(&OMP_CLAUSES(region), is_section_reduction))
@@ -185,8 +182,28 @@ void repair(tree* statements, const VariableSet& device_pointers) {
   });
 }
 
+// A reduction shares the bounds of its section with the clause that maps it.  GCC 14 comes to the
+// region's body first, and would compute them only there.
+void evaluate_shared_bounds(tree* statement) {
+  tree region = *statement;
+  std::unordered_set<tree> in_sections;
+  visit_nodes(OMP_BODY(region), [&](tree clause) {
+    if (TREE_CODE(clause) != OMP_CLAUSE || !is_section_reduction(clause)) return;
+    tree section = OMP_CLAUSE_DECL(clause);
+    for (tree part : {section, last_array_index(TREE_TYPE(section))})
+      visit_nodes(part, [&](tree node) { in_sections.insert(node); });
+  });
+  visit_nodes(OMP_CLAUSES(region), [&](tree bound) {
+    if (TREE_CODE(bound) == SAVE_EXPR && in_sections.erase(bound))
+      *statement = build2(COMPOUND_EXPR, void_type_node, bound, *statement);
+  });
+}
+
 }  // namespace
 
-void repair_section_reductions(tree* body) { repair(body, {}); }
+void repair_section_reductions(tree* body) {
+  if (flag_openacc) repair(body, {});
+  for (tree* region : innermost_first(body, is_compute_construct)) evaluate_shared_bounds(region);
+}
 
 }  // namespace gangway::plugin
