@@ -72,9 +72,8 @@ class Aliases {
 
  private:
   void survey(tree node) {
-    if (TREE_CODE(node) == BIND_EXPR)
-      for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
-        if (TREE_CODE(directive_) != OMP_TARGET || !own_member(variable)) kept_.insert(variable);
+    for (tree variable : declared_by(node))
+      if (TREE_CODE(directive_) != OMP_TARGET || !own_member(variable)) kept_.insert(variable);
     if (TREE_CODE(node) == DECL_EXPR) kept_.insert(DECL_EXPR_DECL(node));
     if (is_variable(node) && !kept_.contains(node)) spare_bounds(TREE_TYPE(node));
     if (is_alias(node) && own_member(node)) {

@@ -180,9 +180,7 @@ class KernelsRegion {
 
  private:
   void note_own_variables(tree node) {
-    if (TREE_CODE(node) == BIND_EXPR)
-      for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
-        own_.insert(variable);
+    for (tree variable : declared_by(node)) own_.insert(variable);
     if (TREE_CODE(node) == OACC_LOOP)
       for (tree clause = OMP_FOR_CLAUSES(node); clause; clause = OMP_CLAUSE_CHAIN(clause))
         if (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE) own_.insert(OMP_CLAUSE_DECL(clause));

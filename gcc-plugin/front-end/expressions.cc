@@ -70,6 +70,13 @@ bool is_openacc(tree directive) {
                                OACC_ENTER_DATA, OACC_EXIT_DATA, OACC_UPDATE});
 }
 
+std::vector<tree> declared_by(tree node) {
+  std::vector<tree> decls;
+  if (TREE_CODE(node) == BIND_EXPR)
+    for (tree decl = BIND_EXPR_VARS(node); decl; decl = DECL_CHAIN(decl)) decls.push_back(decl);
+  return decls;
+}
+
 std::vector<tree> indexes_of(tree node) {
   const bool is_loop = TREE_CODE(node) >= OMP_FOR && TREE_CODE(node) <= OACC_LOOP;
   tree starts = is_loop ? OMP_FOR_INIT(node) : NULL_TREE;

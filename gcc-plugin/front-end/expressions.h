@@ -25,6 +25,8 @@ bool is_compute_construct(tree node);
 bool is_device_directive(tree node);
 // For such a directive.
 bool is_openacc(tree directive);
+// What a BIND_EXPR declares; nothing for another node.
+std::vector<tree> declared_by(tree node);
 // The iteration variables of a loop directive, outermost first; none for another node.
 std::vector<tree> indexes_of(tree node);
 // The places that name its C++ class iterators, which no walk comes to.

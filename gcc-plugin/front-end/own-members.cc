@@ -148,6 +148,7 @@ void confine_stray_aliases(tree* body) {
   VariableSet used;
   visit_nodes(*body, [&](tree node) {
     if (TREE_CODE(node) == DECL_EXPR) declared.insert(DECL_EXPR_DECL(node));
+    for (tree variable : declared_by(node)) declared.insert(variable);
     if (VAR_P(node) && !DECL_NAME(node) && own_member(node)) used.insert(node);
   });
   for (tree alias : used) {

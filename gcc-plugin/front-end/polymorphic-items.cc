@@ -46,19 +46,17 @@ void copy_selectors(tree directive, Block& before) {
   const auto is_selector = [&](tree node) {
     return points_to_container(node) && !own.contains(node);
   };
-  walk_nodes(
-      is_compute_construct(directive) ? &directive : clause_chain(directive), [&](tree& node) {
-        if (TREE_CODE(node) == BIND_EXPR)
-          for (tree variable = BIND_EXPR_VARS(node); variable; variable = DECL_CHAIN(variable))
-            own.insert(variable);
-        if (TREE_CODE(node) == OMP_CLAUSE && is_about_data(node) &&
-            is_selector(OMP_CLAUSE_DECL(node)))
-          OMP_CLAUSE_DECL(node) = copy_of(OMP_CLAUSE_DECL(node));
-        if (TREE_CODE(node) == INDIRECT_REF && is_selector(TREE_OPERAND(node, 0)))
-          node = copy_of(TREE_OPERAND(node, 0));
-        if (is_selector(node)) node = build_fold_addr_expr(copy_of(node));
-        return true;
-      });
+  walk_nodes(is_compute_construct(directive) ? &directive : clause_chain(directive),
+             [&](tree& node) {
+               for (tree variable : declared_by(node)) own.insert(variable);
+               if (TREE_CODE(node) == OMP_CLAUSE && is_about_data(node) &&
+                   is_selector(OMP_CLAUSE_DECL(node)))
+                 OMP_CLAUSE_DECL(node) = copy_of(OMP_CLAUSE_DECL(node));
+               if (TREE_CODE(node) == INDIRECT_REF && is_selector(TREE_OPERAND(node, 0)))
+                 node = copy_of(TREE_OPERAND(node, 0));
+               if (is_selector(node)) node = build_fold_addr_expr(copy_of(node));
+               return true;
+             });
 }
 
 // GCC would map a copy of each table, at an address that no object has.  With the host's address,

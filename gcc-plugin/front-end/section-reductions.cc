@@ -76,7 +76,7 @@ VariableSet changing_variables(tree region) {
   walk_nodes(&region, [&](tree& node) {
     switch (TREE_CODE(node)) {
       case BIND_EXPR:
-        for (tree decl = BIND_EXPR_VARS(node); decl; decl = DECL_CHAIN(decl)) add(decl);
+        for (tree decl : declared_by(node)) add(decl);
         break;
       case OMP_CLAUSE:
         if (OMP_CLAUSE_CODE(node) == OMP_CLAUSE_PRIVATE) add(OMP_CLAUSE_DECL(node));

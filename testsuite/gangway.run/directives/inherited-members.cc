@@ -33,6 +33,16 @@ struct Shape {
 template <class T>
 struct Scaled {
   T scale = 3;
+
+  void check_private() {
+#pragma omp parallel num_threads(2) private(scale)
+    {
+      scale = 5;
+#pragma omp target map(scale)
+      scale += 2;
+      CHECK(scale == 7);
+    }
+  }
 };
 
 template <class T>
@@ -115,6 +125,7 @@ int main() {
   CHECK(solver.cells[2] == -1);
   CHECK(Shape().ask() == 4);
 
+  Scaled<double>().check_private();
   int offset = 100;
   CHECK((Model<int>{{}, offset}.sum() == 133));
   CHECK((Model<long>{{}, offset}.sum() == 134));
