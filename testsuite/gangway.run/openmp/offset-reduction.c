@@ -8,7 +8,7 @@ int main(void) {
   int* counts = cells;
   volatile int opaque = 1;
   int first = opaque;
-#pragma omp target parallel for reduction(+ : counts[first : 2])
+#pragma omp target parallel for reduction(+ : counts [first:2])
   for (int i = 0; i < 100; i++) counts[first + i % 2]++;
   CHECK(cells[0] == 0 && cells[1] == 50 && cells[2] == 50 && cells[3] == 0);
 }
