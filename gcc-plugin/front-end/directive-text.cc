@@ -30,9 +30,17 @@ std::string in_lower_case(const gfc_linebuf& line) {
   return text;
 }
 
-bool ends_module(std::string line) {
+// A module may end with a bare `end`, which only the next one's start tells from an interface's.
+bool bounds_module(std::string line) {
+  line = line.substr(0, line.find_first_of("!;"));
+  int words = 0;
+  for (bool is_in_word = false; const char letter : line) {
+    const bool was_in_word = std::exchange(is_in_word, ISIDNUM(letter));
+    words += is_in_word && !was_in_word;
+  }
   std::erase_if(line, [](char letter) { return ISSPACE(letter); });
-  return line.starts_with("endmodule") || line.starts_with("endsubmodule");
+  return line.starts_with("endmodule") || line.starts_with("submodule(") ||
+         (line.starts_with("module") && words == 2 && !line.ends_with('&'));
 }
 
 // What follows the sentinel, up to a comment.
@@ -53,7 +61,7 @@ void read_directive_texts() {
   bool is_open = false;
   for (const gfc_linebuf* line = gfc_current_locus.line; line; line = line->next) {
     const std::string text = in_lower_case(*line);
-    if (ends_module(text)) ends.push_back(line->location);
+    if (bounds_module(text)) ends.push_back(line->location);
     const std::optional<std::string_view> part = after_sentinel(text);
     if (!part || part->empty()) continue;
     const bool is_marked = !ISSPACE(part->front()) && part->front() != '0';

@@ -20,7 +20,7 @@ void read_directive_texts();
 
 // In order.
 std::span<const DirectiveText> directive_texts();
-// Those of the `end module` lines.
+// Those of the lines by which a module has ended.
 std::span<const location_t> module_ends();
 // Empty if that line holds none.
 std::string text_at(location_t directive);

@@ -63,7 +63,7 @@ prints 214.0 ./a.out
 
 # Other variables have the same name.
 others=('real scale' "!\$acc declare create(scale)")
-write_module "$(printf '%s\n' 'end module' 'module later' "${others[@]}")"
+write_module "$(printf '%s\n' 'end' 'module later ! a comment' "${others[@]}")"
 printf '%s\n' 'module earlier' "${others[@]}" 'end' | cat - shared.f90 user.F90 >whole.F90
 silent gangway-gfortran -fopenacc -O2 -DCLAUSE= whole.F90
 prints 214.0 ./a.out
