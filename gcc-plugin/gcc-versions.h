@@ -32,7 +32,7 @@ inline constexpr bool has_device_addr_is_firstprivate = BUILDING_GCC_MAJOR < 13;
 // Whether a clause for all of an array of `character(len=:)` has the right size.
 inline constexpr bool measures_deferred_lengths = BUILDING_GCC_MAJOR >= 14;
 
-// Whether g++ may crash on a region's `nowait`, `defaultmap` and `has_device_addr`.
+// Whether g++ may crash on a template's `nowait`, `defaultmap` and `has_device_addr`.
 inline constexpr bool instantiates_target_wrongly = BUILDING_GCC_MAJOR < 13;
 
 // gfortran's ieee_class uses it where it exists.

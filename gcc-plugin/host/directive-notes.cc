@@ -58,9 +58,14 @@ constexpr unsigned flags_argument = 2;
 std::set<location_t> capturing_directives;
 bool noted_launch = false;
 
-bool calls(const gimple* statement, std::string_view name) {
+// Empty unless the statement calls a function that has a name.
+std::string_view called_name(const gimple* statement) {
   tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-  return callee && DECL_NAME(callee) && IDENTIFIER_POINTER(DECL_NAME(callee)) == name;
+  return callee && DECL_NAME(callee) ? IDENTIFIER_POINTER(DECL_NAME(callee)) : "";
+}
+
+bool calls(const gimple* statement, std::string_view name) {
+  return called_name(statement) == name;
 }
 
 // These stop the program if OpenMP has opened the device, unless the runtime has prepared for them.
@@ -68,11 +73,11 @@ bool opens_openacc_device(const gimple* statement) {
   static constexpr std::array prefixes{
       "acc_copyin", "acc_create",   "acc_deviceptr", "acc_hostptr", "acc_is_present",
       "acc_malloc", "acc_map_data", "acc_pcopyin",   "acc_pcreate", "acc_present_or_"};
-  tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
-  if (!callee || !DECL_EXTERNAL(callee) || !DECL_NAME(callee)) return false;
-  const std::string_view name = IDENTIFIER_POINTER(DECL_NAME(callee));
-  if (!name.starts_with("acc_") || !symbol_name(callee).starts_with(name)) return false;
-  return std::ranges::any_of(prefixes, [&](const char* start) { return name.starts_with(start); });
+  const std::string_view name = called_name(statement);
+  if (std::ranges::none_of(prefixes, [&](const char* start) { return name.starts_with(start); }))
+    return false;
+  tree callee = gimple_call_fndecl(statement);
+  return DECL_EXTERNAL(callee) && symbol_name(callee).starts_with(name);
 }
 
 gcall* call_hook(const gimple* directive, tree file, unsigned line, unsigned flags) {
